@@ -1,0 +1,24 @@
+#ifndef SLOPROBE_CONFIG_CEL_PROGRAM_H_
+#define SLOPROBE_CONFIG_CEL_PROGRAM_H_
+
+#include <memory>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace sloprobe::config::cel {
+
+// A compiled CEL expression over the variable `body`. Immutable, and safe on any thread.
+class Program {
+ public:
+  // Bad syntax is InvalidArgument, with its position. Valid CEL beyond the supported part is
+  // Unimplemented, and names the feature.
+  static absl::StatusOr<std::shared_ptr<const Program>> Compile(std::string_view source);
+
+  // Fails on bad JSON, an evaluation error, a result that is not a boolean, or too high a cost.
+  absl::StatusOr<bool> Evaluate(std::string_view json_body) const;
+};
+
+}  // namespace sloprobe::config::cel
+
+#endif  // SLOPROBE_CONFIG_CEL_PROGRAM_H_

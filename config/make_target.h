@@ -1,0 +1,32 @@
+#ifndef SLOPROBE_CONFIG_MAKE_TARGET_H_
+#define SLOPROBE_CONFIG_MAKE_TARGET_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "config/config.h"
+
+namespace sloprobe::config {
+
+// A target as text from outside the configuration: an annotation, a /probe parameter or an
+// argument. An empty field takes its value from `defaults`.
+struct TargetDraft {
+  TargetSource source = TargetSource::kFlag;
+  std::string url;
+  std::string name;
+  std::string hostname;
+  std::string module;
+  std::string interval;
+  std::string objective;
+  std::string latency;  // The threshold.
+  std::string endpoints;
+  std::string runbook;
+  Labels labels;
+};
+
+// Validates as for a configured target. The error names the field. Safe on any thread.
+absl::StatusOr<Target> MakeTarget(const Config& config, const TargetDraft& draft);
+
+}  // namespace sloprobe::config
+
+#endif  // SLOPROBE_CONFIG_MAKE_TARGET_H_

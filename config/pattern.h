@@ -1,0 +1,33 @@
+#ifndef SLOPROBE_CONFIG_PATTERN_H_
+#define SLOPROBE_CONFIG_PATTERN_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace re2 {
+class RE2;
+}  // namespace re2
+
+namespace sloprobe::config {
+
+// A compiled, unanchored RE2 expression. Cheap to copy and safe on any thread.
+class Pattern {
+ public:
+  static absl::StatusOr<Pattern> Compile(std::string_view expression);
+
+  bool FoundIn(std::string_view text) const;
+  const std::string& expression() const;
+  const re2::RE2& compiled() const { return *compiled_; }
+
+ private:
+  explicit Pattern(std::shared_ptr<const re2::RE2> compiled);
+
+  std::shared_ptr<const re2::RE2> compiled_;
+};
+
+}  // namespace sloprobe::config
+
+#endif  // SLOPROBE_CONFIG_PATTERN_H_

@@ -1,0 +1,42 @@
+#ifndef SLOPROBE_CONFIG_TARGET_H_
+#define SLOPROBE_CONFIG_TARGET_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/labels.h"
+#include "base/secret.h"
+#include "base/time.h"
+#include "config/module.h"
+#include "slo/policy.h"
+
+namespace sloprobe::config {
+
+// Whether to probe the name as a client would, or each address behind it, and how many must pass.
+enum class EndpointRule { kService, kAny, kMajority, kAll };
+
+// Where a target came from; the `source` label.
+enum class TargetSource { kConfig, kFlag, kFile, kKubernetes, kAdopted };
+
+// Something to probe on a schedule, with every default applied.
+struct Target {
+  std::string name;
+  Secret url;            // As written. Show it only through RedactUrl.
+  std::string hostname;  // The `hostname` parameter of an adopted target.
+  TargetSource source = TargetSource::kConfig;
+  std::shared_ptr<const Module> module;  // With the target's own overrides.
+  Millis interval = std::chrono::seconds(10);
+  Duration timeout = std::chrono::seconds(5);  // Never above the interval.
+  EndpointRule endpoints = EndpointRule::kService;
+  Labels labels;
+  std::string runbook;  // Empty, or an http or https URL.
+  std::string renamed_from;
+  std::shared_ptr<const slo::Policy> policy;  // Shared between targets that have the same one.
+};
+
+using TargetList = std::vector<std::shared_ptr<const Target>>;
+
+}  // namespace sloprobe::config
+
+#endif  // SLOPROBE_CONFIG_TARGET_H_

@@ -1,0 +1,1 @@
+sloprobe_layer(monitor PUBLIC sloprobe_prober PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One program for each layer: tests/slo/ becomes slo_test.
+foreach(layer base slo config prober monitor exporter app)
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
+    continue()
+  endif()
+  add_executable(${layer}_test)
+  sloprobe_add_sources(${layer}_test ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
+  target_link_libraries(${layer}_test PRIVATE sloprobe_${layer} GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
