@@ -1,0 +1,156 @@
+#ifndef SLOPROBE_APP_FLAGS_H_
+#define SLOPROBE_APP_FLAGS_H_
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/log.h"
+#include "base/time.h"
+
+namespace sloprobe::config {
+struct Config;
+struct Sources;
+}  // namespace sloprobe::config
+
+namespace sloprobe::app {
+
+enum class Command { kServe, kCheck, kReport, kImport, kRules };
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitMisuse = 2;
+
+struct ConfigFlags {
+  std::vector<std::string> files;    // --config.file. Empty: the default ones.
+  std::vector<std::string> targets;  // --target
+  std::string objective;
+  bool check = false;
+  bool auto_reload = false;
+  Duration auto_reload_interval = std::chrono::seconds(30);
+};
+
+struct WebFlags {
+  std::vector<std::string> listen_addresses = {":9115"};
+  bool systemd_socket = false;  // If set, so is `external_url`.
+  std::string config_file;
+  std::string external_url;                 // Empty: the host's name and the first port.
+  std::optional<std::string> route_prefix;  // Absent: the external URL's path.
+  std::string health_address;               // Empty: off.
+};
+
+struct LogFlags {
+  LogLevel level = LogLevel::kInfo;
+  LogFormat format = LogFormat::kLogfmt;
+  LogLevel prober = LogLevel::kInfo;
+};
+
+struct StorageFlags {
+  std::string path = "data";  // Empty: memory only.
+  bool path_given = false;    // By a flag or the environment.
+  Millis retention = std::chrono::days(400);
+};
+
+struct ShardFlags {
+  int count = 1;
+  int index = 0;  // Below `count`.
+};
+
+struct ProbeFlags {
+  int threads = 0;              // 0: by the CPU quota.
+  int max_in_flight = 0;        // 0: by the descriptor limit.
+  double timeout_offset = 0.5;  // In seconds.
+  size_t history_limit = 100;
+};
+
+struct CheckFlags {
+  std::string target;           // A URL or a configured name; never empty.
+  std::string module;           // Empty: the target's own, or the default.
+  std::string format = "text";  // Or "json".
+};
+
+// As typed: slo::ParseSpan reads them.
+struct SpanFlags {
+  std::string month;
+  std::string from;
+  std::string to;
+  std::string timezone;
+};
+
+struct ReportFlags {
+  std::vector<std::string> targets;  // Empty: all.
+  std::string format = "table";
+};
+
+struct PrometheusFlags {
+  std::string url;
+  std::string selector;
+  std::string label = "instance";
+  std::string username;
+  std::string password_file;
+  std::string bearer_token_file;
+  std::string ca_file;
+  std::vector<std::string> headers;  // Each "Name: value".
+};
+
+// Exactly one of `csv`, `prometheus.url` and `store` is set.
+struct ImportFlags {
+  std::string csv;
+  PrometheusFlags prometheus;
+  std::string store;
+  std::string date_order;  // Empty, "dmy" or "mdy".
+  bool keep_unmatched = false;
+  bool dry_run = false;
+};
+
+struct RulesFlags {
+  std::string format = "prometheus";  // Or "operator".
+};
+
+// The command line and the environment, checked. app/flag_table.cc names and describes each flag.
+struct Flags {
+  Command command = Command::kServe;
+
+  ConfigFlags config;
+  WebFlags web;
+  LogFlags log;
+  StorageFlags storage;
+  ShardFlags shard;
+  ProbeFlags probe;
+  std::string kubeconfig;  // Empty: the in-cluster account.
+
+  CheckFlags check;
+  SpanFlags span;
+  ReportFlags report;
+  ImportFlags import;
+  RulesFlags rules;
+};
+
+// What the command line asks for: to run a command, or only to print and exit.
+struct Invocation {
+  std::optional<Flags> flags;  // Absent after --help, --version or a mistake.
+  int exit_code = 0;
+  std::string out;  // For stdout.
+  std::string err;  // For stderr: the mistake, or warnings.
+};
+
+using Environment = std::function<std::optional<std::string>(const std::string& name)>;
+
+// `arguments` lacks the program's name.
+Invocation ParseCommandLine(std::vector<std::string> arguments, const Environment& environment);
+
+config::Sources ConfigSources(const Flags& flags);
+
+// Loads the configuration and logs its warnings. The error has every problem, one a line.
+absl::StatusOr<std::shared_ptr<const config::Config>> LoadConfig(const Flags& flags);
+
+// Writes "sloprobe: MESSAGE" to stderr, and returns `exit_code`.
+int Fail(const absl::Status& status, int exit_code = kExitFailure);
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_FLAGS_H_
