@@ -1,0 +1,38 @@
+"""Gives each test file a network of its own, and each test a rig that stops what it started."""
+
+import os
+
+import pytest
+
+from rig.namespace import enter_private_network
+from rig.process import Rig
+
+
+@pytest.fixture(scope="module", autouse=True)
+def network(tmp_path_factory):
+    enter_private_network(tmp_path_factory.mktemp("etc"))
+
+
+@pytest.fixture
+def rig(network, tmp_path):
+    with Rig(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def module_rig(network, tmp_path_factory):
+    """For servers that the tests of one file share."""
+    with Rig(tmp_path_factory.mktemp("shared")) as started:
+        yield started
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"CI must run every test, but this one was skipped: {report.longrepr}"
+    if report.failed:
+        for name in ("rig", "module_rig"):
+            if name in getattr(item, "funcargs", {}):
+                report.sections.extend(item.funcargs[name].log_tails())

@@ -1,0 +1,1 @@
+"""Real servers, started on demand inside a private network."""
