@@ -3,11 +3,11 @@
 import contextlib
 import itertools
 import os
-import signal
 import socket
 import subprocess
 import time
 from pathlib import Path
+from signal import SIGCONT, SIGTERM
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 
@@ -60,10 +60,10 @@ class Process:
     def wait(self, timeout=60):
         return self._child.wait(timeout)
 
-    def stop(self, number=signal.SIGTERM):
+    def stop(self, number=SIGTERM):
         """Returns the exit code."""
         self.signal(number)
-        self.signal(signal.SIGCONT)
+        self.signal(SIGCONT)
         try:
             return self.wait(30)
         except subprocess.TimeoutExpired:
