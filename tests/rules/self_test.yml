@@ -1,0 +1,64 @@
+rule_files: [../../deploy/rules/sloprobe.yml]
+tests:
+  - name: one replica is lost, then the other
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_build_info{job="j",instance="old",pod="p-0"}', values: 1 stale}
+      - {series: 'up{job="j",instance="new",pod="p-0"}', values: _ 0x20}
+      - {series: 'sloprobe_build_info{job="j",instance="b"}', values: 1x9 stale}
+      - {series: 'up{job="j",instance="b"}', values: 1x9 0x10}
+      - {series: 'up{job="j",instance="not-sloprobe"}', values: 0x20}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SloprobeInstanceDown}
+      - eval_time: 6m
+        alertname: SloprobeInstanceDown
+        exp_alerts:
+          - exp_labels: {job: j, instance: new, pod: p-0, severity: ticket}
+            exp_annotations:
+              summary: Prometheus cannot scrape sloprobe at new
+              description: Its targets are not watched unless another replica of its shard is running.
+      - {eval_time: 14m, alertname: SloprobeAbsent}
+      - eval_time: 15m
+        alertname: SloprobeAbsent
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Prometheus scrapes no sloprobe, so no target is watched"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="SloprobeInstanceDown",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: "{}", value: 2}]
+
+  - name: a reload, the store and discovery fail
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_config_last_reload_successful{job="j",instance="a"}', values: 1x9 0x10}
+      - {series: 'sloprobe_config_last_reload_successful{job="j",instance="b"}', values: 1x9 0x10}
+      - {series: 'sloprobe_target_files_invalid{job="files",instance="a"}', values: 0x9 1x10}
+      - {series: 'sloprobe_store_healthy{job="j",instance="a"}', values: 1x9 0x10}
+      - {series: 'sloprobe_store_healthy{job="j",instance="b"}', values: 1x20}
+      - {series: 'sloprobe_discovery_healthy{job="j",instance="a"}', values: 1x9 0x10}
+      - {series: 'sloprobe_discovery_healthy{job="j",instance="b"}', values: 1x9 0x10}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: SloprobeReloadFailed}
+      - {eval_time: 14m, alertname: SloprobeStoreFailing}
+      - {eval_time: 19m, alertname: SloprobeDiscoveryFailing}
+      - eval_time: 15m
+        alertname: SloprobeReloadFailed
+        exp_alerts:
+          - exp_labels: {job: j, severity: ticket}
+            exp_annotations: &refused
+              summary: sloprobe refused a changed configuration or target file, and runs with the old one
+              description: Its log names the file and the line.
+          - exp_labels: {job: files, severity: ticket}
+            exp_annotations: *refused
+      - eval_time: 15m
+        alertname: SloprobeStoreFailing
+        exp_alerts:
+          - exp_labels: {job: j, severity: ticket}
+            exp_annotations: {summary: "sloprobe cannot write its store, so a restart would lose history"}
+      - eval_time: 20m
+        alertname: SloprobeDiscoveryFailing
+        exp_alerts:
+          - exp_labels: {job: j, severity: ticket}
+            exp_annotations:
+              summary: sloprobe cannot read the Kubernetes API, so its Services and pods are out of date

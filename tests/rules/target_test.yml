@@ -1,0 +1,99 @@
+rule_files: [../../deploy/rules/sloprobe.yml]
+tests:
+  - name: down waits for the end of maintenance, says why, and outlasts a restart
+    interval: 1m
+    input_series:
+      - series: sloprobe_target_up{job="j",instance="old",target="t",team="shop"}
+        values: 1 0 0 stale
+      - series: sloprobe_target_excluded{job="j",instance="old",target="t",team="shop"}
+        values: 0 1 0 stale
+      - series: sloprobe_probe_failures_total{job="j",instance="old",target="t",team="shop",reason="dns"}
+        values: _ 3 3 stale
+      - series: sloprobe_probe_failures_total{job="j",instance="old",target="t",team="shop",reason="tls"}
+        values: _ _ 1 stale
+      - series: sloprobe_target_up{job="j",instance="new",target="t",team="shop"}
+        values: _x10 1
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SloprobeTargetDown}
+      - {eval_time: 1m, alertname: SloprobeTargetDown}
+      - eval_time: 2m
+        alertname: SloprobeTargetDown
+        exp_alerts:
+          - exp_labels: {job: j, target: t, team: shop, severity: ticket}
+            exp_annotations: {summary: t is down, reason: "dns, tls", runbook_url: ""}
+      - {eval_time: 10m, alertname: SloprobeTargetDown}
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="SloprobeTargetDown"})
+        eval_time: 9m
+        exp_samples: [{labels: "{}", value: 1}]
+
+  - name: a certificate is reported from 14 days before it expires
+    interval: 1m
+    input_series:
+      - series: sloprobe_tls_cert_expiry_timestamp_seconds{job="j",instance="a",target="t"}
+        values: 1209600 1209600 60
+      - series: sloprobe_tls_cert_expiry_timestamp_seconds{job="j",instance="b",target="t"}
+        values: 1209600 1209600 60
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SloprobeCertificateExpiring}
+      - eval_time: 1m
+        alertname: SloprobeCertificateExpiring
+        exp_alerts:
+          - exp_labels: {job: j, target: t, severity: ticket}
+            exp_annotations: {summary: The certificate of t expires in 13d 23h 59m 0s, runbook_url: ""}
+      - eval_time: 2m
+        alertname: SloprobeCertificateExpiring
+        exp_alerts:
+          - exp_labels: {job: j, target: t, severity: ticket}
+            exp_annotations: {summary: The certificate of t has expired, runbook_url: ""}
+
+  - name: no verdict, for scheduled, adopted and rarely probed targets
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_target_info{job="j",instance="a",target="stuck",source="config"}', values: 1x20}
+      - {series: 'sloprobe_probes_total{job="j",instance="a",target="stuck",result="success"}', values: 0+1x5 5x14}
+      - {series: 'sloprobe_probes_total{job="j",instance="a",target="stuck",result="unknown"}', values: 0x5 1+1x14}
+      # One replica that can judge is enough.
+      - {series: 'sloprobe_target_info{job="j",instance="a",target="seen",source="config"}', values: 1x20}
+      - {series: 'sloprobe_probes_total{job="j",instance="a",target="seen",result="failure"}', values: 0x20}
+      - {series: 'sloprobe_probes_total{job="j",instance="b",target="seen",result="failure"}', values: 0+1x20}
+      - {series: 'sloprobe_target_info{job="j",instance="a",target="hourly",source="config"}', values: 1x20}
+      - {series: 'sloprobe_probes_total{job="j",instance="a",target="hourly",result="success"}', values: 1x20}
+      - {series: 'sloprobe_slo_time_seconds_total{job="j",instance="a",target="hourly",slo="availability",verdict="good"}', values: 3600x20}
+      - {series: 'sloprobe_target_info{job="probe",instance="u",target="lost",source="adopted"}', values: 1x20}
+      - {series: 'sloprobe_slo_burn_rate{job="probe",instance="u",target="lost",window="5m"}', values: 0x9 stale}
+      - {series: 'sloprobe_target_info{job="probe",instance="v",target="fine",source="adopted"}', values: 1x20}
+      - {series: 'sloprobe_slo_burn_rate{job="probe",instance="v",target="fine",window="5m"}', values: 0x20}
+      - {series: 'sloprobe_target_info{job="probe",instance="w",target="patched",source="adopted"}', values: 1x20}
+      - {series: 'sloprobe_target_excluded{job="probe",instance="w",target="patched"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: SloprobeNoVerdict}
+      - eval_time: 15m
+        alertname: SloprobeNoVerdict
+        exp_alerts:
+          - exp_labels: {job: j, target: stuck, severity: ticket}
+            exp_annotations:
+              summary: stuck has had no verdict for ten minutes, so an outage would go unseen
+              runbook_url: ""
+          - exp_labels: {job: probe, target: lost, severity: ticket}
+            exp_annotations:
+              summary: lost has had no verdict for ten minutes, so an outage would go unseen
+              runbook_url: ""
+      - {eval_time: 20m, alertname: SloprobeBlind}
+
+  - name: blind when over half of the targets have no verdict
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_target_info{job="j",target="a"}', values: 1x20}
+      - {series: 'sloprobe_probes_total{job="j",target="a",result="success"}', values: 0x20}
+      - {series: 'sloprobe_target_info{job="j",target="b"}', values: 1x20}
+      - {series: 'sloprobe_probes_total{job="j",target="b",result="success"}', values: 0+1x5 5x14}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: SloprobeBlind}
+      - eval_time: 15m
+        alertname: SloprobeBlind
+        exp_alerts:
+          - exp_labels: {job: j, severity: page}
+            exp_annotations:
+              summary: sloprobe cannot judge most of its targets (2)
+              description: Its log names the cause, such as no descriptors, no CPU or an unreadable credential.
