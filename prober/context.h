@@ -1,0 +1,122 @@
+#ifndef SLOPROBE_PROBER_CONTEXT_H_
+#define SLOPROBE_PROBER_CONTEXT_H_
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "prober/net/fault.h"
+#include "prober/net/network.h"
+#include "prober/net/tls_session.h"
+#include "prober/prober.h"
+
+namespace sloprobe::prober {
+
+// One protocol's side of one probe. It ends the probe through its ProbeContext, and needs no timer.
+// The runner destroys it when the probe ends or is cancelled, never inside one of its own
+// callbacks. From then on nothing of it may touch the context.
+class Probe {
+ public:
+  virtual ~Probe() = default;
+
+  // May end the probe at once.
+  virtual void Start() = 0;
+  // Time is up. Put in the result what is known so far, and say what was going on, to complete
+  // "timed out after 5s while ...": "connecting".
+  virtual std::string OnDeadline() = 0;
+};
+
+// What a protocol is handed for one probe. It outlives the Probe. For its loop's thread.
+class ProbeContext {
+ public:
+  // `on_end` runs inside the call that ends the probe.
+  ProbeContext(Network& network, ProbeRequest request, std::function<void()> on_end);
+
+  const ProbeRequest& request() const { return request_; }
+  // The protocol fills in `details` and its own phases, as it goes.
+  ProbeResult& result() { return result_; }
+  Network& network() { return network_; }
+  SteadyTime started() const { return started_; }
+
+  // Formats nothing unless the request is `detailed`.
+  template <typename... Args>
+  void Log(fmt::format_string<Args...> format, Args&&... args) {
+    if (request_.detailed)
+      AddLog(LogLevel::kInfo, fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  // Finds the one address at which to reach the target's `host`: the pinned one, if there is one.
+  // Checks it against the host rules, and records the lookup and the resolve phase. On any failure
+  // it ends the probe, and `then` never runs. `then` may run inside this call.
+  void Resolve(std::string_view host, config::AddressChoice choice,
+               std::function<void(const IpAddress&)> then);
+  // The port to go with that address: the pinned one, or else the target's own.
+  uint16_t PortOr(uint16_t port) const { return request_.pinned ? request_.pinned->port : port; }
+  // As Resolve, for a host that the target has named, such as that of a redirect.
+  void ResolveNext(std::string_view host, config::AddressChoice choice,
+                   std::function<void(const IpAddress&)> then);
+  // As Resolve, for a host that the module names, such as a proxy. No rule applies to it, and
+  // nothing is recorded.
+  void ResolveHelper(std::string_view host, std::function<void(const IpAddress&)> then);
+  // Ends the probe as denied, and returns false, unless the host rules permit this.
+  bool CheckPermitted(std::string_view host, const IpAddress* address);
+
+  // A session that sends and verifies TlsConfig::server_name, or `host` if that is empty. Null if
+  // a file is unusable, which ends the probe.
+  std::shared_ptr<TlsSession> NewTlsSession(const config::TlsConfig& config, std::string_view host);
+  // As NewTlsSession, for exactly `name`.
+  std::shared_ptr<TlsSession> NewTlsSessionNamed(const config::TlsConfig& config,
+                                                 std::string_view name);
+  // Puts in the result what the peer showed. Call it after a handshake, failed or not.
+  void RecordTls(const TlsSession& session);
+
+  // A credential or header value. Absent if its file is unreadable, which ends the probe.
+  std::optional<std::string> Read(const config::Material& material);
+
+  // The first of these calls decides the outcome. No message may hold a secret.
+  void Succeed();
+  void Fail(FailureReason reason, std::string_view message);
+  void Unknown(std::string_view message);
+  void Fail(const Fault& fault);  // Unknown, if the fault is ours.
+  bool ended() const { return ended_; }
+
+  // For the runner.
+  void Refuse(std::string_view message);
+  void TimeOut(std::string_view activity);
+  // Makes the outcome unknown, though the probe has ended.
+  void Discredit(std::string_view message);
+  // Ends the probe with success once it has given all the addresses of `host` to `then`.
+  void ResolveAll(std::string_view host, config::AddressChoice choice,
+                  std::function<void(std::vector<IpAddress>)> then);
+
+ private:
+  struct LookupInFlight {
+    std::string host;
+    SteadyTime started;
+    bool recorded = false;
+  };
+
+  void LookUp(std::string_view host, config::AddressChoice choice, bool recorded,
+              std::function<void(Resolution)> then);
+  void RecordLookup(Duration time, std::optional<IpAddress> address);
+  void End(Outcome outcome, std::string_view message);
+  void AddLog(LogLevel level, std::string_view message);
+
+  Network& network_;
+  ProbeRequest request_;
+  std::function<void()> on_end_;
+  SteadyTime started_;
+  ProbeResult result_;
+  bool ended_ = false;
+  std::optional<LookupInFlight> lookup_;
+  std::shared_ptr<Resolver::Search> search_;
+};
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_CONTEXT_H_

@@ -1,0 +1,84 @@
+#ifndef SLOPROBE_PROBER_NET_CERTIFICATES_H_
+#define SLOPROBE_PROBER_NET_CERTIFICATES_H_
+
+#include <openssl/types.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "config/client.h"
+#include "prober/net/file_cache.h"
+
+namespace sloprobe::prober {
+
+struct OpenSslFree {
+  void operator()(BIO* bio) const;
+  void operator()(EVP_PKEY* key) const;
+  void operator()(X509* certificate) const;
+  void operator()(X509_NAME* name) const;
+  void operator()(X509_STORE* store) const;
+};
+
+template <typename T>
+using OpenSslPtr = std::unique_ptr<T, OpenSslFree>;
+
+// A set of trusted certificates. Decoding a whole bundle would hold up the loop for tens of
+// milliseconds, so each is decoded when a peer first names it. For one thread.
+class TrustStore {
+ public:
+  TrustStore();
+
+  // Returns how many certificates `pem` held.
+  size_t Add(std::string_view pem);
+  // Puts in store() the certificates with this subject, and those that issued them.
+  void Admit(const X509_NAME* subject);
+  X509_STORE* store() const { return store_.get(); }
+
+ private:
+  OpenSslPtr<X509_STORE> store_;
+  std::multimap<unsigned long, std::string> waiting_;  // DER, by the hash of its subject.
+};
+
+// A client certificate with its key.
+struct Identity {
+  std::vector<OpenSslPtr<X509>> chain;  // The leaf is first.
+  OpenSslPtr<EVP_PKEY> key;
+};
+
+// Parses each CA set and client certificate once, and again when its file changes. For one thread.
+class CertificateCache {
+ public:
+  explicit CertificateCache(FileCache& files) : files_(files) {}
+
+  // The system's roots if `ca` is empty.
+  absl::StatusOr<std::shared_ptr<TrustStore>> Trust(const config::Material& ca);
+  absl::StatusOr<std::shared_ptr<const Identity>> ClientIdentity(const config::Material& cert,
+                                                                 const config::Material& key);
+
+ private:
+  template <typename T>
+  struct Parsed {
+    std::vector<FileCache::Content> sources;
+    std::shared_ptr<T> value;
+  };
+
+  absl::StatusOr<std::shared_ptr<TrustStore>> SystemTrust();
+  // Null for an inline value.
+  absl::StatusOr<FileCache::Content> FileOf(const config::Material& material);
+
+  FileCache& files_;
+  Parsed<TrustStore> system_;
+  SteadyTime next_system_check_;
+  // By path, or by the inline text.
+  std::unordered_map<std::string, Parsed<TrustStore>> stores_;
+  std::unordered_map<std::string, Parsed<const Identity>> identities_;
+};
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_NET_CERTIFICATES_H_

@@ -1,0 +1,47 @@
+#ifndef SLOPROBE_PROBER_NET_CURL_MULTI_H_
+#define SLOPROBE_PROBER_NET_CURL_MULTI_H_
+
+#include <curl/curl.h>
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "prober/net/event_loop.h"
+
+namespace sloprobe::prober {
+
+// Drives libcurl's transfers on an EventLoop. Only Transfer uses it. For its loop's thread.
+class CurlMulti {
+ public:
+  explicit CurlMulti(EventLoop& loop);
+  CurlMulti(const CurlMulti&) = delete;
+  CurlMulti& operator=(const CurlMulti&) = delete;
+  ~CurlMulti();
+
+  // A handle that an earlier transfer has given back, with its options still set, or null.
+  CURL* TakeSpare();
+  // Runs `easy`, whose CURLOPT_PRIVATE is its Transfer. False if there is no memory for it.
+  bool Add(CURL* easy);
+  // Stops `easy` if it is running, and takes it over.
+  void GiveBack(CURL* easy);
+
+ private:
+  static int OnSocket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused);
+  static int OnTimeout(CURLM* multi, long milliseconds, void* self);
+  void Act(curl_socket_t socket, int events);
+
+  EventLoop& loop_;
+  std::unique_ptr<Timer> timeout_;
+  std::unique_ptr<Timer> kick_;
+  std::unordered_map<curl_socket_t, std::unique_ptr<SocketWatch>> watches_;
+  std::vector<CURL*> spares_;
+  CURLM* multi_ = nullptr;
+};
+
+// Sets libcurl up, once. Safe on any thread.
+void InitializeCurl();
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_NET_CURL_MULTI_H_

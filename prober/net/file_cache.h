@@ -1,0 +1,43 @@
+#ifndef SLOPROBE_PROBER_NET_FILE_CACHE_H_
+#define SLOPROBE_PROBER_NET_FILE_CACHE_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "absl/status/statusor.h"
+#include "base/time.h"
+#include "config/client.h"
+
+namespace sloprobe::prober {
+
+// The content of the files that probes need, read again only when they change. It refuses pipes
+// and devices, which could block. For one thread.
+class FileCache {
+ public:
+  using Content = std::shared_ptr<const std::string>;
+
+  // The same pointer for as long as the content stays the same. A file that was looked at within
+  // `max_age` is taken to be unchanged. The error is NotFound if there is no such file.
+  absl::StatusOr<Content> Read(const std::string& path, Duration max_age = {});
+
+  // The inline value as it is, or the file's content less the white space around it.
+  absl::StatusOr<std::string> ReadTrimmed(const config::Material& material);
+
+ private:
+  using Stamp = std::array<int64_t, 4>;  // Device, inode, size and time of last change.
+
+  struct Entry {
+    Content content;
+    Stamp stamp{};
+    SteadyTime checked;
+  };
+
+  std::unordered_map<std::string, Entry> entries_;
+};
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_NET_FILE_CACHE_H_

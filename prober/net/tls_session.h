@@ -1,0 +1,65 @@
+#ifndef SLOPROBE_PROBER_NET_TLS_SESSION_H_
+#define SLOPROBE_PROBER_NET_TLS_SESSION_H_
+
+#include <openssl/types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "config/client.h"
+#include "prober/net/certificates.h"
+#include "prober/result.h"
+
+namespace sloprobe::prober {
+
+// The client's side of one TLS connection, whoever drives it. It sends the name, verifies the
+// peer, and keeps what the peer showed even when that is not trusted. With Asio:
+//
+//   asio::ssl::context tls(asio::ssl::context::tls_client);
+//   session->Attach(tls.native_handle());
+//   asio::ssl::stream<Socket&> stream(socket, tls);  // Needs no verify mode and no host name.
+class TlsSession : public std::enable_shared_from_this<TlsSession> {
+ public:
+  // `name` is sent and verified as it is: the caller applies TlsConfig::server_name. Fails if a
+  // file cannot be read or parsed. With `detailed`, info() has the names too.
+  static absl::StatusOr<std::shared_ptr<TlsSession>> Create(CertificateCache& certificates,
+                                                            const config::TlsConfig& config,
+                                                            std::string name, bool detailed);
+
+  // Sets up a context that will make one connection, and that keeps this session alive. False
+  // means that OpenSSL refused: the context must not be used, and error() says why.
+  [[nodiscard]] bool Attach(SSL_CTX* context);
+
+  const std::optional<TlsInfo>& info() const { return info_; }
+  // Why the peer was not trusted, or the alert that it sent. Otherwise empty.
+  const std::string& error() const { return error_; }
+  // When the handshake began, and when it finished.
+  std::optional<SteadyTime> started() const { return started_; }
+  std::optional<SteadyTime> established() const { return established_; }
+
+ private:
+  TlsSession() = default;
+
+  static int OnCertificates(X509_STORE_CTX* verification, void* self);
+  static void OnProgress(const SSL* connection, int where, int value);
+  bool Verify(X509_STORE_CTX* verification);
+  bool PresentIdentity(SSL_CTX* context) const;
+
+  std::string name_;
+  bool detailed_ = false;
+  config::TlsVersion min_version_{};
+  config::TlsVersion max_version_{};
+  std::shared_ptr<TrustStore> trust_;  // Null when verification is off.
+  std::shared_ptr<const Identity> identity_;
+
+  std::optional<TlsInfo> info_;
+  std::string error_;
+  std::optional<SteadyTime> started_;
+  std::optional<SteadyTime> established_;
+};
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_NET_TLS_SESSION_H_
