@@ -8,6 +8,8 @@
 
 namespace sloprobe::config::cel {
 
+struct Expression;
+
 // A compiled CEL expression over the variable `body`. Immutable, and safe on any thread.
 class Program {
  public:
@@ -17,6 +19,9 @@ class Program {
 
   // Fails on bad JSON, an evaluation error, a result that is not a boolean, or too high a cost.
   absl::StatusOr<bool> Evaluate(std::string_view json_body) const;
+
+ private:
+  std::shared_ptr<const Expression> root_;
 };
 
 }  // namespace sloprobe::config::cel
