@@ -10,19 +10,11 @@
 
 #include "base/guarded.h"
 #include "config/target.h"
+#include "monitor/round.h"
 #include "prober/result.h"
 #include "slo/archive.h"
 
 namespace sloprobe::monitor {
-
-// The last probe of one address or pod.
-struct EndpointStatus {
-  std::string address;
-  std::string pod;
-  bool ready = true;
-  bool up = false;
-  std::string error;
-};
 
 // What the probes of one target have shown since this process started.
 struct ProbeStats {
@@ -68,10 +60,25 @@ struct TargetSnapshot {
   slo::Standing standing;
 };
 
-// A target that is being probed, as other threads see it. Each method copies under a short lock.
+// What all targets take from the configuration.
+struct TrackingSettings {
+  std::shared_ptr<const std::vector<slo::MaintenanceWindow>> maintenance;
+  std::shared_ptr<const std::vector<double>> duration_bounds;
+};
+
+// A target that is being probed. Safe on any thread: each method holds a short lock.
 class TrackedTarget {
  public:
-  TrackedTarget(std::shared_ptr<const config::Target> target, slo::SharedHistory history);
+  // Call Configure before anything else.
+  TrackedTarget(std::string name, slo::SharedHistory history);
+
+  // Takes on a new definition, and keeps all that was counted.
+  void Configure(std::shared_ptr<const config::Target> target, const TrackingSettings& settings,
+                 WallTime now);
+  // Accounts for the round of the grid slot at `slot`. Rounds come in order.
+  void Record(WallTime slot, Millis interval, RoundResult round);
+  // Accounts for slots that passed while this process was stalled.
+  void RecordMissed(uint64_t slots);
 
   const std::string& name() const { return name_; }
   const slo::SharedHistory& history() const { return history_; }
@@ -81,8 +88,15 @@ class TrackedTarget {
   RecentProbes Recent() const;
 
  private:
+  struct State {
+    std::shared_ptr<const config::Target> target;
+    ProbeStats stats;
+    RecentProbes recent;
+  };
+
   const std::string name_;
   const slo::SharedHistory history_;
+  Guarded<State> state_;
 };
 
 }  // namespace sloprobe::monitor

@@ -1,0 +1,115 @@
+#include "monitor/tracked_target.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+template <typename T>
+void KeepLast(std::vector<T>& items, size_t limit, T item) {
+  if (items.size() == limit) items.erase(items.begin());
+  items.push_back(std::move(item));
+}
+
+void CountVerdict(const prober::ProbeResult& probe, ProbeStats& stats) {
+  ++(probe.success() ? stats.successes : stats.failures[static_cast<size_t>(probe.reason)]);
+  stats.phases = probe.phases;
+  // An outage that ends before the handshake must not silence the warning of an expiry.
+  if (probe.success() || probe.soonest_cert_expiry) stats.cert_expiry = probe.soonest_cert_expiry;
+  if (probe.reason == FailureReason::kNoEndpoints && !probe.success()) return;
+
+  const std::vector<double>& bounds = *stats.duration_bounds;
+  const auto bucket = std::ranges::lower_bound(bounds, ToSeconds(probe.duration));
+  ++stats.duration_counts[bucket - bounds.begin()];
+  stats.duration_sum += probe.duration;
+}
+
+void LogTransitions(const std::string& name, const slo::Transitions& changes,
+                    const prober::ProbeResult& probe) {
+  if (changes.up == true) Log(LogLevel::kInfo, "target is up", {{"target", name}});
+  if (changes.up == false) {
+    Log(LogLevel::kWarn, "target is down",
+        {{"target", name}, {"reason", Name(probe.reason)}, {"error", probe.error}});
+  }
+  for (const slo::AlertChange& alert : changes.alerts) {
+    const LogField slo("slo",
+                       alert.indicator == slo::Indicator::kLatency ? "latency" : "availability");
+    const LogField severity("severity", alert.severity == slo::Severity::kPage ? "page" : "ticket");
+    if (!alert.firing) {
+      Log(LogLevel::kInfo, "alert cleared", {{"target", name}, slo, severity});
+      continue;
+    }
+    const std::string cause =
+        probe.success() ? "took " + FormatDuration(std::chrono::ceil<Millis>(probe.duration))
+                        : probe.error;
+    Log(LogLevel::kWarn, "alert is firing",
+        {{"target", name}, slo, severity, {"last_probe", cause}});
+  }
+}
+
+}  // namespace
+
+TrackedTarget::TrackedTarget(std::string name, slo::SharedHistory history)
+    : name_(std::move(name)), history_(std::move(history)) {}
+
+void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
+                              const TrackingSettings& settings, WallTime now) {
+  history_->Lock()->Configure(
+      {target->policy, target->interval, target->labels, settings.maintenance}, now);
+
+  const auto state = state_.Lock();
+  ProbeStats& stats = state->stats;
+  if (!stats.duration_bounds || *stats.duration_bounds != *settings.duration_bounds) {
+    stats.duration_counts.assign(settings.duration_bounds->size() + 1, 0);
+    stats.duration_sum = {};
+  }
+  stats.duration_bounds = settings.duration_bounds;
+  if (state->target && state->target->url != target->url) stats.cert_expiry.reset();
+  state->target = std::move(target);
+}
+
+void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
+  const prober::ProbeResult& probe = round.probe;
+  const bool judged = probe.success() || probe.outcome == prober::Outcome::kFailure;
+  if (judged) {
+    const slo::Transitions changes = history_->Lock()->Record(
+        {slot, interval, probe.success(), probe.duration, probe.reason, probe.error});
+    LogTransitions(name_, changes, probe);
+  }
+
+  const auto state = state_.Lock();
+  auto& [samples, failures] = state->recent;
+  if (judged) {
+    CountVerdict(probe, state->stats);
+    state->stats.endpoints = std::move(round.endpoints);
+  } else {
+    ++state->stats.unknowns;
+    if (samples.empty() || samples.back().outcome != probe.outcome) {
+      Log(LogLevel::kWarn, "target cannot be judged", {{"target", name_}, {"error", probe.error}});
+    }
+  }
+  KeepLast(samples, RecentProbes::kSamples,
+           {slot, static_cast<float>(ToSeconds(probe.duration)), probe.outcome});
+  if (!probe.success()) {
+    KeepLast(failures, RecentProbes::kFailures, {slot, probe.outcome, probe.reason, probe.error});
+  }
+}
+
+void TrackedTarget::RecordMissed(uint64_t slots) { state_.Lock()->stats.unknowns += slots; }
+
+std::shared_ptr<const config::Target> TrackedTarget::target() const {
+  return state_.Lock()->target;
+}
+
+TargetSnapshot TrackedTarget::Snapshot(WallTime now) const {
+  slo::Standing standing = history_->Lock()->Read(now);
+  const auto state = state_.Lock();
+  return {state->target, state->stats, std::move(standing)};
+}
+
+RecentProbes TrackedTarget::Recent() const { return state_.Lock()->recent; }
+
+}  // namespace sloprobe::monitor
