@@ -87,7 +87,8 @@ def test_panels_fit_the_grid_and_do_not_overlap(dashboard):
 def test_no_ratio_can_be_rounded_up(dashboard):
     for panel in dashboard["panels"]:
         for expr, field in queries_with_fields(panel):
-            if "_ratio" in expr or field.get("unit") == "percentunit":
+            counts = expr.startswith("sum(") and " bool " in expr
+            if ("_ratio" in expr and not counts) or field.get("unit") == "percentunit":
                 assert field["unit"] == "percentunit"
                 assert expr.startswith("floor(")
                 assert expr.endswith(f" / {10 ** (field['decimals'] + 2)}")
