@@ -10,16 +10,9 @@
 #include "absl/time/time.h"
 #include "base/labels.h"
 #include "base/time.h"
+#include "slo/time_range.h"
 
 namespace sloprobe::slo {
-
-// [from, to).
-struct TimeRange {
-  bool operator==(const TimeRange&) const = default;
-
-  WallTime from;
-  WallTime to;
-};
 
 struct WeeklyRecurrence {
   bool operator==(const WeeklyRecurrence&) const = default;

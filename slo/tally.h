@@ -1,0 +1,67 @@
+#ifndef SLOPROBE_SLO_TALLY_H_
+#define SLOPROBE_SLO_TALLY_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/time.h"
+#include "slo/ledger.h"
+#include "slo/policy.h"
+#include "slo/time_range.h"
+
+namespace sloprobe::slo {
+
+// Where a span of time went. The first three are the weights of probes; `unknown` is the rest of
+// the span, and zero if they outweigh it.
+struct Tally {
+  bool operator==(const Tally&) const = default;
+
+  Millis good{};
+  Millis bad{};
+  Millis excluded{};
+  Millis unknown{};
+};
+
+// A ledger with some ranges of time cut out. It borrows both.
+class LedgerView {
+ public:
+  // `excluded` is as Unite gives it.
+  LedgerView(const Ledger& ledger, std::span<const TimeRange> excluded)
+      : ledger_(ledger), excluded_(excluded) {}
+
+  // Of the probes in `range` that are not excluded.
+  Weights Weigh(TimeRange range) const;
+  Tally Count(TimeRange range) const;
+  bool Excludes(WallTime time) const;
+
+  const Ledger& ledger() const { return ledger_; }
+  std::span<const TimeRange> excluded() const { return excluded_; }
+
+ private:
+  const Ledger& ledger_;
+  std::span<const TimeRange> excluded_;
+};
+
+// None of these is ever NaN or infinite. The optional ones are absent without a good or bad probe.
+
+std::optional<double> Availability(const Tally& tally);
+// Whether availability is at least the objective, decided in integers.
+std::optional<bool> Met(const Tally& tally, Objective objective);
+// The share of `elapsed` that has a verdict, at most 1.
+double Coverage(const Tally& tally, Millis elapsed);
+double BudgetSeconds(Objective objective, Millis window);
+// Exactly 1 with nothing spent, exactly 0 with all spent, and negative beyond.
+double BudgetRemaining(Millis bad, Objective objective, Millis window);
+std::optional<double> BurnRateOf(const Weights& weights, Objective objective);
+
+// Whether `bad` is above factor × (1 - objective) × `whole`, decided in integers.
+bool Outspends(Millis bad, Millis whole, Objective objective, int64_t factor_thousandths);
+
+// "99.95%", rounded down to at most `decimals` places, so that only a perfect figure reads 100%.
+std::string FormatPercent(double ratio, int decimals = 3);
+
+}  // namespace sloprobe::slo
+
+#endif  // SLOPROBE_SLO_TALLY_H_

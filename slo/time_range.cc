@@ -1,0 +1,35 @@
+#include "slo/time_range.h"
+
+namespace sloprobe::slo {
+
+std::vector<TimeRange> Unite(std::vector<TimeRange> ranges) {
+  std::ranges::sort(ranges, {}, &TimeRange::from);
+  std::vector<TimeRange> united;
+  for (const TimeRange& range : ranges) {
+    if (range.empty()) continue;
+    if (united.empty() || united.back().to < range.from) {
+      united.push_back(range);
+    } else {
+      united.back().to = std::max(united.back().to, range.to);
+    }
+  }
+  return united;
+}
+
+std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range) {
+  if (range.empty()) return {};
+  return {std::ranges::upper_bound(united, range.from, {}, &TimeRange::to),
+          std::ranges::lower_bound(united, range.to, {}, &TimeRange::from)};
+}
+
+std::vector<TimeRange> Subtract(TimeRange range, std::span<const TimeRange> united) {
+  std::vector<TimeRange> left;
+  for (const TimeRange& cut : Overlapping(united, range)) {
+    if (range.from < cut.from) left.push_back({range.from, cut.from});
+    range.from = cut.to;
+  }
+  if (!range.empty()) left.push_back(range);
+  return left;
+}
+
+}  // namespace sloprobe::slo

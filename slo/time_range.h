@@ -1,0 +1,48 @@
+#ifndef SLOPROBE_SLO_TIME_RANGE_H_
+#define SLOPROBE_SLO_TIME_RANGE_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/time.h"
+
+namespace sloprobe::slo {
+
+// [from, to).
+struct TimeRange {
+  bool operator==(const TimeRange&) const = default;
+
+  bool empty() const { return to <= from; }
+  Millis length() const { return empty() ? Millis(0) : to - from; }
+  bool Contains(WallTime time) const { return from <= time && time < to; }
+  TimeRange Within(TimeRange other) const {
+    return {std::max(from, other.from), std::min(to, other.to)};
+  }
+
+  WallTime from;
+  WallTime to;
+};
+
+// Holds every stamp, yet is far from overflow.
+inline constexpr TimeRange kAllTime = {WallTime(Millis(-(int64_t{1} << 50))),
+                                       WallTime(Millis(int64_t{1} << 50))};
+
+// The rolling window (now - length, now].
+constexpr TimeRange Trailing(Millis length, WallTime now) {
+  return {now - length + Millis(1), now + Millis(1)};
+}
+
+// The same time as `ranges`, in ranges that are in order, not empty and apart.
+std::vector<TimeRange> Unite(std::vector<TimeRange> ranges);
+
+// Those of `united` that share time with `range`.
+std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range);
+
+// What is left of `range` outside `united`.
+std::vector<TimeRange> Subtract(TimeRange range, std::span<const TimeRange> united);
+
+}  // namespace sloprobe::slo
+
+#endif  // SLOPROBE_SLO_TIME_RANGE_H_
