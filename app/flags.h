@@ -97,10 +97,9 @@ struct PrometheusFlags {
   std::vector<std::string> headers;  // Each "Name: value".
 };
 
-// Exactly one of `csv`, `prometheus.url` and `store` is set.
+// Exactly one of `csv`, `store` and PrometheusFlags::url is set.
 struct ImportFlags {
   std::string csv;
-  PrometheusFlags prometheus;
   std::string store;
   std::string date_order;  // Empty, "dmy" or "mdy".
   bool keep_unmatched = false;
@@ -127,6 +126,7 @@ struct Flags {
   SpanFlags span;
   ReportFlags report;
   ImportFlags import;
+  PrometheusFlags prometheus;
   RulesFlags rules;
 };
 

@@ -1,1 +1,33 @@
-int main() { return 0; }
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+#include "app/flags.h"
+
+namespace sloprobe::app {
+namespace {
+
+std::optional<std::string> ReadVariable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): no thread yet.
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+int Run(const Flags& flags) {
+  switch (flags.command) {
+    default:
+      return Fail(absl::UnimplementedError("this build lacks that command"));
+  }
+}
+
+}  // namespace
+}  // namespace sloprobe::app
+
+int main(int argc, char** argv) {
+  const sloprobe::app::Invocation invocation =
+      sloprobe::app::ParseCommandLine({argv + 1, argv + argc}, sloprobe::app::ReadVariable);
+  std::fputs(invocation.out.c_str(), stdout);
+  std::fputs(invocation.err.c_str(), stderr);
+  return invocation.flags ? sloprobe::app::Run(*invocation.flags) : invocation.exit_code;
+}

@@ -1,0 +1,269 @@
+#include "app/flag_table.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "absl/strings/ascii.h"
+#include "base/status.h"
+#include "base/text.h"
+
+namespace sloprobe::app {
+namespace {
+
+using enum Command;
+using Text = const std::string&;
+
+constexpr std::array<CommandSpec, 5> kCommands = {{
+    {kServe, "", "[flags]", "Probe targets on a schedule, and serve their SLOs and /probe",
+     "--target https://example.com/healthz --objective 99.9"},
+    {kCheck, "check", "TARGET [flags]", "Probe a URL or a configured name once, and explain it",
+     "https://example.com/healthz"},
+    {kReport, "report", "[flags]", "Report on each SLO for a month or any span",
+     "--month 2026-11 --timezone Europe/Berlin --format markdown"},
+    {kImport, "import", "(--csv FILE | --prometheus URL | --store DIR) [flags]",
+     "Load past probe results into the store", "--prometheus http://localhost:9090"},
+    {kRules, "rules", "[flags]", "Print the alerting rules for Prometheus", "--format operator"},
+}};
+
+constexpr std::string_view kLevelChoices = "debug|info|warn|error";
+
+absl::Status Assign(std::string& field, Text text) {
+  field = text;
+  return absl::OkStatus();
+}
+
+absl::Status Assign(bool& field, Text text) {
+  const std::string word = ToLower(Trim(text));
+  field = word == "true" || word == "1" || word == "yes" || word == "on";
+  if (field || word == "false" || word == "0" || word == "no" || word == "off") {
+    return absl::OkStatus();
+  }
+  return Invalid("{} is neither true nor false", Quote(text));
+}
+
+absl::Status Assign(std::vector<std::string>& field, Text text) {
+  if (Trim(text).empty()) return Invalid("the value is empty");
+  field.push_back(text);
+  return absl::OkStatus();
+}
+
+template <typename Integer>
+absl::Status AssignWithin(Integer& field, Text text, int64_t least, int64_t most) {
+  const std::optional<int64_t> number = ParseInteger(Trim(text));
+  if (!number || *number < least || *number > most) {
+    return Invalid("{} is not a whole number from {} to {}", Quote(text), least, most);
+  }
+  field = static_cast<Integer>(*number);
+  return absl::OkStatus();
+}
+
+// blackbox_exporter counts some spans in bare seconds.
+absl::StatusOr<Duration> ParseSecondsOrDuration(Text text) {
+  return ParseDuration(ParseNumber(Trim(text)) ? std::string(Trim(text)) + "s" : text);
+}
+
+template <typename Span>
+absl::Status AssignAtLeast(Span& field, const absl::StatusOr<Duration>& span, Duration least) {
+  if (!span.ok()) return span.status();
+  if (*span < least) return Invalid("it must be at least {}", FormatDuration(least));
+  field = std::chrono::duration_cast<Span>(*span);
+  return absl::OkStatus();
+}
+
+absl::Status AssignLevel(LogLevel& field, Text text) {
+  const std::vector<std::string_view> names = Split(kLevelChoices, '|');
+  field = static_cast<LogLevel>(std::ranges::find(names, text) - names.begin());
+  return absl::OkStatus();
+}
+
+// A flag whose value needs no check beyond its type's and its choices.
+template <typename Group, typename Field>
+FlagSpec Plain(FlagSpec spec, Group Flags::* group, Field Group::* field) {
+  spec.set = [=](Flags& flags, Text text) { return Assign(flags.*group.*field, text); };
+  if constexpr (std::is_same_v<Field, std::vector<std::string>>) {
+    spec.clear = [=](Flags& flags) { (flags.*group.*field).clear(); };
+  }
+  return spec;
+}
+
+FlagSpec WithoutVariable(FlagSpec spec) {
+  spec.reads_environment = false;
+  return spec;
+}
+
+// clang-format off
+std::vector<FlagSpec> MakeFlagTable() {
+  const std::vector<Command> configured = {kServe, kCheck, kReport, kImport};
+  const std::vector<Command> stored = {kServe, kReport, kImport};
+  const std::vector<Command> all = {kServe, kCheck, kReport, kImport, kRules};
+  return {
+    Plain({"module", "NAME", {kCheck}, "The module to probe with",
+           "the target's own, else http_2xx"}, &Flags::check, &CheckFlags::module),
+    Plain({"format", "text|json", {kCheck}, "The form of the result", "text"},
+          &Flags::check, &CheckFlags::format),
+
+    Plain({"format", "prometheus|operator", {kRules}, "A rule file, or a PrometheusRule resource",
+           "prometheus"}, &Flags::rules, &RulesFlags::format),
+
+    Plain({"month", "YYYY-MM", {kReport}, "The month to report on; \"last\" is the one before this",
+           "this month so far"}, &Flags::span, &SpanFlags::month),
+    Plain({"format", "table|markdown|csv|json", {kReport}, "The form of the report", "table"},
+          &Flags::report, &ReportFlags::format),
+    // SLOPROBE_TARGET defines the server's targets, and must not hide the rest from a report.
+    WithoutVariable(Plain({"target", "NAME", {kReport}, "Report only on this target", "all"},
+                          &Flags::report, &ReportFlags::targets)),
+
+    Plain({"csv", "FILE", {kImport},
+           "Rows of time,target,success and optionally duration_seconds; - is standard input"},
+          &Flags::import, &ImportFlags::csv),
+    Plain({"date-order", "dmy|mdy", {kImport}, "How to read a CSV date such as 03/11/2026"},
+          &Flags::import, &ImportFlags::date_order),
+    Plain({"store", "DIR", {kImport}, "Another sloprobe's --storage.path, to merge"},
+          &Flags::import, &ImportFlags::store),
+    Plain({"prometheus", "URL", {kImport}, "A Prometheus that holds probe_success"},
+          &Flags::prometheus, &PrometheusFlags::url),
+    Plain({"selector", "MATCHERS", {kImport}, "The series to read, such as {job=\"blackbox\"}",
+           "all"}, &Flags::prometheus, &PrometheusFlags::selector),
+    Plain({"label", "NAME", {kImport}, "The label that names the target", "instance"},
+          &Flags::prometheus, &PrometheusFlags::label),
+    Plain({"prometheus.username", "NAME", {kImport}, "The user for basic authentication"},
+          &Flags::prometheus, &PrometheusFlags::username),
+    Plain({"prometheus.password-file", "FILE", {kImport}, "A file with that user's password"},
+          &Flags::prometheus, &PrometheusFlags::password_file),
+    Plain({"prometheus.bearer-token-file", "FILE", {kImport}, "A file with a bearer token"},
+          &Flags::prometheus, &PrometheusFlags::bearer_token_file),
+    Plain({"prometheus.ca-file", "FILE", {kImport}, "The roots to verify Prometheus with",
+           "the system's"}, &Flags::prometheus, &PrometheusFlags::ca_file),
+    Plain({"prometheus.header", "HEADER", {kImport},
+           "A header to send, such as \"X-Scope-OrgID: shop\""},
+          &Flags::prometheus, &PrometheusFlags::headers),
+    Plain({"keep-unmatched", "", {kImport},
+           "Also import the names that match no known target, as they are"},
+          &Flags::import, &ImportFlags::keep_unmatched),
+    Plain({"dry-run", "", {kImport}, "Say what would be imported, and change nothing"},
+          &Flags::import, &ImportFlags::dry_run),
+
+    Plain({"from", "TIME", {kReport, kImport},
+           "The start: a date, a time, or a span before now such as 7d"},
+          &Flags::span, &SpanFlags::from),
+    Plain({"to", "TIME", {kReport, kImport}, "The end, which is not included", "now"},
+          &Flags::span, &SpanFlags::to),
+    Plain({"timezone", "ZONE", {kReport}, "The IANA zone of months, dates and shown times", "UTC"},
+          &Flags::span, &SpanFlags::timezone),
+    Plain({"timezone", "ZONE", {kImport}, "The IANA zone of the times that name none"},
+          &Flags::span, &SpanFlags::timezone),
+
+    Plain({"config.file", "PATH", configured, "A configuration file or folder",
+           "sloprobe.yml, else blackbox.yml"}, &Flags::config, &ConfigFlags::files),
+    Plain({"target", "URL", {kServe, kCheck, kImport}, "A target that needs no file"},
+          &Flags::config, &ConfigFlags::targets),
+    Plain({"objective", "PERCENT", configured, "The objective of targets that set none", "99.9"},
+          &Flags::config, &ConfigFlags::objective),
+    Plain({"config.check", "", {kServe}, "Validate the configuration, then exit"},
+          &Flags::config, &ConfigFlags::check),
+    Plain({"config.enable-auto-reload", "", {kServe}, "Reload the configuration when it changes"},
+          &Flags::config, &ConfigFlags::auto_reload),
+    {"config.auto-reload-interval", "SECONDS", {kServe}, "How often to look for a change", "30",
+     [](Flags& flags, Text text) {
+       return AssignAtLeast(flags.config.auto_reload_interval, ParseSecondsOrDuration(text),
+                            Millis(100));
+     }},
+
+    {"storage.path", "DIR", stored, "The folder that holds history; empty keeps it in memory only",
+     "data",
+     [](Flags& flags, Text text) {
+       flags.storage.path_given = true;
+       return Assign(flags.storage.path, text);
+     }},
+    {"storage.retention", "DURATION", {kServe, kImport},
+     "How long to keep history; never less than the longest SLO window", "400d",
+     [](Flags& flags, Text text) {
+       return AssignAtLeast(flags.storage.retention, ParseDuration(text), std::chrono::seconds(1));
+     }},
+
+    Plain({"web.listen-address", "ADDRESS", {kServe}, "Where to serve", ":9115"},
+          &Flags::web, &WebFlags::listen_addresses),
+    Plain({"web.health-address", "ADDRESS", {kServe}, "A second port with only the health routes"},
+          &Flags::web, &WebFlags::health_address),
+    Plain({"web.systemd-socket", "", {kServe},
+           "Serve on the sockets that systemd passes; needs --web.external-url"},
+          &Flags::web, &WebFlags::systemd_socket),
+    Plain({"web.config.file", "FILE", {kServe},
+           "TLS and basic authentication, in the form of Prometheus's exporters"},
+          &Flags::web, &WebFlags::config_file),
+    Plain({"web.external-url", "URL", {kServe}, "Where users reach sloprobe, as behind a proxy",
+           "this host's name and the first port"}, &Flags::web, &WebFlags::external_url),
+    {"web.route-prefix", "PATH", {kServe}, "A prefix for every route", "the external URL's path",
+     [](Flags& flags, Text text) {
+       if (!text.empty()) flags.web.route_prefix = text;
+       return absl::OkStatus();
+     }},
+
+    {"timeout-offset", "SECONDS", {kServe}, "What /probe takes off the scrape's timeout", "0.5",
+     [](Flags& flags, Text text) {
+       const absl::StatusOr<Duration> offset = ParseSecondsOrDuration(text);
+       if (offset.ok()) flags.probe.timeout_offset = ToSeconds(*offset);
+       return offset.status();
+     }},
+    {"history.limit", "N", {kServe}, "How many /probe results to keep for /logs", "100",
+     [](Flags& flags, Text text) {
+       return AssignWithin(flags.probe.history_limit, text, 0, 1'000'000);
+     }},
+    {"probe.threads", "N", {kServe}, "Threads that probe; 0 follows the CPU quota", "0",
+     [](Flags& flags, Text text) { return AssignWithin(flags.probe.threads, text, 0, 256); }},
+    {"probe.max-in-flight", "N", {kServe}, "Most probes at once; 0 follows the descriptor limit",
+     "0",
+     [](Flags& flags, Text text) {
+       return AssignWithin(flags.probe.max_in_flight, text, 0, 1'000'000);
+     }},
+
+    {"shard.count", "N", {kServe, kImport}, "How many processes share the targets", "1",
+     [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, 10'000); }},
+    {"shard.index", "N", {kServe, kImport}, "Which of them this is, from 0", "0",
+     [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, 9'999); }},
+    {"kubeconfig", "FILE", {kServe}, "The cluster to discover Services in",
+     "the in-cluster account",
+     [](Flags& flags, Text text) { return Assign(flags.kubeconfig, text); }},
+
+    {"log.level", kLevelChoices, all, "The least severe lines to log", "info",
+     [](Flags& flags, Text text) { return AssignLevel(flags.log.level, text); }},
+    {"log.format", "logfmt|json", all, "The form of log lines", "logfmt",
+     [](Flags& flags, Text text) {
+       flags.log.format = text == "json" ? LogFormat::kJson : LogFormat::kLogfmt;
+       return absl::OkStatus();
+     }},
+    {"log.prober", kLevelChoices, {kServe}, "The same as --log.level, for the lines of /probe",
+     "info", [](Flags& flags, Text text) { return AssignLevel(flags.log.prober, text); }},
+  };
+}
+// clang-format on
+
+}  // namespace
+
+bool FlagSpec::AppliesTo(Command command) const {
+  return std::ranges::find(commands, command) != commands.end();
+}
+
+std::string FlagSpec::Variable() const {
+  std::string variable = "SLOPROBE_";
+  for (const char c : name) variable += absl::ascii_isalnum(c) ? absl::ascii_toupper(c) : '_';
+  return variable;
+}
+
+std::vector<std::string_view> FlagSpec::Choices() const {
+  if (value.find('|') == std::string_view::npos) return {};
+  return Split(value, '|');
+}
+
+std::span<const CommandSpec> AllCommands() { return kCommands; }
+
+const CommandSpec& SpecOf(Command command) { return kCommands.at(static_cast<size_t>(command)); }
+
+std::span<const FlagSpec> AllFlags() {
+  static const std::vector<FlagSpec> kFlags = MakeFlagTable();
+  return kFlags;
+}
+
+}  // namespace sloprobe::app
