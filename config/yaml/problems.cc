@@ -1,0 +1,96 @@
+#include "config/yaml/problems.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/text.h"
+
+namespace sloprobe::config::yaml {
+namespace {
+
+constexpr size_t kLongestShownKey = 80;
+constexpr size_t kLongestShownMessage = 1000;
+constexpr size_t kMostListedWords = 16;
+
+std::string Shorten(std::string_view text, size_t limit) {
+  return text.size() <= limit ? std::string(text) : ToValidUtf8(text.substr(0, limit)) + "...";
+}
+
+std::string ShowKey(std::string_view key) {
+  const std::string brief = Shorten(key, kLongestShownKey);
+  const std::string quoted = Quote(brief);
+  return quoted.size() == brief.size() + 2 ? brief : quoted;
+}
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+void Problems::Add(std::set<Problem>& problems, Place place, std::string_view key,
+                   std::string_view message) {
+  if (problems.size() >= kMostShown) return;
+  const std::string subject = key.empty() ? "" : ShowKey(key) + ": ";
+  problems.insert(
+      {place.file, place.line,
+       fmt::format("{}: {}{}", place.ToString(), subject, Shorten(message, kLongestShownMessage))});
+}
+
+void Problems::Error(Place place, std::string_view key, std::string_view message) {
+  ++error_count_;
+  Add(errors_, place, key, message);
+}
+
+void Problems::Warn(Place place, std::string_view key, std::string_view message) {
+  Add(warnings_, place, key, message);
+}
+
+absl::Status Problems::status() const {
+  if (errors_.empty()) return absl::OkStatus();
+  std::string lines;
+  for (const Problem& error : errors_) lines += (lines.empty() ? "" : "\n") + error.text;
+  if (full()) lines += fmt::format("\nstopped after {} errors", kMostShown);
+  return absl::InvalidArgumentError(lines);
+}
+
+std::vector<std::string> Problems::warnings() const {
+  std::vector<std::string> lines;
+  lines.reserve(warnings_.size());
+  for (const Problem& warning : warnings_) lines.push_back(warning.text);
+  return lines;
+}
+
+std::string Suggest(std::string_view word, std::span<const std::string_view> known) {
+  const std::string lower = ToLower(word.substr(0, kLongestShownKey));
+  std::string_view nearest;
+  size_t least = std::max<size_t>(lower.size() / 3, lower.size() > 3 ? 2 : 1) + 1;
+  for (const std::string_view candidate : known) {
+    const size_t distance = EditDistance(lower, ToLower(candidate));
+    if (distance >= least) continue;
+    least = distance;
+    nearest = candidate;
+  }
+  if (!nearest.empty()) return fmt::format("did you mean {}?", ShowKey(nearest));
+  if (known.empty()) return "none is defined";
+
+  std::string list;
+  for (const std::string_view candidate : known.first(std::min(known.size(), kMostListedWords))) {
+    list += (list.empty() ? "" : ", ") + ShowKey(candidate);
+  }
+  return fmt::format("expected one of {}{}", list, known.size() > kMostListedWords ? ", ..." : "");
+}
+
+}  // namespace sloprobe::config::yaml

@@ -1,0 +1,142 @@
+#include "config/yaml/source_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+#include "base/text.h"
+
+namespace sloprobe::config::yaml {
+namespace {
+
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+
+bool IsSurrogatePair(uint32_t high, uint32_t low) {
+  return high >> 10 == 0x36 && low >> 10 == 0x37;
+}
+
+uint32_t JoinSurrogates(uint32_t high, uint32_t low) {
+  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
+void AppendCodePoint(uint32_t code, std::string& text) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  const int trailing = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+  text += static_cast<char>(0xFF80 >> trailing | code >> 6 * trailing);
+  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+}
+
+// A lone surrogate or half a unit comes out as invalid UTF-8, which the caller reports.
+std::string FromUtf16(std::string_view bytes, bool big_endian) {
+  const auto unit_at = [&](size_t i) -> uint32_t {
+    if (i + 1 >= bytes.size()) return 0xD800;
+    return static_cast<uint8_t>(bytes[big_endian ? i : i + 1]) << 8 |
+           static_cast<uint8_t>(bytes[big_endian ? i + 1 : i]);
+  };
+  std::string text;
+  for (size_t i = 0; i < bytes.size(); i += 2) {
+    uint32_t code = unit_at(i);
+    if (IsSurrogatePair(code, unit_at(i + 2))) {
+      i += 2;
+      code = JoinSurrogates(code, unit_at(i));
+    }
+    AppendCodePoint(code, text);
+  }
+  return text;
+}
+
+std::string ToUtf8(std::string_view bytes) {
+  if (bytes.size() < 2) return std::string(bytes);
+  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return FromUtf16(bytes, true);
+  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return FromUtf16(bytes, false);
+  return std::string(bytes);
+}
+
+void UnifyLineEnds(std::string& text) {
+  if (text.find('\r') == std::string::npos) return;
+  const auto is_crlf = [](char a, char b) { return a == '\r' && b == '\n'; };
+  size_t kept = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!is_crlf(text[i], text[i + 1])) text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+}
+
+bool CheckCharacters(std::string_view text, const char* file, Problems& problems) {
+  const auto* control = std::ranges::find_if(
+      text, [](char c) { return static_cast<uint8_t>(c) < ' ' && c != '\n' && c != '\t'; });
+  const std::string_view before = text.substr(0, control - text.begin());
+  const std::string_view clean = before.substr(0, FindInvalidUtf8(before));
+  if (clean.size() == text.size()) return true;
+  const Place place = {file, static_cast<int>(std::ranges::count(clean, '\n')) + 1};
+  problems.Error(place, "",
+                 clean.size() < before.size()
+                     ? "this line is not valid UTF-8; save the file as UTF-8"
+                     : fmt::format("this line holds a control character; remove it, or write "
+                                   "\\x{:02x} within double quotes",
+                                   static_cast<int>(*control)));
+  return false;
+}
+
+// The offset of the first thing that is not space, a comment or "---".
+size_t FindContent(std::string_view text) {
+  size_t offset = 0;
+  while ((offset = text.find_first_not_of(" \t\n", offset)) != std::string_view::npos) {
+    if (text[offset] != '#' && !text.substr(offset).starts_with("---\n")) break;
+    offset = text.find('\n', offset);
+  }
+  return offset;
+}
+
+uint32_t EscapedUnit(std::string_view text) {
+  uint32_t unit = 0;
+  if (text.size() >= 6 && text.starts_with("\\u")) {
+    std::from_chars(text.data() + 2, text.data() + 6, unit, 16);
+  }
+  return unit;
+}
+
+// JSON escapes an emoji as two surrogates, which YAML has no notion of.
+std::string JoinEscapedSurrogates(std::string_view text) {
+  std::string joined;
+  joined.reserve(text.size());
+  for (size_t escape = 0; (escape = text.find('\\')) != std::string_view::npos;) {
+    joined += text.substr(0, escape);
+    text.remove_prefix(escape);
+    const uint32_t high = EscapedUnit(text);
+    const uint32_t low = high == 0 ? 0 : EscapedUnit(text.substr(6));
+    if (IsSurrogatePair(high, low)) {
+      AppendCodePoint(JoinSurrogates(high, low), joined);
+      text.remove_prefix(12);
+    } else {
+      joined += text.substr(0, 2);
+      text.remove_prefix(std::min<size_t>(2, text.size()));
+    }
+  }
+  return joined.append(text);
+}
+
+}  // namespace
+
+std::optional<std::string> PrepareSourceText(std::string_view bytes, const char* file,
+                                             Problems& problems) {
+  std::string text = ToUtf8(bytes);
+  if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
+  UnifyLineEnds(text);
+  if (!CheckCharacters(text, file, problems)) return std::nullopt;
+
+  const size_t content = FindContent(text);
+  if (content != std::string::npos && (text[content] == '{' || text[content] == '[')) {
+    // Without the marker, yaml-cpp holds every token of a JSON file in case the whole is a key.
+    text.insert(text.rfind('\n', content) + 1, "--- ");
+    text = JoinEscapedSurrogates(text);
+  }
+  return text;
+}
+
+}  // namespace sloprobe::config::yaml
