@@ -1,3 +1,3 @@
 sloprobe_layer(exporter
   PUBLIC sloprobe_monitor PkgConfig::prometheus
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::crypt ZLIB::ZLIB)
+  PRIVATE absl::strings nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::crypt ZLIB::ZLIB)

@@ -1,0 +1,55 @@
+#include "exporter/server/site.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/secret.h"
+#include "base/status.h"
+#include "base/text.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+std::string_view PathOfExternalUrl(std::string_view url) {
+  url = url.substr(0, url.find_first_of("?#"));
+  const size_t separator = url.find("://");
+  if (separator == std::string_view::npos) return url;
+  return url.substr(std::min(url.find('/', separator + 3), url.size()));
+}
+
+Response RedirectResponse(int status, std::string location) {
+  return {.status = status, .headers = {{"Location", std::move(location)}}};
+}
+
+}  // namespace
+
+absl::StatusOr<Site> Site::Make(std::string_view external_url, std::string_view route_prefix) {
+  const auto is_quote = [](char c) { return c == '"' || c == '\''; };
+  if (!external_url.empty() && (is_quote(external_url.front()) || is_quote(external_url.back()))) {
+    return Invalid("--web.external-url {} must not begin or end with a quote",
+                   Quote(RedactUrl(external_url)));
+  }
+  std::string_view path = route_prefix.empty() ? PathOfExternalUrl(external_url) : route_prefix;
+  while (path.starts_with('/')) path.remove_prefix(1);
+  while (path.ends_with('/')) path.remove_suffix(1);
+
+  Site site;
+  if (!path.empty()) site.prefix_ = "/" + PercentDecode(path);
+  const bool url_has_path = PathOfExternalUrl(external_url).size() > 1;
+  site.home_ = url_has_path ? std::string(external_url) : site.prefix_ + "/";
+  return site;
+}
+
+std::optional<Response> Site::Enter(Request& request) const {
+  if (prefix_.empty()) return std::nullopt;
+  if (request.path == "/") return RedirectResponse(302, home_);
+  // Pages link relatively, which works only from below the prefix.
+  if (request.path == prefix_) return RedirectResponse(301, prefix_ + "/");
+  if (!request.path.starts_with(prefix_) || request.path[prefix_.size()] != '/') {
+    return ErrorResponse(404, "404 page not found");
+  }
+  request.path.erase(0, prefix_.size());
+  return std::nullopt;
+}
+
+}  // namespace sloprobe::exporter

@@ -1,0 +1,29 @@
+#ifndef SLOPROBE_EXPORTER_SERVER_SITE_H_
+#define SLOPROBE_EXPORTER_SERVER_SITE_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "exporter/server/message.h"
+
+namespace sloprobe::exporter {
+
+// Where the routes live, from --web.external-url and --web.route-prefix.
+class Site {
+ public:
+  // An empty `route_prefix` means the path of `external_url`, and "/" means none.
+  static absl::StatusOr<Site> Make(std::string_view external_url, std::string_view route_prefix);
+
+  // Removes the prefix from the request's path, or gives the answer to a request outside it.
+  std::optional<Response> Enter(Request& request) const;
+
+ private:
+  std::string prefix_;  // Empty, or such as "/blackbox".
+  std::string home_;    // Where "/" leads when there is a prefix.
+};
+
+}  // namespace sloprobe::exporter
+
+#endif  // SLOPROBE_EXPORTER_SERVER_SITE_H_
