@@ -1,8 +1,10 @@
 #ifndef SLOPROBE_CONFIG_TARGET_H_
 #define SLOPROBE_CONFIG_TARGET_H_
 
+#include <array>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/labels.h"
@@ -18,6 +20,13 @@ enum class EndpointRule { kService, kAny, kMajority, kAll };
 
 // Where a target came from; the `source` label.
 enum class TargetSource { kConfig, kFlag, kFile, kKubernetes, kAdopted };
+
+inline constexpr std::array<std::string_view, 5> kTargetSourceNames = {"config", "flag", "file",
+                                                                       "kubernetes", "adopted"};
+
+constexpr std::string_view Name(TargetSource source) {
+  return kTargetSourceNames[static_cast<size_t>(source)];
+}
 
 // Something to probe on a schedule, with every default applied.
 struct Target {

@@ -8,10 +8,6 @@
 namespace sloprobe::monitor {
 namespace {
 
-bool Judged(const prober::ProbeResult& result) {
-  return result.success() || result.outcome == prober::Outcome::kFailure;
-}
-
 size_t SuccessesNeeded(config::EndpointRule rule, size_t ready) {
   if (rule == config::EndpointRule::kAll) return ready;
   return rule == config::EndpointRule::kMajority ? ready / 2 + 1 : 1;
@@ -23,7 +19,7 @@ prober::ProbeResult Decide(config::EndpointRule rule, std::vector<EndpointResult
   std::vector<EndpointResult*> unjudged;
   for (EndpointResult& endpoint : endpoints) {
     if (!endpoint.ready) continue;
-    auto& not_passed = Judged(endpoint.result) ? failed : unjudged;
+    auto& not_passed = endpoint.result.judged() ? failed : unjudged;
     (endpoint.result.success() ? passed : not_passed).push_back(&endpoint);
   }
   const size_t ready = passed.size() + failed.size() + unjudged.size();
@@ -52,7 +48,7 @@ RoundResult Fold(config::EndpointRule rule, std::vector<EndpointResult> endpoint
   std::optional<WallTime> soonest_expiry;
   for (const auto& [address, pod, ready, result] : endpoints) {
     // Our own fault must not show as a pod that is down.
-    if (Judged(result))
+    if (result.judged())
       round.endpoints.push_back({address, pod, ready, result.success(), result.error});
     round.hung = round.hung || Hung(result);
     if (const auto expiry = result.soonest_cert_expiry) {

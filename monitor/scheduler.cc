@@ -123,10 +123,7 @@ void Scheduler::StartRoundOf(Entry& entry, std::shared_ptr<const config::Target>
 void Scheduler::RecordFinished(Entry& entry) {
   while (!entry.rounds.empty() && entry.rounds.front().result) {
     Round& round = entry.rounds.front();
-    const prober::Outcome outcome = round.result->probe.outcome;
-    if (outcome == prober::Outcome::kSuccess || outcome == prober::Outcome::kFailure) {
-      entry.hung = round.result->hung;
-    }
+    if (round.result->probe.judged()) entry.hung = round.result->hung;
     entry.tracked->Record(round.slot, round.interval, std::move(*round.result));
     entry.rounds.pop_front();
   }

@@ -35,9 +35,8 @@ void LogTransitions(const std::string& name, const slo::Transitions& changes,
         {{"target", name}, {"reason", Name(probe.reason)}, {"error", probe.error}});
   }
   for (const slo::AlertChange& alert : changes.alerts) {
-    const LogField slo("slo",
-                       alert.indicator == slo::Indicator::kLatency ? "latency" : "availability");
-    const LogField severity("severity", alert.severity == slo::Severity::kPage ? "page" : "ticket");
+    const LogField slo("slo", Name(alert.indicator));
+    const LogField severity("severity", Name(alert.severity));
     if (!alert.firing) {
       Log(LogLevel::kInfo, "alert cleared", {{"target", name}, slo, severity});
       continue;
@@ -73,8 +72,7 @@ void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
 
 void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
   const prober::ProbeResult& probe = round.probe;
-  const bool judged = probe.success() || probe.outcome == prober::Outcome::kFailure;
-  if (judged) {
+  if (probe.judged()) {
     const slo::Transitions changes = history_->Lock()->Record(
         {slot, interval, probe.success(), probe.duration, probe.reason, probe.error});
     LogTransitions(name_, changes, probe);
@@ -82,7 +80,7 @@ void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
 
   const auto state = state_.Lock();
   auto& [samples, failures] = state->recent;
-  if (judged) {
+  if (probe.judged()) {
     CountVerdict(probe, state->stats);
     state->stats.endpoints = std::move(round.endpoints);
   } else {

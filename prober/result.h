@@ -140,6 +140,8 @@ struct ProbeLogLine {
 // All that one probe found. No field holds a secret.
 struct ProbeResult {
   bool success() const { return outcome == Outcome::kSuccess; }
+  // Whether it says anything about the target.
+  bool judged() const { return success() || outcome == Outcome::kFailure; }
 
   Outcome outcome = Outcome::kUnknown;
   FailureReason reason = FailureReason::kProtocol;  // Only for kFailure.

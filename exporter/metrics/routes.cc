@@ -1,0 +1,81 @@
+#include "exporter/metrics/routes.h"
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "exporter/metrics/target_metrics.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+absl::StatusOr<std::set<MetricGroup>> RequestedGroups(const Request& request) {
+  std::set<MetricGroup> groups;
+  for (const auto& [name, value] : request.query) {
+    if (name != "collect[]") continue;
+    if (value == "slo") {
+      groups.insert(MetricGroup::kSlo);
+    } else if (value == "probe") {
+      groups.insert(MetricGroup::kProbe);
+    } else if (value == "self") {
+      groups.insert(MetricGroup::kSelf);
+    } else {
+      return Invalid("collect[]: {} is not a group; choose slo, probe or self", Quote(value));
+    }
+  }
+  if (groups.empty()) groups = {MetricGroup::kSlo, MetricGroup::kProbe, MetricGroup::kSelf};
+  return groups;
+}
+
+// An adopted target's series are in its /probe replies instead.
+std::vector<monitor::TargetSnapshot> SnapshotsToExport(const monitor::Monitor& monitor,
+                                                       const Clock& clock) {
+  const monitor::TrackedTargets targets = monitor.Targets();
+  std::vector<monitor::TargetSnapshot> snapshots;
+  snapshots.reserve(targets.size());
+  for (const auto& tracked : targets) {
+    if (tracked->target()->source == config::TargetSource::kAdopted) continue;
+    snapshots.push_back(tracked->Snapshot(clock.Now()));
+  }
+  return snapshots;
+}
+
+}  // namespace
+
+void AddMetricsRoute(Router& router, const monitor::Monitor& monitor, const Clock& clock,
+                     std::function<SelfReadings()> read_self) {
+  router.Add(
+      "/metrics", Pace::kBulk, [&, read_self = std::move(read_self)](const Request& request) {
+        const auto groups = RequestedGroups(request);
+        if (!groups.ok()) return ErrorResponse(400, Message(groups.status()));
+
+        const bool only_self = *groups == std::set{MetricGroup::kSelf};
+        const auto targets = std::make_shared<TargetExposition>(
+            only_self ? std::vector<monitor::TargetSnapshot>() : SnapshotsToExport(monitor, clock),
+            *groups);
+        std::string self =
+            groups->contains(MetricGroup::kSelf) ? FormatSelfMetrics(monitor, read_self()) : "";
+        return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                        .stream = [targets, self = std::move(self)](std::string& piece) {
+                          if (targets->AppendNext(piece)) return true;
+                          piece += self;
+                          return false;
+                        }};
+      });
+}
+
+void AddHealthRoutes(Router& router, const std::function<bool()>& stuck) {
+  for (const char* path : {"/healthz", "/-/healthy", "/health"}) {
+    router.Add(path, Pace::kInstant, [stuck](const Request&) {
+      return stuck() ? ErrorResponse(503, "A loop of sloprobe is stuck")
+                     : Response{.body = "Healthy"};
+    });
+  }
+  for (const char* path : {"/readyz", "/-/ready"}) {
+    router.Add(path, Pace::kInstant, [](const Request&) { return Response{.body = "Ready"}; });
+  }
+}
+
+}  // namespace sloprobe::exporter

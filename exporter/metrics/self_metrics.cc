@@ -1,0 +1,153 @@
+#include "exporter/metrics/self_metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/version.h"
+#include "exporter/metrics/process_usage.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricType;
+
+class SelfFamilies {
+ public:
+  // By Prometheus's convention, a name that ends in "_total" is a counter.
+  void Add(std::string name, std::string help, double value,
+           std::vector<ClientMetric::Label> labels = {}) {
+    if (families_.empty() || families_.back().name != name) {
+      const MetricType type = name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge;
+      families_.push_back({std::move(name), std::move(help), type, {}});
+    }
+    ClientMetric& metric = families_.back().metric.emplace_back();
+    metric.label = std::move(labels);
+    metric.counter.value = metric.gauge.value = value;
+  }
+
+  // One series for each of `names`, with the value at the same index.
+  template <typename Number, size_t Size>
+  void AddEach(const std::string& name, const std::string& help, const std::string& label,
+               const std::array<std::string_view, Size>& names,
+               const std::array<Number, Size>& values) {
+    for (size_t i = 0; i < Size; ++i) {
+      Add(name, help, static_cast<double>(values[i]), {{label, std::string(names[i])}});
+    }
+  }
+
+  void AddLag(const monitor::LagHistogram& lag) {
+    ClientMetric metric;
+    metric.histogram.sample_sum = ToSeconds(lag.sum);
+    for (size_t i = 0; i < lag.counts.size(); ++i) {
+      metric.histogram.sample_count += lag.counts[i];
+      const double bound = i < monitor::LagHistogram::kBounds.size()
+                               ? ToSeconds(monitor::LagHistogram::kBounds[i])
+                               : std::numeric_limits<double>::infinity();
+      metric.histogram.bucket.push_back({metric.histogram.sample_count, bound});
+    }
+    families_.push_back({"sloprobe_schedule_lag_seconds",
+                         "How late scheduled probes started.",
+                         MetricType::Histogram,
+                         {metric}});
+  }
+
+  std::string Text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void AddConfigFamilies(const monitor::Monitor& monitor, const SelfReadings::Reload& reload,
+                       SelfFamilies& families) {
+  // 48 bits, which a sample holds exactly.
+  families.Add("sloprobe_config_hash", "A hash of the configuration in force.",
+               static_cast<double>(monitor.config()->hash >> 16));
+  // Alerts written for blackbox_exporter keep working.
+  for (const std::string program : {"sloprobe", "blackbox_exporter"}) {
+    families.Add(program + "_config_last_reload_successful",
+                 "Whether the last load of the configuration succeeded.", reload.succeeded ? 1 : 0);
+    families.Add(program + "_config_last_reload_success_timestamp_seconds",
+                 "When a load of the configuration last succeeded.",
+                 ToUnixSeconds(reload.last_success));
+  }
+  families.Add("sloprobe_target_files_invalid",
+               "Target files that are invalid now, and keep their last good targets.",
+               static_cast<double>(reload.invalid_target_files));
+}
+
+void AddProbingFamilies(const monitor::Monitor& monitor, const SelfReadings& readings,
+                        SelfFamilies& families) {
+  std::array<size_t, config::kTargetSourceNames.size()> targets{};
+  for (const auto& tracked : monitor.Targets())
+    ++targets[static_cast<size_t>(tracked->target()->source)];
+  families.AddEach("sloprobe_targets", "Targets that this process tracks.", "source",
+                   config::kTargetSourceNames, targets);
+  families.Add("sloprobe_targets_skipped",
+               "Targets that asked to be probed and are not. The status API says why.",
+               static_cast<double>(monitor.Skipped().size()));
+  families.AddLag(monitor.lag());
+  families.AddEach("sloprobe_probes_in_flight", "Probes under way.", "lane",
+                   {"scheduled", "suspect", "on_demand"}, readings.in_flight);
+  families.AddEach("sloprobe_on_demand_requests_total", "Probes asked for through /probe.",
+                   "outcome", {"success", "failure", "unknown", "overloaded", "denied"},
+                   readings.on_demand_requests);
+  families.Add("sloprobe_adoptions_refused_total",
+               "Requests to /probe whose target could not be adopted, as past the cap.",
+               static_cast<double>(monitor.adoptions_refused()));
+  families.Add("blackbox_module_unknown_total",
+               "Requests to /probe for a module that is not defined.",
+               static_cast<double>(readings.unknown_modules));
+}
+
+void AddStoreFamilies(const SelfReadings::Store& store, SelfFamilies& families) {
+  families.Add("sloprobe_store_healthy", "Whether history is reaching the disk.",
+               store.healthy ? 1 : 0);
+  families.Add("sloprobe_store_errors_total", "Failures of the store.",
+               static_cast<double>(store.errors));
+  families.Add("sloprobe_store_size_bytes", "The size of the store's files.",
+               static_cast<double>(store.size_bytes));
+  if (store.last_write) {
+    families.Add("sloprobe_store_last_write_timestamp_seconds",
+                 "When the store was last up to date.", ToUnixSeconds(*store.last_write));
+  }
+}
+
+void AddDiscoveryFamilies(const SelfReadings::Discovery& discovery, SelfFamilies& families) {
+  families.Add("sloprobe_discovery_healthy", "Whether the Kubernetes API is being followed.",
+               discovery.healthy ? 1 : 0);
+  families.Add("sloprobe_discovery_errors_total", "Failed requests to the Kubernetes API.",
+               static_cast<double>(discovery.errors));
+}
+
+void AddProcessFamilies(const ProcessUsage& usage, SelfFamilies& families) {
+  families.Add("process_cpu_seconds_total", "User and system CPU time.", usage.cpu_seconds);
+  families.Add("process_resident_memory_bytes", "Resident memory.", usage.resident_bytes);
+  families.Add("process_virtual_memory_bytes", "Virtual memory.", usage.virtual_bytes);
+  families.Add("process_start_time_seconds", "When the process started.", usage.start_time_seconds);
+  families.Add("process_open_fds", "Open file descriptors.", usage.open_descriptors);
+  families.Add("process_max_fds", "The limit on open file descriptors.", usage.max_descriptors);
+}
+
+}  // namespace
+
+std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReadings& readings) {
+  SelfFamilies families;
+  for (const std::string program : {"sloprobe", "blackbox_exporter"}) {
+    families.Add(program + "_build_info", "sloprobe's version. Always 1.", 1,
+                 {{"version", std::string(Version())}});
+  }
+  AddConfigFamilies(monitor, readings.reload, families);
+  AddProbingFamilies(monitor, readings, families);
+  if (readings.store) AddStoreFamilies(*readings.store, families);
+  if (readings.discovery) AddDiscoveryFamilies(*readings.discovery, families);
+  if (const auto usage = ReadProcessUsage()) AddProcessFamilies(*usage, families);
+  return families.Text();
+}
+
+}  // namespace sloprobe::exporter

@@ -1,0 +1,164 @@
+#include "exporter/metrics/target_families.h"
+
+#include <array>
+#include <numeric>
+#include <optional>
+#include <string>
+
+#include "base/secret.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+using monitor::TargetSnapshot;
+using slo::Figures;
+
+void WriteInfo(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  const config::Target& target = *snapshot.target;
+  samples.Add(1, {{"url", RedactUrl(target.url.Reveal())},
+                  {"module", target.module->name},
+                  {"source", Name(target.source)},
+                  {"runbook", target.runbook}});
+}
+
+void WriteUp(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto up = snapshot.standing.up) samples.Add(*up ? 1 : 0);
+}
+
+void WriteExcluded(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  samples.Add(snapshot.standing.excluded ? 1 : 0);
+}
+
+void WriteProbes(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  const monitor::ProbeStats& stats = snapshot.stats;
+  const uint64_t failures = std::reduce(stats.failures.begin(), stats.failures.end());
+  samples.Add(static_cast<double>(stats.successes), {{"result", "success"}});
+  samples.Add(static_cast<double>(failures), {{"result", "failure"}});
+  samples.Add(static_cast<double>(stats.unknowns), {{"result", "unknown"}});
+}
+
+void WriteFailures(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (size_t reason = 0; reason < kFailureReasonNames.size(); ++reason) {
+    if (const uint64_t count = snapshot.stats.failures[reason]) {
+      samples.Add(static_cast<double>(count), {{"reason", kFailureReasonNames[reason]}});
+    }
+  }
+}
+
+void WriteDurations(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  const monitor::ProbeStats& stats = snapshot.stats;
+  const std::vector<double>& bounds = *stats.duration_bounds;
+  double count = 0;
+  for (size_t bucket = 0; bucket <= bounds.size(); ++bucket) {
+    std::string bound = bucket == bounds.size() ? "+Inf" : "";
+    if (bound.empty()) AppendNumber(bounds[bucket], bound);
+    count += static_cast<double>(stats.duration_counts[bucket]);
+    samples.AddPart("_bucket", count, {{"le", bound}});
+  }
+  samples.AddPart("_sum", ToSeconds(stats.duration_sum));
+  samples.AddPart("_count", count);
+}
+
+void WritePhases(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (size_t phase = 0; phase < prober::kPhaseNames.size(); ++phase) {
+    if (const auto time = snapshot.stats.phases[static_cast<prober::Phase>(phase)]) {
+      samples.Add(ToSeconds(*time), {{"phase", prober::kPhaseNames[phase]}});
+    }
+  }
+}
+
+void WriteCertExpiry(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto expiry = snapshot.stats.cert_expiry) samples.Add(ToUnixSeconds(*expiry));
+}
+
+void WriteEndpoints(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (const monitor::EndpointStatus& endpoint : snapshot.stats.endpoints) {
+    samples.Add(endpoint.up ? 1 : 0, {{"address", endpoint.address}, {"pod", endpoint.pod}});
+  }
+}
+
+// One sample for each SLO that has the figure.
+template <std::optional<double> (*Figure)(const Figures&)>
+void WriteFigure(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (const Figures& slo : snapshot.standing.slos) {
+    if (const auto value = Figure(slo)) samples.Add(*value, {{"slo", Name(slo.indicator)}});
+  }
+}
+
+std::optional<double> ObjectiveRatioOf(const Figures& slo) { return slo.objective.ratio(); }
+std::optional<double> WindowOf(const Figures& slo) { return ToSeconds(slo.window); }
+std::optional<double> AvailabilityOf(const Figures& slo) { return slo.availability; }
+std::optional<double> CoverageOf(const Figures& slo) { return slo.coverage; }
+std::optional<double> BudgetOf(const Figures& slo) { return slo.budget_seconds; }
+std::optional<double> BudgetLeftOf(const Figures& slo) { return slo.budget_remaining; }
+
+void WriteBurnRates(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (const Figures& slo : snapshot.standing.slos) {
+    for (const auto& [window, rate] : slo.burn_rates) {
+      if (rate)
+        samples.Add(*rate, {{"slo", Name(slo.indicator)}, {"window", FormatDuration(window)}});
+    }
+  }
+}
+
+void WriteAlerts(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (const Figures& slo : snapshot.standing.slos) {
+    for (const slo::Severity severity : {slo::Severity::kPage, slo::Severity::kTicket}) {
+      samples.Add(slo.alert[static_cast<size_t>(severity)] ? 1 : 0,
+                  {{"slo", Name(slo.indicator)}, {"severity", Name(severity)}});
+    }
+  }
+}
+
+void WriteTimes(const TargetSnapshot& snapshot, SampleWriter& samples) {
+  for (const Figures& slo : snapshot.standing.slos) {
+    samples.Add(ToSeconds(slo.good_total), {{"slo", Name(slo.indicator)}, {"verdict", "good"}});
+    samples.Add(ToSeconds(slo.bad_total), {{"slo", Name(slo.indicator)}, {"verdict", "bad"}});
+  }
+}
+
+constexpr MetricGroup kSlo = MetricGroup::kSlo;
+constexpr MetricGroup kProbe = MetricGroup::kProbe;
+
+constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
+    {"sloprobe_target_info", "gauge", kSlo, "What is probed and how. Always 1.", WriteInfo},
+    {"sloprobe_target_up", "gauge", kSlo,
+     "Whether the target is up, after its failure and success thresholds.", WriteUp},
+    {"sloprobe_target_excluded", "gauge", kSlo,
+     "Whether the target is in maintenance or in its startup grace.", WriteExcluded},
+    {"sloprobe_probes_total", "counter", kProbe,
+     "Scheduled probes. An unknown one is sloprobe's fault, not the target's.", WriteProbes},
+    {"sloprobe_probe_failures_total", "counter", kProbe, "Failed probes by reason.", WriteFailures},
+    {"sloprobe_probe_duration_seconds", "histogram", kProbe,
+     "How long probes took to succeed or fail.", WriteDurations},
+    {"sloprobe_probe_phase_seconds", "gauge", kProbe, "The phases that the last probe finished.",
+     WritePhases},
+    {"sloprobe_tls_cert_expiry_timestamp_seconds", "gauge", kProbe,
+     "The soonest expiry among the certificates of all hops.", WriteCertExpiry},
+    {"sloprobe_endpoint_up", "gauge", kProbe,
+     "Whether the last probe of this pod or address succeeded.", WriteEndpoints},
+    {"sloprobe_slo_objective_ratio", "gauge", kSlo, "The objective.",
+     WriteFigure<ObjectiveRatioOf>},
+    {"sloprobe_slo_window_seconds", "gauge", kSlo, "The length of the SLO window.",
+     WriteFigure<WindowOf>},
+    {"sloprobe_slo_availability_ratio", "gauge", kSlo,
+     "Good time over good and bad time in the SLO window.", WriteFigure<AvailabilityOf>},
+    {"sloprobe_slo_coverage_ratio", "gauge", kSlo,
+     "The share of the SLO window so far that is not unknown.", WriteFigure<CoverageOf>},
+    {"sloprobe_slo_error_budget_seconds", "gauge", kSlo,
+     "The bad time that the objective allows in a whole window.", WriteFigure<BudgetOf>},
+    {"sloprobe_slo_error_budget_remaining_ratio", "gauge", kSlo,
+     "The share of the error budget that is left. Negative once overspent.",
+     WriteFigure<BudgetLeftOf>},
+    {"sloprobe_slo_burn_rate", "gauge", kSlo,
+     "How fast the budget is being spent. At 1 it lasts exactly one SLO window.", WriteBurnRates},
+    {"sloprobe_slo_alert", "gauge", kSlo, "Whether the burn-rate alert fires.", WriteAlerts},
+    {"sloprobe_slo_time_seconds_total", "counter", kSlo,
+     "Time judged since sloprobe started. Each probe weighs its interval.", WriteTimes},
+});
+
+}  // namespace
+
+std::span<const TargetFamily> TargetFamilies() { return kTargetFamilies; }
+
+}  // namespace sloprobe::exporter

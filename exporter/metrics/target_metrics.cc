@@ -1,0 +1,62 @@
+#include "exporter/metrics/target_metrics.h"
+
+#include <utility>
+
+namespace sloprobe::exporter {
+namespace {
+
+constexpr size_t kExpositionPieceBytes = 64 << 10;
+
+std::string RenderTargetLabels(const config::Target& target) {
+  std::string text;
+  AppendLabel("target", target.name, text);
+  for (const auto& [name, value] : target.labels) {
+    text += ',';
+    AppendLabel(name, value, text);
+  }
+  return text;
+}
+
+void AppendFamilyHeader(const TargetFamily& family, std::string& out) {
+  out.append("# HELP ").append(family.name).append(" ").append(family.help);
+  out.append("\n# TYPE ").append(family.name).append(" ").append(family.type).append("\n");
+}
+
+}  // namespace
+
+TargetExposition::TargetExposition(std::vector<monitor::TargetSnapshot> snapshots,
+                                   const std::set<MetricGroup>& groups)
+    : snapshots_(std::move(snapshots)) {
+  labels_.reserve(snapshots_.size());
+  for (const auto& snapshot : snapshots_) labels_.push_back(RenderTargetLabels(*snapshot.target));
+  for (const TargetFamily& family : TargetFamilies()) {
+    if (!snapshots_.empty() && groups.contains(family.group)) families_.push_back(&family);
+  }
+}
+
+bool TargetExposition::AppendNext(std::string& out) {
+  const size_t limit = out.size() + kExpositionPieceBytes;
+  while (family_ < families_.size() && out.size() < limit) {
+    const TargetFamily& family = *families_[family_];
+    if (target_ == 0) AppendFamilyHeader(family, out);
+    SampleWriter samples(family.name, labels_[target_], out);
+    family.write(snapshots_[target_], samples);
+    if (++target_ == snapshots_.size()) {
+      target_ = 0;
+      ++family_;
+    }
+  }
+  return family_ < families_.size();
+}
+
+void AppendTargetGauges(const monitor::TargetSnapshot& snapshot, std::string& out) {
+  const std::string labels = RenderTargetLabels(*snapshot.target);
+  for (const TargetFamily& family : TargetFamilies()) {
+    if (family.group != MetricGroup::kSlo || family.type != "gauge") continue;
+    AppendFamilyHeader(family, out);
+    SampleWriter samples(family.name, labels, out);
+    family.write(snapshot, samples);
+  }
+}
+
+}  // namespace sloprobe::exporter
