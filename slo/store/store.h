@@ -5,10 +5,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
+#include <thread>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/clock.h"
+#include "base/guarded.h"
 #include "base/time.h"
 #include "slo/archive.h"
 
@@ -24,9 +28,9 @@ struct StoreOptions {
 };
 
 struct StoreHealth {
-  bool healthy = true;  // Whether the last attempt to write succeeded.
+  bool healthy = true;  // The last write succeeded, and neither it nor this one is slow.
   uint64_t errors = 0;
-  std::optional<WallTime> last_write;
+  std::optional<WallTime> last_write;  // When the disk last held all that there was.
   uint64_t size_bytes = 0;
 };
 
@@ -45,6 +49,41 @@ class Store {
 
   // Absent while history is in memory only. Safe on any thread, and never waits for the disk.
   std::optional<StoreHealth> health() const;
+
+  // One turn of that thread: prunes if it is time, and writes. Not once it has started.
+  void Flush();
+
+ private:
+  struct Attachment;
+
+  struct Progress {
+    std::optional<StoreHealth> health;
+    std::optional<SteadyTime> writing_since;
+  };
+
+  Store(StoreOptions options, Archive& archive, const Clock& clock);
+
+  absl::Status OpenFolder();
+  // Locks and loads the folder, and sets its store aside if that is damaged.
+  absl::Status Attach();
+  void UseMemoryOnly(const absl::Status& why);
+  void PruneIfDue();
+  absl::Status Write();
+  void Report(const absl::Status& status, Duration took);
+  void Loop(const std::stop_token& stop);
+
+  StoreOptions options_;
+  Archive& archive_;
+  const Clock& clock_;
+  const WallTime opened_wall_;
+  const SteadyTime opened_;
+
+  std::unique_ptr<Attachment> attachment_;
+  bool ever_attached_ = false;
+  std::optional<SteadyTime> pruned_;
+  std::optional<SteadyTime> complained_;  // Absent while all is well.
+  Guarded<Progress> progress_;
+  std::jthread thread_;
 };
 
 }  // namespace sloprobe::slo
