@@ -1,8 +1,10 @@
 #include "slo/archive.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/log.h"
+#include "slo/calendar.h"
 #include "slo/maintenance.h"
 
 namespace sloprobe::slo {
@@ -56,6 +58,9 @@ void Archive::Add(History history) {
 }
 
 bool Archive::Prune(WallTime now, Millis retention) {
+  for (const SharedHistory& history : All()) {
+    retention = std::max(retention, NominalLength(history->Lock()->rules().policy->window));
+  }
   bool pruned = false;
   for (const SharedHistory& history : All()) pruned |= history->Lock()->Prune(now, retention);
   const size_t dropped = std::erase_if(*histories_.Lock(), [](const auto& entry) {

@@ -34,7 +34,8 @@ class Archive {
   // Adds a history, or lets it fill the unknown time of the one that has its name.
   void Add(History history);
 
-  // Prunes each history, and drops the empty ones that nobody holds. False if nothing went.
+  // Forgets what is older than both `retention` and the longest SLO window, and drops the empty
+  // histories that nobody holds. False if nothing went.
   bool Prune(WallTime now, Millis retention);
 
   // Call with the windows of each configuration. Logs a warning for each window of the last call,

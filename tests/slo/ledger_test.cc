@@ -1,0 +1,141 @@
+#include "slo/ledger.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "tests/slo/simulation.h"
+
+namespace sloprobe::slo {
+namespace {
+
+Ledger LedgerOf(const std::vector<ProbeRun>& runs) {
+  Ledger ledger;
+  for (const ProbeRun& run : runs) EXPECT_TRUE(ledger.Append(run));
+  return ledger;
+}
+
+std::vector<ProbeRun> SingleProbes(const std::vector<ProbeRun>& runs) {
+  std::vector<ProbeRun> probes;
+  for (const ProbeRun& run : runs) {
+    for (WallTime time = run.start; time < run.end(); time += run.interval) {
+      probes.push_back({time, run.interval, 1, run.good});
+    }
+  }
+  return probes;
+}
+
+Weights WeighOneByOne(const std::vector<ProbeRun>& probes, TimeRange range) {
+  Weights weights;
+  for (const ProbeRun& probe : probes) {
+    if (!range.Contains(probe.start)) continue;
+    (probe.good ? weights.good : weights.bad) += probe.interval;
+    if (!probe.good) ++weights.bad_probes;
+  }
+  return weights;
+}
+
+void ExpectHolds(const Ledger& ledger, const std::vector<ProbeRun>& probes, Dice& dice) {
+  ASSERT_EQ(SingleProbes(ledger.Runs()), probes);
+  EXPECT_EQ(ledger.first(), probes.front().start);
+  EXPECT_EQ(ledger.last(), probes.back().start);
+  EXPECT_EQ(ledger.Weigh(kAllTime), WeighOneByOne(probes, kAllTime));
+  for (int i = 0; i < 12; ++i) {
+    const TimeRange range = {NearAProbe(dice, probes), NearAProbe(dice, probes)};
+    const Weights expected = WeighOneByOne(probes, range);
+    EXPECT_EQ(ledger.Weigh(range), expected);
+    EXPECT_EQ(LedgerOf(ledger.Runs(range)).Weigh(kAllTime), expected);
+  }
+}
+
+TEST(Ledger, EqualsABruteForceCountBeforeAndAfterPruning) {
+  for (int seed = 0; seed < 25; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    std::vector<ProbeRun> probes = RandomProbes(dice, At("2026-01-01T00:00:00Z"), 4000);
+    const std::vector<ProbeRun> later(probes.begin() + 3000, probes.end());
+    probes.resize(3000);
+    Ledger ledger = LedgerOf(probes);
+    ExpectHolds(ledger, probes, dice);
+
+    const WallTime cutoff = NearAProbe(dice, probes);
+    ledger.Prune(cutoff);
+    std::erase_if(probes, [&](const ProbeRun& probe) { return probe.start < cutoff; });
+    for (const ProbeRun& probe : later) ledger.Append(probe);
+    probes.insert(probes.end(), later.begin(), later.end());
+    ExpectHolds(ledger, probes, dice);
+  }
+}
+
+TEST(Ledger, FillsExactlyTheUnknownTimeAndOnlyOnce) {
+  for (int seed = 0; seed < 25; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const WallTime start = At("2026-01-01T00:00:00Z");
+    const std::vector<ProbeRun> own = RandomProbes(dice, start, 1500);
+    const std::vector<ProbeRun> offered = RandomProbes(dice, start + 1h * (seed % 3 - 1), 1500);
+    std::vector<ProbeRun> expected = own;
+    for (const ProbeRun& probe : offered) {
+      const auto next = std::ranges::upper_bound(own, probe.start, {}, &ProbeRun::start);
+      if ((next == own.begin() || (next - 1)->end() <= probe.start) &&
+          (next == own.end() || next->start >= probe.end())) {
+        expected.push_back(probe);
+      }
+    }
+    std::ranges::sort(expected, {}, &ProbeRun::start);
+
+    Ledger ledger = LedgerOf(own);
+    const std::vector<ProbeRun> runs = LedgerOf(offered).Runs();
+    EXPECT_EQ(ledger.Fill(runs), WeighOneByOne(expected, kAllTime) - WeighOneByOne(own, kAllTime));
+    EXPECT_EQ(ledger.Fill(runs), Weights());
+    ExpectHolds(ledger, expected, dice);
+  }
+}
+
+TEST(Ledger, RefusesWhatIsNotLater) {
+  const WallTime start = At("2026-01-01T00:00:00Z");
+  Ledger ledger = LedgerOf({{start, 10s, 3, true}});
+  EXPECT_FALSE(ledger.Append({start + 20s, 10s, 1, false}));
+  EXPECT_FALSE(ledger.Append({start + 30s, 10s, 0, false}));
+  EXPECT_FALSE(ledger.Append({start + 30s, 0s, 1, false}));
+  EXPECT_EQ(ledger.Weigh(kAllTime), Weights{.good = 30s});
+}
+
+TEST(Ledger, CanBePrunedToNothingAndUsedAgain) {
+  const WallTime start = At("2026-01-01T00:00:00Z");
+  Ledger ledger = LedgerOf({{start, 10s, 3, false}});
+  ledger.Prune(start + 21s);
+  EXPECT_TRUE(ledger.empty());
+  EXPECT_EQ(ledger.Weigh(kAllTime), Weights());
+  const ProbeRun run = {start + 1h, 10s, 2, true};
+  EXPECT_EQ(ledger.Fill({&run, 1}), Weights{.good = 20s});
+  EXPECT_EQ(ledger.Weigh(kAllTime), Weights{.good = 20s});
+}
+
+// 30 days at 10s. `verdict` gives nothing for a probe that is unknown.
+size_t BytesOfAMonth(const std::function<std::optional<bool>(int)>& verdict) {
+  Ledger ledger;
+  for (int i = 0; i < 259'200; ++i) {
+    if (const auto good = verdict(i)) ledger.Append({WallTime(i * 10s), 10s, 1, *good});
+  }
+  return ledger.MemoryBytes();
+}
+
+TEST(Ledger, AHealthyMonthWithARestartEachDayTakesUnder4KiB) {
+  EXPECT_LE(BytesOfAMonth([](int i) { return i % 8640 < 3 ? std::nullopt : std::optional(true); }),
+            4096);
+}
+
+TEST(Ledger, AMonthOfRandomFailuresTakesUnder100KiB) {
+  Dice dice(1);
+  for (const int one_in : {2, 100, 300}) {
+    EXPECT_LE(BytesOfAMonth([&](int) { return dice.Below(one_in) != 0; }), 102'400) << one_in;
+  }
+  // The spacing that makes the most segments.
+  EXPECT_LE(BytesOfAMonth([](int i) { return i % 385 != 0; }), 102'400);
+}
+
+}  // namespace
+}  // namespace sloprobe::slo
