@@ -4,6 +4,7 @@
 #include <string>
 
 #include "app/flags.h"
+#include "app/rules_command.h"
 
 namespace sloprobe::app {
 namespace {
@@ -16,6 +17,8 @@ std::optional<std::string> ReadVariable(const std::string& name) {
 
 int Run(const Flags& flags) {
   switch (flags.command) {
+    case Command::kRules:
+      return RunRules(flags);
     default:
       return Fail(absl::UnimplementedError("this build lacks that command"));
   }

@@ -36,6 +36,11 @@ tests:
               summary: "5 targets are down for one reason: dns"
               description: Look first at what they share, such as DNS, the network or sloprobe's own node.
       - {eval_time: 9m, alertname: SloprobeSharedFault}
+      - eval_time: 10m
+        alertname: SloprobeCoveredBySharedFault
+        exp_alerts:
+          - exp_labels: {job: j, target: a, severity: none}
+            exp_annotations: {summary: a is part of a shared fault}
       - {eval_time: 15m, alertname: SloprobeCoveredBySharedFault}
     promql_expr_test:
       - expr: count by (target) (ALERTS{alertname="SloprobeCoveredBySharedFault"})
@@ -51,10 +56,6 @@ tests:
         exp_samples:
           - {labels: '{target="a"}', value: 1}
           - {labels: '{target="e"}', value: 1}
-      - expr: count by (target) (ALERTS{alertname="SloprobeCoveredBySharedFault"})
-        eval_time: 10m
-        exp_samples:
-          - {labels: '{target="a"}', value: 1}
 
   - name: four targets are too few, however many replicas see them
     interval: 1m

@@ -1,0 +1,46 @@
+#include "app/rules_command.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "base/text.h"
+
+namespace sloprobe::embedded {
+extern const std::string_view alerting_rules;
+}  // namespace sloprobe::embedded
+
+namespace sloprobe::app {
+namespace {
+
+std::string AsPrometheusRule(std::string_view rule_file) {
+  std::string resource = R"(apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: sloprobe
+  labels:
+    app.kubernetes.io/name: sloprobe
+spec:
+)";
+  for (const std::string_view line : Split(Trim(rule_file), '\n')) {
+    resource += line.empty() ? "\n" : fmt::format("  {}\n", line);
+  }
+  return resource;
+}
+
+}  // namespace
+
+int RunRules(const Flags& flags) {
+  const std::string text = flags.rules.format == "operator"
+                               ? AsPrometheusRule(embedded::alerting_rules)
+                               : std::string(embedded::alerting_rules);
+  if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
+    return Fail(absl::UnavailableError("cannot write the rules to stdout"));
+  }
+  return 0;
+}
+
+}  // namespace sloprobe::app
