@@ -1,0 +1,15 @@
+#ifndef SLOPROBE_EXPORTER_STATUS_STATUS_ROUTES_H_
+#define SLOPROBE_EXPORTER_STATUS_STATUS_ROUTES_H_
+
+#include "base/clock.h"
+#include "exporter/server/router.h"
+#include "monitor/monitor.h"
+
+namespace sloprobe::exporter {
+
+// The status page at /, its API and the badges. `monitor` and `clock` must outlive the server.
+void AddStatusRoutes(Router& router, const monitor::Monitor& monitor, const Clock& clock);
+
+}  // namespace sloprobe::exporter
+
+#endif  // SLOPROBE_EXPORTER_STATUS_STATUS_ROUTES_H_

@@ -1,0 +1,99 @@
+#include "exporter/status/target_query.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/status.h"
+#include "tests/exporter/status/fleet.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+class TargetQueryTest : public ::testing::Test {
+ protected:
+  TargetQueryTest() {
+    fleet_.maintenance = {{.targets = {"patched"},
+                           .when = slo::TimeRange{Fleet::kNow - std::chrono::hours(1),
+                                                  Fleet::kNow + std::chrono::hours(1)}}};
+    fleet_.Add({.name = "Clean", .url = Secret("https://ann:hunter2@db.test/?key=s3cret")}, "+++");
+    fleet_.Add({.name = "dented", .labels = {{"team", "shop"}, {"tier", "a=b"}}}, "+-++");
+    fleet_.Add({.name = "down", .labels = {{"team", "shop"}}}, "+---");
+    fleet_.Add({.name = "paging"}, "+-----+");
+    fleet_.Add({.name = "patched"}, "+---");
+    fleet_.Add({.name = "unseen"}, "++????");
+  }
+
+  TargetPage Select(Fields query) const {
+    return SelectTargets(fleet_.targets, *ParseTargetQuery({.query = std::move(query)}),
+                         Fleet::kNow);
+  }
+
+  std::vector<std::string> Names(Fields query) const {
+    std::vector<std::string> names;
+    for (const auto& target : Select(std::move(query)).targets) names.push_back(target->name());
+    return names;
+  }
+
+ private:
+  Fleet fleet_;
+};
+
+TEST_F(TargetQueryTest, PutsTheWorstFirst) {
+  EXPECT_THAT(Names({}), ElementsAre("down", "paging", "unseen", "dented", "Clean", "patched"));
+}
+
+TEST_F(TargetQueryTest, Pages) {
+  EXPECT_THAT(Names({{"sort", "name"}, {"offset", "1"}, {"limit", "2"}}),
+              ElementsAre("dented", "down"));
+  EXPECT_THAT(Names({{"offset", "5"}}), ElementsAre("patched"));
+  EXPECT_THAT(Names({{"offset", "2147483647"}}), IsEmpty());
+  EXPECT_EQ(Select({{"limit", "1"}}).total, 6);
+}
+
+TEST_F(TargetQueryTest, SearchesWhatIsShownAndNoSecret) {
+  EXPECT_THAT(Names({{"search", " cLEAN "}}), ElementsAre("Clean"));
+  EXPECT_THAT(Names({{"search", "db.test"}}), ElementsAre("Clean"));
+  EXPECT_THAT(Names({{"search", "team=sh"}}), ElementsAre("down", "dented"));
+  EXPECT_THAT(Names({{"search", "hunter"}}), IsEmpty());
+  EXPECT_THAT(Names({{"search", "s3cret"}}), IsEmpty());
+}
+
+TEST_F(TargetQueryTest, NeedsEveryLabel) {
+  EXPECT_THAT(Names({{"label", "team=shop"}, {"label", "tier=a=b"}}), ElementsAre("dented"));
+  EXPECT_THAT(Names({{"label", "team=shop"}, {"label", "tier="}}), ElementsAre("down"));
+  EXPECT_THAT(Names({{"label", "team=sho"}}), IsEmpty());
+}
+
+TEST_F(TargetQueryTest, CountsStatesBeforeFilteringByOne) {
+  const TargetPage page = Select({{"state", "unknown"}});
+  EXPECT_THAT(page.states, ElementsAre(1, 1, 1, 3));
+  ASSERT_EQ(page.total, 1);
+  EXPECT_EQ(page.targets[0]->name(), "unseen");
+}
+
+TEST_F(TargetQueryTest, NamesABadParameter) {
+  for (const auto& parameter : Fields{{"limit", "0"},
+                                      {"limit", "1001"},
+                                      {"offset", "-1"},
+                                      {"offset", "99999999999999999999"},
+                                      {"days", "x"},
+                                      {"label", "team"},
+                                      {"label", "=shop"},
+                                      {"state", "Up"},
+                                      {"sort", ""},
+                                      {"serach", "a"}}) {
+    const absl::StatusOr<TargetQuery> query = ParseTargetQuery({.query = {parameter}});
+    EXPECT_THAT(std::string(Message(query.status())), HasSubstr(parameter.first));
+  }
+}
+
+}  // namespace
+}  // namespace sloprobe::exporter
