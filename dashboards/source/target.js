@@ -134,16 +134,18 @@ const phases = graph({
   style: stacked,
 });
 
-// Where Prometheus attaches a pod label of its own, that is sloprobe's pod, and the probed one
-// is exported_pod.
-const endpoints = `sloprobe_endpoint_up{${where}}`;
+// A `pod` label that the target's other series have too is sloprobe's own, attached by Prometheus.
+// The probed pod, if there is one, is then in exported_pod.
+const endpoints = (operator) =>
+  `sloprobe_endpoint_up{${where}} ${operator} on (job, instance, pod) sloprobe_target_info{${where}}`;
+const probedPods = `${endpoints("unless")} or label_replace(${endpoints("and")}, "pod", "$1", "exported_pod", "(.*)")`;
 const pods = timeline({
   title: "Each pod",
   description:
     "The last probe of each address, for a target whose `endpoints` is any, majority or all.",
   width: 24,
   series: {
-    "{{pod}} {{address}}": `min by (pod, address) (label_replace(${endpoints}, "pod", "$1", "exported_pod", "(.+)"))`,
+    "{{pod}} {{address}}": `min by (pod, address) (${probedPods})`,
   },
   field: { ...field.upOrDown, noValue: "This target is probed as one service" },
 });
