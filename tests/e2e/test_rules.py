@@ -25,7 +25,7 @@ def test_promtool_cases(cases):
 def test_each_alert_has_a_firing_case_and_a_silent_one():
     covered = {(case["alertname"], "exp_alerts" in case)
                for path in CASES for test in yaml.safe_load(path.read_text())["tests"]
-               for case in test["alert_rule_test"]}
+               for case in test.get("alert_rule_test", [])}
     assert covered == {(rule["alert"], firing)
                        for group in yaml.safe_load(RULES.read_text())["groups"]
                        for rule in group["rules"] if "alert" in rule for firing in (True, False)}
