@@ -12,13 +12,13 @@
 
 namespace sloprobe::app {
 
-Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, Listener on_change)
-    : flags_(flags), monitor_(monitor), on_change_(std::move(on_change)) {}
+Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare)
+    : flags_(flags), monitor_(monitor), prepare_(std::move(prepare)) {}
 
-void Reloader::Start(const std::shared_ptr<const config::Config>& config) {
+absl::Status Reloader::Start(const std::shared_ptr<const config::Config>& config) {
   const std::scoped_lock lock(mutex_);
   next_check_ = SystemClock().Steady() + flags_.config.auto_reload_interval;
-  Apply(config);
+  return Apply(config);
 }
 
 absl::Status Reloader::Reload() {
@@ -37,29 +37,30 @@ void Reloader::Poll() {
 
 absl::Status Reloader::ReloadLocked() {
   const auto config = LoadConfig(flags_);
-  if (!config.ok()) {
+  absl::Status applied = config.ok() ? Apply(*config) : config.status();
+  if (!applied.ok()) {
     status_.Lock()->succeeded = false;
-    for (const std::string_view problem : Split(Trim(Message(config.status())), '\n')) {
+    for (const std::string_view problem : Split(Trim(Message(applied)), '\n')) {
       Log(LogLevel::kError, "reload failed; the old configuration stays", {{"error", problem}});
     }
-    return config.status();
+    return applied;
   }
-  Apply(*config);
   Log(LogLevel::kInfo, "configuration reloaded", {{"targets", monitor_.Targets().size()}});
   return absl::OkStatus();
 }
 
-void Reloader::Apply(const std::shared_ptr<const config::Config>& config) {
+absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config) {
+  if (absl::Status prepared = prepare_(config); !prepared.ok()) return prepared;
   tried_hash_ = config->hash;
   target_files_ = std::make_unique<config::TargetFiles>(config);
   RefreshTargetFiles();
-  on_change_(config);
   monitor_.Configure(config, target_files_->targets());
   malloc_trim(0);  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();
   status->succeeded = true;
   status->last_success = SystemClock().Now();
+  return absl::OkStatus();
 }
 
 bool Reloader::RefreshTargetFiles() {

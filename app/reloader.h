@@ -17,12 +17,12 @@ namespace sloprobe::app {
 // Puts configurations in force, each whole or not at all. Safe on any thread.
 class Reloader {
  public:
-  using Listener = std::function<void(const std::shared_ptr<const config::Config>&)>;
+  using Prepare = std::function<absl::Status(const std::shared_ptr<const config::Config>&)>;
 
-  // `on_change` tells the parts other than the monitor.
-  Reloader(const Flags& flags, monitor::Monitor& monitor, Listener on_change);
+  // `prepare` gives a configuration to the parts other than the monitor, or refuses it.
+  Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare);
 
-  void Start(const std::shared_ptr<const config::Config>& config);
+  absl::Status Start(const std::shared_ptr<const config::Config>& config);
   // On failure the old configuration stays, and the log and status() say so.
   absl::Status Reload();
   // Call every second. Follows the target files, and the configuration if auto-reload is on.
@@ -33,13 +33,13 @@ class Reloader {
  private:
   // Each of these needs mutex_.
   absl::Status ReloadLocked();
-  void Apply(const std::shared_ptr<const config::Config>& config);
+  absl::Status Apply(const std::shared_ptr<const config::Config>& config);
   bool RefreshTargetFiles();
   bool AutoReloadIsDue();
 
   const Flags& flags_;
   monitor::Monitor& monitor_;
-  const Listener on_change_;
+  const Prepare prepare_;
   Guarded<exporter::SelfReadings::Reload> status_;
 
   std::mutex mutex_;  // Guards all below.

@@ -105,7 +105,7 @@ void AddProbingFamilies(const monitor::Monitor& monitor, const SelfReadings& rea
                static_cast<double>(readings.unknown_modules));
 }
 
-void AddStoreFamilies(const SelfReadings::Store& store, SelfFamilies& families) {
+void AddStoreFamilies(const slo::StoreHealth& store, SelfFamilies& families) {
   families.Add("sloprobe_store_healthy", "Whether history is reaching the disk.",
                store.healthy ? 1 : 0);
   families.Add("sloprobe_store_errors_total", "Failures of the store.",

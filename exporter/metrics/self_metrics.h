@@ -7,6 +7,7 @@
 #include <string>
 
 #include "monitor/monitor.h"
+#include "slo/store/store.h"
 
 namespace sloprobe::exporter {
 
@@ -17,12 +18,6 @@ struct SelfReadings {
     WallTime last_success;
     size_t invalid_target_files = 0;
   };
-  struct Store {
-    bool healthy = true;
-    uint64_t errors = 0;
-    std::optional<WallTime> last_write;
-    uint64_t size_bytes = 0;
-  };
   struct Discovery {
     bool healthy = true;
     uint64_t errors = 0;
@@ -32,7 +27,7 @@ struct SelfReadings {
   std::array<size_t, 3> in_flight{};             // By Lane.
   std::array<uint64_t, 5> on_demand_requests{};  // By Outcome.
   uint64_t unknown_modules = 0;
-  std::optional<Store> store;
+  std::optional<slo::StoreHealth> store;
   std::optional<Discovery> discovery;
 };
 

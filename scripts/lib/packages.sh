@@ -11,11 +11,12 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034
 PEER_PACKAGES=(iproute2 nginx-light openssl prometheus-blackbox-exporter python3 python3-cryptography)
+TEST_LIBRARIES=(libgmock-dev libgtest-dev librapidcheck-dev)
 # shellcheck disable=SC2034
 TEST_PACKAGES=(
-  "${PEER_PACKAGES[@]}"
-  libgmock-dev libgtest-dev librapidcheck-dev
-  chromium chromium-driver dnsmasq-base etcd-server prometheus prometheus-alertmanager tinyproxy-bin
+  "${PEER_PACKAGES[@]}" "${TEST_LIBRARIES[@]}"
+  chromium chromium-driver dnsmasq-base etcd-server libfaketime prometheus prometheus-alertmanager
+  tinyproxy-bin
   python3-bcrypt python3-brotli python3-grpcio python3-pytest python3-pytest-xdist
   python3-selenium python3-websockets python3-yaml
 )
@@ -68,4 +69,10 @@ need_packages() {
   as_root apt-get update -qq
   install_without_starting_services "${missing[@]}"
   disable_services_of "${missing[@]}"
+}
+
+# For the dashboards' schema and eslint. Call it from the top of the repository.
+need_node_modules() {
+  command -v npm >/dev/null || need_packages nodejs npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --ignore-scripts
 }

@@ -1,0 +1,49 @@
+#include "app/serve_command.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <optional>
+
+#include "app/service.h"
+#include "app/signals.h"
+#include "base/log.h"
+#include "config/target_files.h"
+
+namespace sloprobe::app {
+namespace {
+
+// Target files are checked too, though a running server would only report a bad one.
+int CheckConfig(const std::shared_ptr<const config::Config>& config) {
+  config::TargetFiles files(config);
+  const config::TargetFiles::Update update = files.Refresh();
+  for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
+  for (const std::string& error : update.errors) Fail(absl::InvalidArgumentError(error));
+  if (!update.errors.empty()) return kExitFailure;
+  fmt::print("The configuration is valid. Modules: {}. Targets: {}.\n", config->modules.size(),
+             config->targets.size() + files.targets().size());
+  return 0;
+}
+
+}  // namespace
+
+int RunServe(const Flags& flags) {
+  std::optional<ScopedLogging> logging(std::in_place, flags.log.level, flags.log.format);
+  if (!flags.config.check) CatchSignals();
+  const auto config = LoadConfig(flags);
+  if (!config.ok()) return Fail(config.status());
+  if (flags.config.check) return CheckConfig(*config);
+
+  Service service(flags);
+  if (const absl::Status started = service.Start(*config); !started.ok()) return Fail(started);
+  for (Wakeup wakeup{}; (wakeup = WaitForSignal(std::chrono::seconds(1))) != Wakeup::kStop;) {
+    if (wakeup == Wakeup::kReload) service.Reload();
+    service.Tick();
+  }
+  Log(LogLevel::kInfo, "stopping");
+  if (service.Stop()) return 0;
+  logging.reset();
+  std::_Exit(0);  // Everything is saved, and nobody is left to read the answer being worked on.
+}
+
+}  // namespace sloprobe::app

@@ -1,0 +1,123 @@
+#include "app/service.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/version.h"
+#include "exporter/metrics/routes.h"
+
+namespace sloprobe::app {
+namespace {
+
+// Moves a value into `part`, or gives the error.
+template <typename Part>
+absl::Status Install(absl::StatusOr<Part> started, Part& part) {
+  if (!started.ok()) return started.status();
+  part = *std::move(started);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Service::Service(const Flags& flags)
+    : flags_(flags), capacity_(PlanCapacity(ClaimAllowance(), flags.probe)) {}
+
+absl::Status Service::Start(const std::shared_ptr<const config::Config>& config) {
+  absl::Status status = OpenStore(*config);
+  if (status.ok()) status = StartProbing(config);
+  if (status.ok()) status = StartServing();
+  if (!status.ok()) return status;
+  (*store_.Lock())->Start();
+  Log(LogLevel::kInfo, "sloprobe is ready",
+      {{"version", Version()},
+       {"address", fmt::to_string(fmt::join(web_->addresses(), ","))},
+       {"targets", monitor_->Targets().size()},
+       {"probe_threads", capacity_.probe_threads},
+       {"max_in_flight", capacity_.max_in_flight[0]}});
+  return status;
+}
+
+void Service::Tick() {
+  reloader_->Poll();
+  monitor_->DropIdleAdoptions();
+}
+
+bool Service::Stop() {
+  health_.reset();
+  const bool idle = web_->Stop();
+  store_.Lock()->reset();
+  return idle;
+}
+
+absl::Status Service::OpenStore(const config::Config& config) {
+  const slo::StoreOptions options{
+      .folder = flags_.storage.path,
+      .folder_was_given = flags_.storage.path_given,
+      .needed_now = !config.targets.empty() || !config.target_files.empty() || config.kubernetes,
+      .retention = flags_.storage.retention};
+  return Install(slo::Store::Open(options, archive_, SystemClock()), *store_.Lock());
+}
+
+absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& config) {
+  const absl::Status started = Install(
+      prober::Engine::Start({capacity_.probe_threads, capacity_.max_in_flight, config->dns}),
+      engine_);
+  if (!started.ok()) return started;
+
+  std::vector<monitor::Monitor::ProbeThread> threads(engine_->size());
+  for (size_t i = 0; i < threads.size(); ++i) threads[i] = {&engine_->loop(i), &engine_->prober(i)};
+  monitor_.emplace(threads, archive_, SystemClock(),
+                   monitor::Shard{static_cast<size_t>(flags_.shard.index),
+                                  static_cast<size_t>(flags_.shard.count)});
+  reloader_.emplace(flags_, *monitor_, [this](const auto& next) { return Prepare(next); });
+  return reloader_->Start(config);
+}
+
+absl::Status Service::StartServing() {
+  const WebFlags& web = flags_.web;
+  const absl::Status started =
+      Install(exporter::Server::Start({.listen_addresses = web.listen_addresses,
+                                       .systemd_socket = web.systemd_socket,
+                                       .external_url = web.external_url,
+                                       .route_prefix = web.route_prefix.value_or(""),
+                                       .web_config_file = web.config_file,
+                                       .max_connections = capacity_.web_connections},
+                                      MakeRoutes()),
+              web_);
+  if (!started.ok() || web.health_address.empty()) return started;
+
+  exporter::Router routes;
+  exporter::AddHealthRoutes(routes, [this] { return engine_->Stuck() || web_->Stuck(); });
+  return Install(exporter::Server::Start({.listen_addresses = {web.health_address},
+                                          .max_connections = capacity_.health_connections},
+                                         std::move(routes)),
+                 health_);
+}
+
+absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& config) {
+  engine_->SetDns(config->dns);
+  archive_.NoteMaintenance(config->maintenance, SystemClock().Now());
+  return absl::OkStatus();
+}
+
+exporter::Router Service::MakeRoutes() {
+  exporter::Router routes;
+  exporter::AddHealthRoutes(routes, [this] { return engine_->Stuck(); });
+  exporter::AddMetricsRoute(routes, *monitor_, SystemClock(), [this] { return ReadSelf(); });
+  return routes;
+}
+
+exporter::SelfReadings Service::ReadSelf() const {
+  exporter::SelfReadings readings{.reload = reloader_->status()};
+  for (size_t lane = 0; lane < readings.in_flight.size(); ++lane) {
+    readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
+  }
+  if (const auto store = store_.Lock(); *store) readings.store = (*store)->health();
+  return readings;
+}
+
+}  // namespace sloprobe::app

@@ -1,0 +1,58 @@
+#ifndef SLOPROBE_APP_SERVICE_H_
+#define SLOPROBE_APP_SERVICE_H_
+
+#include <memory>
+#include <optional>
+
+#include "app/capacity.h"
+#include "app/flags.h"
+#include "app/reloader.h"
+#include "base/guarded.h"
+#include "exporter/server/server.h"
+#include "monitor/monitor.h"
+#include "prober/engine.h"
+#include "slo/archive.h"
+#include "slo/store/store.h"
+
+namespace sloprobe::app {
+
+// The parts of a running server, wired together. Use it on the main thread.
+class Service {
+ public:
+  // `flags` must outlive it.
+  explicit Service(const Flags& flags);
+
+  absl::Status Start(const std::shared_ptr<const config::Config>& config);
+  // The log tells the outcome.
+  void Reload() { reloader_->Reload().IgnoreError(); }
+  // Call every second.
+  void Tick();
+
+  // Stops serving and saves the history. False means that a long request is still being worked
+  // on, and that destroying this would wait for it.
+  bool Stop();
+
+ private:
+  absl::Status OpenStore(const config::Config& config);
+  absl::Status StartProbing(const std::shared_ptr<const config::Config>& config);
+  absl::Status StartServing();
+  absl::Status Prepare(const std::shared_ptr<const config::Config>& config);
+  exporter::Router MakeRoutes();
+  exporter::SelfReadings ReadSelf() const;
+
+  const Flags& flags_;
+  const Capacity capacity_;
+
+  // Each part uses only those above it, so they are destroyed in a safe order.
+  slo::Archive archive_;
+  Guarded<std::unique_ptr<slo::Store>> store_;
+  std::unique_ptr<prober::Engine> engine_;
+  std::optional<monitor::Monitor> monitor_;
+  std::optional<Reloader> reloader_;
+  std::unique_ptr<exporter::Server> web_;
+  std::unique_ptr<exporter::Server> health_;
+};
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_SERVICE_H_

@@ -1,0 +1,105 @@
+#ifndef SLOPROBE_TESTS_SUPPORT_SIMULATED_MONITOR_H_
+#define SLOPROBE_TESTS_SUPPORT_SIMULATED_MONITOR_H_
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "config/load.h"
+#include "monitor/monitor.h"
+#include "tests/support/simulated_loop.h"
+
+namespace sloprobe {
+
+inline prober::ProbeResult Passes(Duration duration = Millis(5)) {
+  return {.outcome = prober::Outcome::kSuccess, .duration = duration};
+}
+
+inline prober::ProbeResult Fails(FailureReason reason, Duration duration = Millis(5)) {
+  return {prober::Outcome::kFailure, reason, "it broke", duration};
+}
+
+// Answers each probe as `answer` says, after the result's own duration.
+class ScriptedProber final : public prober::Prober {
+ public:
+  struct Started {
+    WallTime time;
+    prober::ProbeRequest request;
+  };
+
+  ScriptedProber(Loop& loop, const Clock& clock) : loop_(loop), clock_(clock) {}
+
+  std::unique_ptr<prober::Pending> Start(prober::ProbeRequest request,
+                                         std::function<void(prober::ProbeResult)> done) override {
+    const prober::ProbeResult result = answer(request);
+    started.push_back({clock_.Now(), std::move(request)});
+    return Later(result.duration, [done, result] { done(result); });
+  }
+
+  std::unique_ptr<prober::Pending> ListAddresses(
+      prober::ProbeRequest /*request*/, std::function<void(prober::AddressList)> done) override {
+    return Later(kLookupTime, [done, list = addresses] { done(list); });
+  }
+
+  std::vector<WallTime> TimesOf(std::string_view target) const {
+    std::vector<WallTime> times;
+    for (const Started& probe : started) {
+      if (probe.request.target.Reveal() == target) times.push_back(probe.time);
+    }
+    return times;
+  }
+
+  static constexpr Millis kLookupTime{20};
+
+  std::function<prober::ProbeResult(const prober::ProbeRequest&)> answer =
+      [](const prober::ProbeRequest&) { return Passes(); };
+  prober::AddressList addresses;
+  std::vector<Started> started;
+
+ private:
+  struct Waiting : prober::Pending {
+    std::unique_ptr<Timer> timer;
+  };
+
+  std::unique_ptr<prober::Pending> Later(Duration delay, std::function<void()> callback) {
+    auto waiting = std::make_unique<Waiting>();
+    waiting->timer = loop_.MakeTimer(std::move(callback));
+    waiting->timer->FireAt(clock_.Steady() + delay);
+    return waiting;
+  }
+
+  Loop& loop_;
+  const Clock& clock_;
+};
+
+// A real monitor, scheduler and SLO engine, with simulated time and scripted targets.
+struct SimulatedMonitor : testing::Test {
+  void Load(std::string_view yaml) {
+    const auto config = config::LoadText(yaml);
+    ASSERT_TRUE(config.ok()) << config.status();
+    monitor.Configure(*config);
+    loop.RunFor({});
+  }
+
+  monitor::TargetSnapshot Snapshot(std::string_view name) const {
+    return monitor.Find(name)->Snapshot(clock.Now());
+  }
+  slo::Figures AvailabilityOf(std::string_view name) const {
+    return Snapshot(name).standing.slos.front();
+  }
+
+  SimulatedClock clock;
+  SimulatedLoop loop{clock};
+  ScriptedProber prober{loop, clock};
+  slo::Archive archive;
+  monitor::Monitor monitor{{{&loop, &prober}}, archive, clock};
+};
+
+}  // namespace sloprobe
+
+#endif  // SLOPROBE_TESTS_SUPPORT_SIMULATED_MONITOR_H_
