@@ -43,13 +43,15 @@ struct MetricSettings {
   std::vector<double> duration_buckets = {0.01, 0.05, 0.25, 1, 5};
 };
 
+using ModuleMap = std::map<std::string, std::shared_ptr<const Module>, std::less<>>;
+
 // The `defaults` key, in the form that MakeTarget needs.
 struct TargetDefaults;
 
 // A whole, valid configuration. It never changes: a reload makes another.
 struct Config {
   // The modules that /probe may use: the files' own, or the built-in ones if no file has the key.
-  std::map<std::string, std::shared_ptr<const Module>, std::less<>> modules;
+  ModuleMap modules;
   std::shared_ptr<const TargetDefaults> defaults;
   TargetList targets;                     // From `targets` and --target.
   std::vector<std::string> target_files;  // Globs.

@@ -13,6 +13,7 @@ namespace sloprobe::config {
 struct TargetDraft {
   TargetSource source = TargetSource::kFlag;
   std::string url;
+  // By default the URL less its secrets; when adopted, also "@HOSTNAME" and "#MODULE".
   std::string name;
   std::string hostname;
   std::string module;

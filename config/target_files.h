@@ -1,6 +1,9 @@
 #ifndef SLOPROBE_CONFIG_TARGET_FILES_H_
 #define SLOPROBE_CONFIG_TARGET_FILES_H_
 
+#include <cstdint>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,8 +26,26 @@ class TargetFiles {
   // that it last had; one that is gone loses them. Cheap when nothing changed.
   Update Refresh();
 
-  TargetList targets() const;
+  TargetList targets() const { return targets_; }
+  // Also counts a file whose target is left out because another has its name.
   size_t invalid_files() const;
+
+ private:
+  struct File {
+    std::string stamp;  // Of the file's metadata; empty while that cannot be trusted.
+    uint64_t hash = 0;  // Of its bytes, or of the failure to read them.
+    bool invalid = false;
+    bool clashes = false;
+    TargetList targets;
+  };
+
+  // Returns whether the file's targets were replaced.
+  bool Reread(const std::string& path, File& file, Update& update) const;
+  void Collect(Update& update);
+
+  std::shared_ptr<const Config> config_;
+  std::map<std::string, File> files_;
+  TargetList targets_;
 };
 
 }  // namespace sloprobe::config

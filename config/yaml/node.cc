@@ -9,7 +9,7 @@
 
 namespace sloprobe::config::yaml {
 
-std::string Place::ToString() const { return fmt::format("{}:{}", file, line); }
+std::string Place::ToString() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
 std::string_view Entry::name() const { return key->text(); }
 

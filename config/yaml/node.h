@@ -14,7 +14,7 @@ struct Place {
   std::string ToString() const;
 
   const char* file = "";
-  int line = 0;  // From 1.
+  int line = 0;  // From 1; 0 for a flag or a whole file.
 };
 
 struct Node;

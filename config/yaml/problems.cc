@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
+#include "base/nearest.h"
 #include "base/text.h"
 
 namespace sloprobe::config::yaml {
@@ -23,19 +22,6 @@ std::string ShowKey(std::string_view key) {
   const std::string brief = Shorten(key, kLongestShownKey);
   const std::string quoted = Quote(brief);
   return quoted.size() == brief.size() + 2 ? brief : quoted;
-}
-
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -74,15 +60,7 @@ std::vector<std::string> Problems::warnings() const {
 }
 
 std::string Suggest(std::string_view word, std::span<const std::string_view> known) {
-  const std::string lower = ToLower(word.substr(0, kLongestShownKey));
-  std::string_view nearest;
-  size_t least = std::max<size_t>(lower.size() / 3, lower.size() > 3 ? 2 : 1) + 1;
-  for (const std::string_view candidate : known) {
-    const size_t distance = EditDistance(lower, ToLower(candidate));
-    if (distance >= least) continue;
-    least = distance;
-    nearest = candidate;
-  }
+  const std::string_view nearest = Nearest(word, known);
   if (!nearest.empty()) return fmt::format("did you mean {}?", ShowKey(nearest));
   if (known.empty()) return "none is defined";
 

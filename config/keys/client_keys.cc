@@ -1,0 +1,185 @@
+#include "config/keys/client_keys.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "base/text.h"
+#include "config/address.h"
+
+namespace sloprobe::config {
+namespace {
+
+Material InlineHeaderValue(const yaml::Value& value) {
+  CheckOneLine(value);
+  return {.value = Secret(std::string(value.Text()))};
+}
+
+std::vector<Material> ReadHeaderValues(const yaml::Value& header) {
+  std::vector<Material> values;
+  if (!header) return {Material()};
+  if (!header.is_map()) {
+    for (const yaml::Value& item : header.Items()) values.push_back(InlineHeaderValue(item));
+    return values;
+  }
+  yaml::Fields fields(header);
+  for (const std::string_view key : {"values", "secrets"}) {
+    for (const yaml::Value& item : fields[key].Items()) values.push_back(InlineHeaderValue(item));
+  }
+  for (const std::string& file : fields["files"].Words()) values.push_back({.file = file});
+  return values;
+}
+
+Secret ReadUrl(const yaml::Value& value, std::initializer_list<std::string_view> schemes) {
+  if (!value.Word().empty()) value.Check(CheckUrl(value.Word(), schemes));
+  return Secret(std::string(value.Word()));
+}
+
+Proxy ReadProxy(yaml::Fields& fields) {
+  const yaml::Value no_proxy = fields["no_proxy"];
+  const yaml::Value from_environment = fields["proxy_from_environment"];
+  const yaml::Value connect_headers = fields["proxy_connect_header"];
+  Proxy proxy = {.url = ReadUrl(fields["proxy_url"], {"http", "https", "socks5", "socks5h"}),
+                 .no_proxy = std::string(no_proxy.Word()),
+                 .from_environment = from_environment.Bool(),
+                 .connect_headers = ReadHeaders(connect_headers)};
+  if (proxy.from_environment && !proxy.url.empty()) {
+    from_environment.Error("cannot be used with proxy_url; remove one");
+  }
+  if (!proxy.no_proxy.empty() && proxy.url.empty()) no_proxy.Error("needs proxy_url");
+  if (!proxy.connect_headers.empty() && proxy.url.empty() && !proxy.from_environment) {
+    connect_headers.Error("needs proxy_url or proxy_from_environment");
+  }
+  return proxy;
+}
+
+std::optional<BasicAuth> ReadBasicAuth(const yaml::Value& value) {
+  if (!value) return std::nullopt;
+  yaml::Fields fields(value);
+  return BasicAuth{ReadMaterial(fields["username"], fields["username_file"]),
+                   ReadMaterial(fields["password"], fields["password_file"])};
+}
+
+Material ReadToken(const yaml::Value& text, const yaml::Value& file) {
+  CheckOneLine(text);
+  return ReadMaterial(text, file);
+}
+
+std::optional<Authorization> ReadAuthorization(const yaml::Value& value) {
+  if (!value) return std::nullopt;
+  yaml::Fields fields(value);
+  Authorization authorization;
+  if (const yaml::Value type = fields["type"]; !type.Word().empty()) {
+    authorization.type = CheckedToken(type, type.Word());
+    if (EqualsIgnoreCase(type.Word(), "basic")) type.Error("cannot be Basic; use basic_auth");
+  }
+  authorization.credentials = ReadToken(fields["credentials"], fields["credentials_file"]);
+  return authorization;
+}
+
+std::optional<OAuth2> ReadOAuth2(const yaml::Value& value) {
+  if (!value) return std::nullopt;
+  yaml::Fields fields(value);
+  OAuth2 oauth2 = {
+      .client_id = std::string(fields["client_id"].Required("prober").Text()),
+      .client_secret = ReadMaterial(fields["client_secret"], fields["client_secret_file"]),
+      .scopes = fields["scopes"].Words(),
+      .token_url =
+          ReadUrl(fields["token_url"].Required("https://id.example.com/token"), {"http", "https"}),
+      .proxy = ReadProxy(fields),
+      .tls = ReadTlsConfig(fields["tls_config"])};
+  for (const yaml::Value& parameter : fields["endpoint_params"].Entries()) {
+    oauth2.endpoint_params.emplace_back(parameter.key(), Secret(std::string(parameter.Text())));
+  }
+  return oauth2;
+}
+
+void ReadCredentials(yaml::Fields& fields, HttpClient& client) {
+  const yaml::Value token = fields["bearer_token"];
+  const yaml::Value token_file = fields["bearer_token_file"];
+  yaml::AtMostOne(
+      {token, token_file, fields["basic_auth"], fields["authorization"], fields["oauth2"]});
+  client.basic_auth = ReadBasicAuth(fields["basic_auth"]);
+  client.authorization = ReadAuthorization(fields["authorization"]);
+  client.oauth2 = ReadOAuth2(fields["oauth2"]);
+  if (const Material bearer = ReadToken(token, token_file); !bearer.empty()) {
+    client.authorization = Authorization{.credentials = bearer};
+  }
+
+  const yaml::Value hosts = fields["credential_hosts"];
+  for (const yaml::Value& host : hosts.Items()) {
+    host.Check(CheckHostPattern(host.Word()));
+    client.credential_hosts.emplace_back(host.Word());
+  }
+  if (hosts && hosts.node()->is_list() && hosts.node()->items().empty()) {
+    hosts.Error("is empty, which would allow every host; name one, or remove the key");
+  }
+}
+
+}  // namespace
+
+Material ReadMaterial(const yaml::Value& text, const yaml::Value& file) {
+  yaml::AtMostOne({text, file});
+  return {Secret(std::string(text.Text())), std::string(file.Word())};
+}
+
+TlsConfig ReadTlsConfig(const yaml::Value& value) {
+  yaml::Fields fields(value);
+  const auto version = [&fields](std::string_view key, TlsVersion fallback) {
+    return fields[key].Choice({"TLS10", "TLS11", "TLS12", "TLS13"}, fallback);
+  };
+  TlsConfig tls = {.insecure_skip_verify = fields["insecure_skip_verify"].Bool(),
+                   .ca = ReadMaterial(fields["ca"], fields["ca_file"]),
+                   .cert = ReadMaterial(fields["cert"], fields["cert_file"]),
+                   .key = ReadMaterial(fields["key"], fields["key_file"]),
+                   .server_name = std::string(fields["server_name"].Word())};
+  tls.min_version = version("min_version", tls.min_version);
+  tls.max_version = version("max_version", tls.max_version);
+  if (tls.max_version < tls.min_version) {
+    fields["max_version"].Error("is below min_version, which is TLS12 unless set; lower that too");
+  }
+  if (tls.cert.empty() != tls.key.empty()) {
+    value.Error("a client certificate and its key go together; set both cert_file and key_file");
+  }
+  if (!IsPrintable(tls.server_name)) fields["server_name"].Error("is not a host name");
+  return tls;
+}
+
+std::string CheckedToken(const yaml::Value& place, std::string_view word) {
+  constexpr std::string_view kPunctuation = "!#$%&'*+-.^_`|~";
+  const auto allowed = [kPunctuation](char c) {
+    return absl::ascii_isalnum(c) || kPunctuation.find(c) != std::string_view::npos;
+  };
+  if (word.empty() || !std::ranges::all_of(word, allowed)) {
+    place.Error("is not one word that HTTP allows; use only letters, digits and {}", kPunctuation);
+  }
+  return std::string(word);
+}
+
+void CheckOneLine(const yaml::Value& value) {
+  const auto splits = [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; };
+  if (std::ranges::any_of(value.Text(), splits)) {
+    value.Error("a header cannot hold a line break or control character; remove it, or use |-");
+  }
+}
+
+std::vector<Header> ReadHeaders(const yaml::Value& value) {
+  std::vector<Header> headers;
+  for (const yaml::Value& header : value.Entries()) {
+    const std::string name = CheckedToken(header, header.key());
+    for (const Material& material : ReadHeaderValues(header)) headers.push_back({name, material});
+  }
+  return headers;
+}
+
+HttpClient ReadHttpClient(yaml::Fields& fields) {
+  HttpClient client = {.http_headers = ReadHeaders(fields["http_headers"]),
+                       .follow_redirects = fields["follow_redirects"].Bool(true),
+                       .enable_http2 = fields["enable_http2"].Bool(true),
+                       .proxy = ReadProxy(fields),
+                       .tls = ReadTlsConfig(fields["tls_config"])};
+  ReadCredentials(fields, client);
+  return client;
+}
+
+}  // namespace sloprobe::config

@@ -1,0 +1,163 @@
+#include "config/target_files.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "config/make_target.h"
+#include "config/target_rules.h"
+#include "config/yaml/parse.h"
+#include "config/yaml/reader.h"
+
+namespace sloprobe::config {
+namespace {
+
+std::set<std::string> ExpandGlobs(const std::vector<std::string>& patterns) {
+  std::set<std::string> paths;
+  for (const std::string& pattern : patterns) {
+    glob_t matches{};
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it races only when it expands "~".
+    if (glob(pattern.c_str(), GLOB_NOSORT | GLOB_MARK, nullptr, &matches) == 0) {
+      for (const std::string_view path : std::span(matches.gl_pathv, matches.gl_pathc)) {
+        if (!path.ends_with('/')) paths.emplace(path);
+      }
+    }
+    globfree(&matches);
+  }
+  return paths;
+}
+
+// Changes whenever the file does. Empty for a file so new that it could change again within the
+// resolution of its times.
+std::string StampOf(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || std::abs(time(nullptr) - status.st_ctime) <= 2) return "";
+  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+TargetDraft ReadGroupLabels(const yaml::Value& labels, const Config& config) {
+  TargetDraft draft = {.source = TargetSource::kFile};
+  for (const yaml::Value& label : labels.Entries()) {
+    if (label.key() == "module" || label.key() == "__param_module") {
+      if (!draft.module.empty() && draft.module != label.Word()) {
+        label.Error("module and __param_module differ; remove one");
+      }
+      draft.module = label.Word();
+      if (!draft.module.empty()) {
+        label.Check(CheckModuleName(draft.module, config.defaults->plain_modules));
+      }
+    } else if (IsReservedLabel(label.key())) {
+      label.Warn("this label is dropped, as sloprobe or Prometheus uses its name");
+    } else {
+      label.Check(SetLabel(draft.labels, label.key(), label.Word()));
+    }
+  }
+  return draft;
+}
+
+TargetList ReadGroups(const yaml::Value& root, const Config& config) {
+  if (!root.node()->is_list()) {
+    root.Error(R"(expected a list such as [{{"targets": ["api.svc"]}}], or [] for no targets)");
+    return {};
+  }
+  TargetList targets;
+  std::unordered_map<std::string_view, int> lines;
+  for (const yaml::Value& group : root.Items()) {
+    const size_t earlier_errors = root.problems().error_count();
+    yaml::Fields fields(group);
+    const std::vector<yaml::Value> urls = fields["targets"].Items();
+    TargetDraft draft = ReadGroupLabels(fields["labels"], config);
+    if (root.problems().error_count() != earlier_errors) continue;
+    for (const yaml::Value& url : urls) {
+      draft.url = url.Word();
+      absl::StatusOr<Target> target = MakeTarget(config, draft);
+      if (!url.Check(target.status())) continue;
+      const auto& name = targets.emplace_back(std::make_shared<Target>(*std::move(target)))->name;
+      if (const auto [first, is_new] = lines.emplace(name, url.place().line); !is_new) {
+        url.Error("{} is also on line {}; remove one", Quote(name), first->second);
+      }
+    }
+  }
+  return targets;
+}
+
+}  // namespace
+
+TargetFiles::TargetFiles(std::shared_ptr<const Config> config) : config_(std::move(config)) {}
+
+TargetFiles::Update TargetFiles::Refresh() {
+  const std::set<std::string> paths = ExpandGlobs(config_->target_files);
+  Update update;
+  update.changed =
+      std::erase_if(files_, [&paths](const auto& file) { return !paths.contains(file.first); }) > 0;
+  for (const std::string& path : paths) {
+    if (Reread(path, files_[path], update)) update.changed = true;
+  }
+  if (update.changed) Collect(update);
+  return update;
+}
+
+bool TargetFiles::Reread(const std::string& path, File& file, Update& update) const {
+  std::string stamp = StampOf(path);
+  if (!stamp.empty() && stamp == file.stamp) return false;
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  // A failure to read may pass while the file stays as it is.
+  file.stamp = absl::IsUnavailable(bytes.status()) ? "" : std::move(stamp);
+  const uint64_t hash = bytes.ok() ? StableHash(*bytes) : StableHash(Message(bytes.status()), 1);
+  if (std::exchange(file.hash, hash) == hash) return false;
+
+  file.invalid = true;
+  if (!bytes.ok()) {
+    update.errors.emplace_back(Message(bytes.status()));
+    return false;
+  }
+  yaml::Arena arena;
+  yaml::Problems problems;
+  const yaml::Value root(yaml::Parse(*bytes, path, arena, problems), problems);
+  TargetList targets = problems.error_count() == 0 ? ReadGroups(root, *config_) : TargetList();
+  if (const absl::Status status = problems.status(); !status.ok()) {
+    for (const std::string_view line : Split(Message(status), '\n'))
+      update.errors.emplace_back(line);
+    return false;
+  }
+  for (std::string& warning : problems.warnings()) update.warnings.push_back(std::move(warning));
+  file.invalid = false;
+  file.targets = std::move(targets);
+  return true;
+}
+
+void TargetFiles::Collect(Update& update) {
+  std::unordered_map<std::string_view, std::string_view> owners;
+  for (const auto& target : config_->targets) owners.emplace(target->name, "the configuration");
+  targets_.clear();
+  for (auto& [path, file] : files_) {
+    file.clashes = false;
+    for (const auto& target : file.targets) {
+      const auto [owner, is_new] = owners.emplace(target->name, path);
+      if (is_new) {
+        targets_.push_back(target);
+      } else if (!std::exchange(file.clashes, true)) {
+        update.errors.push_back(fmt::format("{}: targets: {} is also in {}; repeats are left out",
+                                            path, Quote(target->name), owner->second));
+      }
+    }
+  }
+}
+
+size_t TargetFiles::invalid_files() const {
+  return std::ranges::count_if(
+      files_, [](const auto& file) { return file.second.invalid || file.second.clashes; });
+}
+
+}  // namespace sloprobe::config
