@@ -219,9 +219,9 @@ std::vector<FlagSpec> MakeFlagTable() {
        return AssignWithin(flags.probe.max_in_flight, text, 0, 1'000'000);
      }},
 
-    {"shard.count", "N", {kServe, kImport}, "How many processes share the targets", "1",
+    {"shard.count", "N", stored, "How many processes share the targets", "1",
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, 10'000); }},
-    {"shard.index", "N", {kServe, kImport}, "Which of them this is, from 0", "0",
+    {"shard.index", "N", stored, "Which of them this is, from 0", "0",
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, 9'999); }},
     {"kubeconfig", "FILE", {kServe}, "The cluster to discover Services in",
      "the in-cluster account",

@@ -6,6 +6,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <map>
 #include <string_view>
@@ -13,6 +14,7 @@
 
 #include "app/flag_table.h"
 #include "app/manual.h"
+#include "base/file.h"
 #include "base/nearest.h"
 #include "base/secret.h"
 #include "base/status.h"
@@ -203,6 +205,9 @@ absl::Status CheckImportFlags(const Flags& flags) {
   if (std::ranges::count(sources, "") != 2) {
     return Invalid("import needs exactly one of --csv, --prometheus and --store");
   }
+  if (!flags.import.store.empty() && !(flags.span.from.empty() && flags.span.to.empty())) {
+    return Invalid("--store merges a whole store, so it takes neither --from nor --to");
+  }
   if (prometheus.url.empty() && !prometheus.selector.empty()) {
     return Invalid("--selector needs --prometheus");
   }
@@ -270,12 +275,20 @@ Invocation ParseCommandLine(std::vector<std::string> arguments, const Environmen
   if (!named.ok()) return Mistake(named.status(), command, exit_code);
 
   Flags flags{.command = command};
+  flags.report.objective_typed = !words->values["objective"].empty();
   std::string warnings;
   absl::Status status = SetFlags(*words, environment, flags, warnings);
   status.Update(TakeOperands(words->operands, flags));
   status.Update(CheckCombinations(flags));
   if (!status.ok()) return Mistake(status, command, exit_code);
   return {.flags = std::move(flags), .err = warnings};
+}
+
+int Print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return 0;
+  }
+  return Fail(absl::UnavailableError("cannot write the output: " + ErrnoText(errno)));
 }
 
 int Fail(const absl::Status& status, int exit_code) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -84,6 +85,7 @@ struct SpanFlags {
 struct ReportFlags {
   std::vector<std::string> targets;  // Empty: all.
   std::string format = "table";
+  bool objective_typed = false;  // --objective is on the command line, not in the environment.
 };
 
 struct PrometheusFlags {
@@ -147,6 +149,9 @@ config::Sources ConfigSources(const Flags& flags);
 
 // Loads the configuration and logs its warnings. The error has every problem, one a line.
 absl::StatusOr<std::shared_ptr<const config::Config>> LoadConfig(const Flags& flags);
+
+// Writes a command's result to stdout. Returns 0, or kExitFailure if it did not all arrive.
+int Print(std::string_view text);
 
 // Writes "sloprobe: MESSAGE" to stderr, and returns `exit_code`.
 int Fail(const absl::Status& status, int exit_code = kExitFailure);

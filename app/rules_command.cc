@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 
-#include "absl/status/status.h"
 #include "base/text.h"
 
 namespace sloprobe::embedded {
@@ -37,10 +35,7 @@ int RunRules(const Flags& flags) {
   const std::string text = flags.rules.format == "operator"
                                ? AsPrometheusRule(embedded::alerting_rules)
                                : std::string(embedded::alerting_rules);
-  if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
-    return Fail(absl::UnavailableError("cannot write the rules to stdout"));
-  }
-  return 0;
+  return Print(text);
 }
 
 }  // namespace sloprobe::app

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/version.h"
 #include "exporter/metrics/routes.h"
+#include "exporter/report/routes.h"
 
 namespace sloprobe::app {
 namespace {
@@ -108,6 +109,7 @@ exporter::Router Service::MakeRoutes() {
   exporter::Router routes;
   exporter::AddHealthRoutes(routes, [this] { return engine_->Stuck(); });
   exporter::AddMetricsRoute(routes, *monitor_, SystemClock(), [this] { return ReadSelf(); });
+  exporter::AddReportRoutes(routes, *monitor_, archive_, SystemClock());
   return routes;
 }
 

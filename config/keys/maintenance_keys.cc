@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "config/keys/policy_keys.h"
 #include "config/target_rules.h"
-#include "config/time_zone.h"
+#include "slo/time_zone.h"
 
 namespace sloprobe::config {
 namespace {
@@ -93,7 +93,7 @@ slo::MaintenanceWindow ReadMaintenanceWindow(const yaml::Value& value) {
   yaml::Fields fields(value);
   slo::MaintenanceWindow window = {.reason = ToValidUtf8(fields["reason"].Word())};
   ReadScope(fields, window);
-  const std::optional<absl::TimeZone> zone = fields["timezone"].Parsed(ParseTimeZone);
+  const std::optional<absl::TimeZone> zone = fields["timezone"].Parsed(slo::ParseTimeZone);
 
   const std::array<yaml::Value, 2> one_off = {fields["from"], fields["to"]};
   const std::array<yaml::Value, 5> weekly = {fields["weekdays"], fields["at"], fields["for"],

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "config/target_rules.h"
-#include "config/time_zone.h"
+#include "slo/time_zone.h"
 
 namespace sloprobe::config {
 namespace {
@@ -110,7 +110,7 @@ void ReadPolicy(yaml::Fields& target, slo::Policy& policy, bool& latency_has_obj
   yaml::Fields fields(target["slo"]);
   policy.objective = fields["objective"].Parsed(ParseObjective).value_or(policy.objective);
   ReadWindow(fields["window"], policy.window);
-  policy.window.zone = fields["timezone"].Parsed(ParseTimeZone).value_or(policy.window.zone);
+  policy.window.zone = fields["timezone"].Parsed(slo::ParseTimeZone).value_or(policy.window.zone);
   ReadLatency(fields["latency"], policy, latency_has_objective);
   if (policy.latency && !latency_has_objective) policy.latency->objective = policy.objective;
   ReadAlerts(fields["alerts"], policy.alerts);

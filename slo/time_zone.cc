@@ -1,4 +1,4 @@
-#include "config/time_zone.h"
+#include "slo/time_zone.h"
 
 #include <algorithm>
 #include <string>
@@ -7,7 +7,7 @@
 #include "base/status.h"
 #include "base/text.h"
 
-namespace sloprobe::config {
+namespace sloprobe::slo {
 
 absl::StatusOr<absl::TimeZone> ParseTimeZone(std::string_view name) {
   if (EqualsIgnoreCase(name, "utc")) return absl::UTCTimeZone();
@@ -24,4 +24,4 @@ absl::StatusOr<absl::TimeZone> ParseTimeZone(std::string_view name) {
       Quote(name));
 }
 
-}  // namespace sloprobe::config
+}  // namespace sloprobe::slo

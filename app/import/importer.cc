@@ -1,0 +1,136 @@
+#include "app/import/importer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "slo/report/table.h"
+
+namespace sloprobe::app {
+
+Importer::Importer(const Roster& roster, slo::Archive& archive, bool keep_unmatched, WallTime now)
+    : roster_(roster),
+      archive_(archive),
+      keep_unmatched_(keep_unmatched || roster.targets.empty()),
+      now_(now) {
+  roster_.ApplyRenames(archive_);
+}
+
+std::vector<NameMatch> Importer::Match(const std::vector<std::string>& sources) {
+  std::vector<KnownTarget> known;
+  for (const auto& target : roster_.targets) {
+    known.push_back({target->name, target->url.Reveal(), target->renamed_from});
+  }
+  for (const slo::SharedHistory& history : archive_.All()) {
+    known.push_back({history->Lock()->name()});
+  }
+  std::vector<NameMatch> wanted;
+  for (NameMatch& match : MatchNames(sources, known, keep_unmatched_)) {
+    if (match.target.empty()) {
+      refused_.push_back(std::move(match));
+    } else if (roster_.shard.Owns(match.target)) {
+      wanted.push_back(std::move(match));
+    } else {
+      ++of_other_shards_;
+    }
+  }
+  return wanted;
+}
+
+bool Importer::WantsDurations(const NameMatch& match) const {
+  const slo::SharedHistory history = archive_.Find(match.target);
+  const slo::Rulebook& rulebook = roster_.rulebook;
+  const slo::Rules rules =
+      history ? rulebook.For(*history->Lock()) : rulebook.For(slo::History(match.target));
+  return rules.policy->latency.has_value();
+}
+
+void Importer::Fill(const NameMatch& match, std::span<const std::vector<slo::PastProbe>> series,
+                    std::string note) {
+  Imported imported = {
+      .match = match, .range = {slo::kAllTime.to, slo::kAllTime.from}, .note = std::move(note)};
+  for (const std::vector<slo::PastProbe>& probes : series) {
+    if (probes.empty()) continue;
+    const slo::SharedHistory shared = archive_.Open(match.target);
+    const auto history = shared->Lock();
+    // Its policy judges the latencies, and finds the outages.
+    history->Configure(roster_.rulebook.For(*history), now_);
+    imported.gained = imported.gained + history->Fill(probes);
+    imported.probes += std::ssize(probes);
+    imported.range = {std::min(imported.range.from, probes.front().time),
+                      std::max(imported.range.to, probes.back().time + probes.back().interval)};
+  }
+  if (imported.probes > 0) {
+    imported_.push_back(std::move(imported));
+  } else {
+    refused_.push_back({.source = match.source,
+                        .problem = "it takes two results to tell how long each stands for"});
+  }
+}
+
+void Importer::Merge(const slo::Archive& other) {
+  std::map<std::string, std::string> heirs;
+  for (const auto& target : roster_.targets) heirs[target->renamed_from] = target->name;
+  for (const auto& target : roster_.targets) heirs[target->name] = target->name;
+  for (const slo::SharedHistory& shared : other.All()) {
+    const auto offered = shared->Lock();
+    const std::vector<slo::ProbeRun> runs = offered->ledger(slo::Indicator::kAvailability).Runs();
+    if (runs.empty()) continue;
+    const auto heir = heirs.find(offered->name());
+    const std::string& name = heir == heirs.end() ? offered->name() : heir->second;
+    if (!roster_.shard.Owns(name)) {
+      ++of_other_shards_;
+      continue;
+    }
+    Imported imported = {.match = {name, name, heir == heirs.end() && !archive_.Find(name)},
+                         .range = {runs.front().start, runs.back().end()}};
+    for (const slo::ProbeRun& run : runs) imported.probes += run.count;
+    imported.gained = archive_.Open(name)->Lock()->Fill(*offered);
+    imported_.push_back(std::move(imported));
+  }
+}
+
+std::string Importer::Account(bool dry_run, Millis retention) const {
+  using std::chrono::floor;
+  using std::chrono::seconds;
+  slo::Table table = {{{"Target"},
+                       {"Source name"},
+                       {"Results", true},
+                       {"From"},
+                       {"To"},
+                       {"Good added", true},
+                       {"Bad added", true},
+                       {"Note"}}};
+  size_t changed = 0;
+  bool too_old = false;
+  for (const auto& [match, probes, range, gained, note] : imported_) {
+    changed += gained.total() > Millis(0) ? 1 : 0;
+    too_old |= range.from < now_ - retention - std::chrono::days(1);
+    table.rows.push_back(
+        {match.target, match.source == match.target ? "" : PublicName(match.source),
+         std::to_string(probes), FormatTime(floor<seconds>(range.from)),
+         FormatTime(floor<seconds>(range.to)), slo::FormatRoughly(gained.good),
+         slo::FormatRoughly(gained.bad),
+         match.is_new ? "new: it matches no target" + (note.empty() ? "" : "; " + note) : note});
+  }
+  std::string text = imported_.empty() ? "" : table.ToText() + '\n';
+
+  if (!refused_.empty()) {
+    table = {{{"Not imported"}, {"Why"}}};
+    for (const NameMatch& match : refused_) {
+      table.rows.push_back({PublicName(match.source), match.problem});
+    }
+    text += table.ToText() + '\n';
+    if (!keep_unmatched_) text += "--keep-unmatched imports the names that match no target.\n";
+  }
+  if (of_other_shards_ > 0) text += fmt::format("Left to other shards: {}.\n", of_other_shards_);
+  if (too_old) text += "The server will prune the results older than --storage.retention.\n";
+  if (imported_.empty()) return text;
+  if (changed == 0) return text + "Added nothing: the store already covers all of this time.\n";
+  return text + fmt::format("{} history to {} of {}.\n", dry_run ? "A real run would add" : "Added",
+                            changed, imported_.size());
+}
+
+}  // namespace sloprobe::app

@@ -1,0 +1,59 @@
+#ifndef SLOPROBE_APP_IMPORT_IMPORTER_H_
+#define SLOPROBE_APP_IMPORT_IMPORTER_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/import/names.h"
+#include "app/roster.h"
+#include "slo/archive.h"
+
+namespace sloprobe::app {
+
+// Puts what a source offers into an archive, and keeps the account that the user is shown.
+class Importer {
+ public:
+  // It borrows both. Where the roster has no target, every name is kept.
+  Importer(const Roster& roster, slo::Archive& archive, bool keep_unmatched, WallTime now);
+
+  // The names to import. The rest go into the account.
+  std::vector<NameMatch> Match(const std::vector<std::string>& sources);
+
+  // Whether the target has a latency SLO.
+  bool WantsDurations(const NameMatch& match) const;
+
+  // Fills the target's unknown time from each series in turn.
+  void Fill(const NameMatch& match, std::span<const std::vector<slo::PastProbe>> series,
+            std::string note = "");
+
+  // Fills from every history of another store, whose names are sloprobe's own and all kept.
+  void Merge(const slo::Archive& other);
+
+  // Whether any probe found its target, new to it or not.
+  bool matched_any() const { return !imported_.empty(); }
+  // A line for each name, then the totals.
+  std::string Account(bool dry_run, Millis retention) const;
+
+ private:
+  struct Imported {
+    NameMatch match;
+    int64_t probes = 0;
+    slo::TimeRange range;
+    slo::Weights gained;
+    std::string note;
+  };
+
+  const Roster& roster_;
+  slo::Archive& archive_;
+  bool keep_unmatched_;
+  WallTime now_;
+  std::vector<Imported> imported_;
+  std::vector<NameMatch> refused_;
+  size_t of_other_shards_ = 0;
+};
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_IMPORT_IMPORTER_H_

@@ -1,0 +1,34 @@
+#ifndef SLOPROBE_APP_IMPORT_NAMES_H_
+#define SLOPROBE_APP_IMPORT_NAMES_H_
+
+#include <string>
+#include <vector>
+
+namespace sloprobe::app {
+
+// A target that imported history can belong to.
+struct KnownTarget {
+  std::string name;
+  std::string url;  // Empty if only the store knows it.
+  std::string renamed_from;
+};
+
+struct NameMatch {
+  std::string source;   // As the source spells it, which may hold a secret.
+  std::string target;   // Empty if it is not imported.
+  bool is_new = false;  // It matched nothing, and is kept under a name of its own.
+  std::string problem;  // Why `target` is empty.
+};
+
+// A name as it may be shown and stored: a URL loses its credentials and query values, as the name
+// of an adopted target does.
+std::string PublicName(const std::string& name);
+
+// Finds the target of each source name by its name, else its former name, else its URL. Where that
+// gives two targets, or joins two URLs that differ, the name is not imported.
+std::vector<NameMatch> MatchNames(const std::vector<std::string>& sources,
+                                  const std::vector<KnownTarget>& known, bool keep_unmatched);
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_IMPORT_NAMES_H_

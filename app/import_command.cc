@@ -1,0 +1,138 @@
+#include "app/import_command.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdio>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "app/import/csv.h"
+#include "app/import/importer.h"
+#include "app/import/prometheus.h"
+#include "app/import/replicas.h"
+#include "app/roster.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "slo/report/span.h"
+#include "slo/store/offline.h"
+
+namespace sloprobe::app {
+namespace {
+
+constexpr size_t kLargestCsv = size_t{2} << 30;
+
+absl::Status ErrorAt(std::string_view place, const absl::Status& status) {
+  return status.ok() ? status : Invalid("{}: {}", place, Message(status));
+}
+
+// A file is taken whole unless the flags say otherwise; Prometheus as far back as would be kept.
+absl::StatusOr<slo::Span> ImportSpan(const Flags& flags, WallTime now) {
+  const bool from_file = flags.prometheus.url.empty();
+  slo::SpanRequest request = {"", flags.span.from, flags.span.to, flags.span.timezone};
+  if (request.from.empty()) {
+    request.from = from_file ? FormatTime(WallTime()) : FormatDuration(flags.storage.retention);
+  }
+  absl::StatusOr<slo::Span> span = slo::ParseSpan(request, now);
+  if (span.ok() && from_file && request.to.empty()) span->range.to = slo::kAllTime.to;
+  return span;
+}
+
+absl::Status ImportCsv(const Flags& flags, const slo::Span& span, WallTime now,
+                       Importer& importer) {
+  const std::string path = flags.import.csv == "-" ? "/dev/stdin" : flags.import.csv;
+  absl::StatusOr<std::string> bytes = ReadFile(path, kLargestCsv);
+  if (!bytes.ok()) return bytes.status();
+  slo::MomentStyle style;
+  if (!flags.span.timezone.empty()) style.zone = span.zone;
+  if (flags.import.date_order == "dmy") style.order = slo::DateOrder::kDayFirst;
+  if (flags.import.date_order == "mdy") style.order = slo::DateOrder::kMonthFirst;
+  const absl::StatusOr<SamplesByName> all = ReadCsv(*std::move(bytes), style, now);
+  if (!all.ok()) return ErrorAt(path, all.status());
+
+  std::vector<std::string> names;
+  for (const auto& [name, samples] : *all) names.push_back(name);
+  for (const NameMatch& match : importer.Match(names)) {
+    std::vector<Sample> samples = all->at(match.source);
+    std::erase_if(samples, [&](const Sample& sample) { return !span.range.Contains(sample.time); });
+    importer.Fill(match, std::array{LayOnGrid(samples)});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportPrometheus(const PrometheusFlags& flags, slo::TimeRange range,
+                              Importer& importer) {
+  const absl::StatusOr<std::string> matchers = ParseSelector(flags.selector);
+  if (!matchers.ok()) return matchers.status();
+  const absl::StatusOr<HttpGet> get = ConnectToPrometheus(flags);
+  if (!get.ok()) return get.status();
+  PrometheusReader reader(*get, *matchers, flags.label, range);
+  const absl::StatusOr<std::vector<std::string>> names = reader.Names();
+  if (!names.ok()) return ErrorAt(RedactUrl(flags.url), names.status());
+
+  const std::vector<NameMatch> matches = importer.Match(*names);
+  size_t started = 0;
+  for (const NameMatch& match : matches) {
+    const std::string shown = Quote(PublicName(match.source));
+    std::fputs(fmt::format("Reading {} of {}: {}\n", ++started, matches.size(), shown).c_str(),
+               stderr);
+    const absl::StatusOr<SamplesBySeries> series =
+        reader.Read(match.source, importer.WantsDurations(match));
+    if (!series.ok()) return ErrorAt(RedactUrl(flags.url), series.status());
+    const absl::StatusOr<Replicas> replicas = RankReplicas(*series);
+    if (!replicas.ok()) return ErrorAt(shown, replicas.status());
+    importer.Fill(match, replicas->series, replicas->note);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportSource(const Flags& flags, const slo::Span& span, WallTime now,
+                          Importer& importer) {
+  if (!flags.import.csv.empty()) return ImportCsv(flags, span, now, importer);
+  if (flags.import.store.empty()) return ImportPrometheus(flags.prometheus, span.range, importer);
+  slo::Archive other;
+  absl::Status status = slo::LoadStore(flags.import.store, other);
+  if (status.ok()) importer.Merge(other);
+  return status;
+}
+
+// As EditStore, but on a copy in memory, so it also works while a server runs.
+absl::Status RehearseEdit(const std::string& folder,
+                          const std::function<absl::Status(slo::Archive&)>& edit) {
+  slo::Archive archive;
+  const absl::Status status = slo::LoadStore(folder, archive);
+  return status.ok() || absl::IsNotFound(status) ? edit(archive) : status;
+}
+
+}  // namespace
+
+int RunImport(const Flags& flags) {
+  const ScopedLogging logging(flags.log.level, flags.log.format);
+  const WallTime now = SystemClock().Now();
+  const absl::StatusOr<slo::Span> span = ImportSpan(flags, now);
+  if (!span.ok()) return Fail(span.status(), kExitMisuse);
+  const absl::StatusOr<Roster> roster = LoadRoster(flags);
+  if (!roster.ok()) return Fail(roster.status());
+
+  std::string account;
+  const auto import = [&](slo::Archive& archive) {
+    Importer importer(*roster, archive, flags.import.keep_unmatched, now);
+    if (absl::Status status = ImportSource(flags, *span, now, importer); !status.ok())
+      return status;
+    account = importer.Account(flags.import.dry_run, flags.storage.retention);
+    if (importer.matched_any()) return absl::OkStatus();
+    Print(account);
+    return Invalid("found nothing to import");
+  };
+  const auto edit = flags.import.dry_run ? RehearseEdit : slo::EditStore;
+  if (const absl::Status status = edit(flags.storage.path, import); !status.ok()) {
+    return Fail(Invalid("{}\nNothing was imported.", Message(status)));
+  }
+  return Print(account);
+}
+
+}  // namespace sloprobe::app

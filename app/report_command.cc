@@ -1,0 +1,52 @@
+#include "app/report_command.h"
+
+#include <utility>
+
+#include "app/roster.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "slo/maintenance.h"
+#include "slo/report/format.h"
+#include "slo/report/report.h"
+#include "slo/store/offline.h"
+
+namespace sloprobe::app {
+namespace {
+
+// The usual cause is a report that was not given the server's configuration.
+void WarnOfLostMaintenance(const slo::Archive& archive, const slo::Rulebook& rulebook,
+                           slo::TimeRange range) {
+  for (const slo::MaintenanceWindow& window :
+       slo::Withdrawn(archive.noted_maintenance(), *rulebook.defaults.maintenance, range)) {
+    Log(LogLevel::kWarn,
+        "the server has a maintenance window that this configuration lacks, so its time counts "
+        "here; give the server's --config.file",
+        {{"reason", window.reason}});
+  }
+}
+
+}  // namespace
+
+int RunReport(const Flags& flags) {
+  const ScopedLogging logging(flags.log.level, flags.log.format);
+  const absl::StatusOr<slo::Span> span = slo::ParseSpan(
+      {flags.span.month, flags.span.from, flags.span.to, flags.span.timezone}, SystemClock().Now());
+  if (!span.ok()) return Fail(span.status(), kExitMisuse);
+  absl::StatusOr<Roster> roster = LoadRoster(flags);
+  if (!roster.ok()) return Fail(roster.status());
+  slo::Rulebook& rulebook = roster->rulebook;
+  if (flags.report.objective_typed) rulebook.objective = rulebook.defaults.policy->objective;
+
+  slo::Archive archive;
+  if (const absl::Status status = slo::LoadStore(flags.storage.path, archive); !status.ok()) {
+    return Fail(status);
+  }
+  roster->ApplyRenames(archive);
+  WarnOfLostMaintenance(archive, rulebook, span->range);
+  const absl::StatusOr<slo::Report> report =
+      slo::MakeReport(archive, rulebook, *span, flags.report.targets);
+  if (!report.ok()) return Fail(report.status(), kExitMisuse);
+  return Print(slo::FindReportFormat(flags.report.format)->write(*report));
+}
+
+}  // namespace sloprobe::app

@@ -1,0 +1,39 @@
+#include "app/roster.h"
+
+#include <string>
+
+#include "base/log.h"
+#include "base/status.h"
+#include "config/config.h"
+#include "config/target_files.h"
+#include "exporter/report/rulebook.h"
+
+namespace sloprobe::app {
+
+void Roster::ApplyRenames(slo::Archive& archive) const {
+  for (const auto& target : targets) {
+    if (!target->renamed_from.empty() && shard.Owns(target->name)) {
+      archive.Open(target->name, target->renamed_from);
+    }
+  }
+}
+
+absl::StatusOr<Roster> LoadRoster(const Flags& flags) {
+  const auto config = LoadConfig(flags);
+  if (!config.ok()) return config.status();
+  config::TargetFiles files(*config);
+  const config::TargetFiles::Update update = files.Refresh();
+  if (!update.errors.empty()) return Invalid("{}", update.errors.front());
+  for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
+
+  Roster roster = {.targets = (*config)->targets,
+                   .shard = {.index = static_cast<size_t>(flags.shard.index),
+                             .count = static_cast<size_t>(flags.shard.count)}};
+  for (const auto& target : files.targets()) roster.targets.push_back(target);
+  config::TargetList own = roster.targets;
+  std::erase_if(own, [&](const auto& target) { return !roster.shard.Owns(target->name); });
+  roster.rulebook = exporter::MakeRulebook(**config, own);
+  return roster;
+}
+
+}  // namespace sloprobe::app

@@ -1,0 +1,28 @@
+#ifndef SLOPROBE_APP_ROSTER_H_
+#define SLOPROBE_APP_ROSTER_H_
+
+#include "absl/status/statusor.h"
+#include "app/flags.h"
+#include "config/target.h"
+#include "monitor/shard.h"
+#include "slo/archive.h"
+#include "slo/report/report.h"
+
+namespace sloprobe::app {
+
+// What the configuration says about targets, for the commands that work on the store.
+struct Roster {
+  // Moves histories as `renamed_from` asks, as the server would on starting.
+  void ApplyRenames(slo::Archive& archive) const;
+
+  config::TargetList targets;  // Of the files, the flags and the target files; every shard's.
+  monitor::Shard shard;
+  slo::Rulebook rulebook;  // With this shard's targets.
+};
+
+// Logs warnings. A target file that cannot be read is an error.
+absl::StatusOr<Roster> LoadRoster(const Flags& flags);
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_ROSTER_H_
