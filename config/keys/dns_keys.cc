@@ -22,7 +22,7 @@ constexpr std::array<uint16_t, 6> kClassCodes = {1, 2, 3, 4, 254, 255};
 std::string ReadQueryName(const yaml::Value& value) {
   std::string name(value.Required("example.com").Word());
   ldns_rdf* parsed = ldns_dname_new_frm_str(name.c_str());
-  if (value && parsed == nullptr) value.Error("{} is not a domain name", Quote(name));
+  if (!name.empty() && parsed == nullptr) value.Error("{} is not a domain name", Quote(name));
   ldns_rdf_deep_free(parsed);
   return name;
 }
