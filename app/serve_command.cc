@@ -9,12 +9,17 @@
 #include "app/signals.h"
 #include "base/log.h"
 #include "config/target_files.h"
+#include "exporter/server/web_policy.h"
 
 namespace sloprobe::app {
 namespace {
 
 // Target files are checked too, though a running server would only report a bad one.
-int CheckConfig(const std::shared_ptr<const config::Config>& config) {
+int CheckConfig(const std::shared_ptr<const config::Config>& config, const WebFlags& web) {
+  if (!web.config_file.empty()) {
+    const auto policy = exporter::LoadWebPolicy(web.config_file);
+    if (!policy.ok()) return Fail(policy.status());
+  }
   config::TargetFiles files(config);
   const config::TargetFiles::Update update = files.Refresh();
   for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
@@ -32,7 +37,7 @@ int RunServe(const Flags& flags) {
   if (!flags.config.check) CatchSignals();
   const auto config = LoadConfig(flags);
   if (!config.ok()) return Fail(config.status());
-  if (flags.config.check) return CheckConfig(*config);
+  if (flags.config.check) return CheckConfig(*config, flags.web);
 
   Service service(flags);
   if (const absl::Status started = service.Start(*config); !started.ok()) return Fail(started);

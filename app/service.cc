@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/version.h"
+#include "exporter/blackbox/routes.h"
 #include "exporter/metrics/routes.h"
 #include "exporter/report/routes.h"
 
@@ -74,6 +75,10 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
   monitor_.emplace(threads, archive_, SystemClock(),
                    monitor::Shard{static_cast<size_t>(flags_.shard.index),
                                   static_cast<size_t>(flags_.shard.count)});
+  on_demand_.emplace(
+      *monitor_, threads, SystemClock(),
+      exporter::ProbeService::Options{flags_.probe.timeout_offset, flags_.probe.history_limit,
+                                      flags_.log.prober});
   reloader_.emplace(flags_, *monitor_, [this](const auto& next) { return Prepare(next); });
   return reloader_->Start(config);
 }
@@ -110,11 +115,15 @@ exporter::Router Service::MakeRoutes() {
   exporter::AddHealthRoutes(routes, [this] { return engine_->Stuck(); });
   exporter::AddMetricsRoute(routes, *monitor_, SystemClock(), [this] { return ReadSelf(); });
   exporter::AddReportRoutes(routes, *monitor_, archive_, SystemClock());
+  exporter::AddBlackboxRoutes(routes, *on_demand_, *monitor_,
+                              [this] { return reloader_->Reload(); });
   return routes;
 }
 
 exporter::SelfReadings Service::ReadSelf() const {
-  exporter::SelfReadings readings{.reload = reloader_->status()};
+  exporter::SelfReadings readings{.reload = reloader_->status(),
+                                  .on_demand_requests = on_demand_->requests(),
+                                  .unknown_modules = on_demand_->unknown_modules()};
   for (size_t lane = 0; lane < readings.in_flight.size(); ++lane) {
     readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
   }

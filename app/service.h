@@ -8,6 +8,7 @@
 #include "app/flags.h"
 #include "app/reloader.h"
 #include "base/guarded.h"
+#include "exporter/blackbox/probe_service.h"
 #include "exporter/server/server.h"
 #include "monitor/monitor.h"
 #include "prober/engine.h"
@@ -49,6 +50,7 @@ class Service {
   std::unique_ptr<prober::Engine> engine_;
   std::optional<monitor::Monitor> monitor_;
   std::optional<Reloader> reloader_;
+  std::optional<exporter::ProbeService> on_demand_;
   std::unique_ptr<exporter::Server> web_;
   std::unique_ptr<exporter::Server> health_;
 };

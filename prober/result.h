@@ -146,6 +146,8 @@ struct ProbeResult {
   Outcome outcome = Outcome::kUnknown;
   FailureReason reason = FailureReason::kProtocol;  // Only for kFailure.
   std::string error;                                // One line, for any outcome but kSuccess.
+  // Only for kUnknown: it lasts until someone mends a file, a module or a permission.
+  bool misconfigured = false;
   Duration duration{};
   PhaseTimes phases;
   std::optional<Lookup> lookup;

@@ -1,0 +1,40 @@
+#ifndef SLOPROBE_EXPORTER_BLACKBOX_PROBE_HISTORY_H_
+#define SLOPROBE_EXPORTER_BLACKBOX_PROBE_HISTORY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "base/guarded.h"
+#include "exporter/blackbox/probe_record.h"
+
+namespace sloprobe::exporter {
+
+// The last `limit` /probe calls, and up to as many older ones that did not succeed. Safe on any
+// thread.
+class ProbeHistory {
+ public:
+  using Entry = std::shared_ptr<const ProbeRecord>;
+
+  explicit ProbeHistory(size_t limit) : limit_(limit) {}
+
+  // Gives the record its id.
+  void Add(std::shared_ptr<ProbeRecord> record);
+  std::vector<Entry> NewestFirst() const;
+
+ private:
+  struct State {
+    uint64_t next_id = 0;
+    std::deque<Entry> recent;
+    std::deque<Entry> older_failures;
+  };
+
+  const size_t limit_;
+  Guarded<State> state_;
+};
+
+}  // namespace sloprobe::exporter
+
+#endif  // SLOPROBE_EXPORTER_BLACKBOX_PROBE_HISTORY_H_
