@@ -60,6 +60,8 @@ std::optional<WebTls> ReadWebTls(const yaml::Value& block, const std::filesystem
   if (tls.key.empty()) block.Error("needs key or key_file");
   if (judges_clients && !asks_clients) {
     block.Error("would check no client: add client_auth_type: RequireAndVerifyClientCert");
+  } else if (!tls.client_allowed_sans.empty() && !tls.requires_client_certificate()) {
+    block.Error("client_allowed_sans needs client_auth_type: RequireAndVerifyClientCert");
   }
   return tls;
 }

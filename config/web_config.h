@@ -20,6 +20,10 @@ namespace sloprobe::config {
 struct WebTls {
   enum class ClientAuth { kNone, kRequest, kRequireAny, kVerifyIfGiven, kRequireAndVerify };
 
+  bool requires_client_certificate() const {
+    return client_auth == ClientAuth::kRequireAny || client_auth == ClientAuth::kRequireAndVerify;
+  }
+
   Material cert;
   Material key;
   ClientAuth client_auth = ClientAuth::kNone;

@@ -109,7 +109,7 @@ int AcceptVerifiedClient(X509_STORE_CTX* store, void* names) {
 absl::Status UseClientAuth(const config::WebTls& tls, SSL_CTX* context) {
   using enum config::WebTls::ClientAuth;
   if (tls.client_auth == kNone) return absl::OkStatus();
-  const bool required = tls.client_auth == kRequireAny || tls.client_auth == kRequireAndVerify;
+  const bool required = tls.requires_client_certificate();
   const bool verified = tls.client_auth == kVerifyIfGiven || tls.client_auth == kRequireAndVerify;
   auto* names = new AllowedNames(tls.client_allowed_sans);
   SSL_CTX_set_ex_data(context, AllowedNamesSlot(), names);

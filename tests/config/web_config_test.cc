@@ -23,7 +23,7 @@ tls_server_config:
   cert_file: tls/cert.pem
   key_file: /run/key.pem
   client_ca: inline
-  client_auth_type: VerifyClientCertIfGiven
+  client_auth_type: RequireAndVerifyClientCert
   client_allowed_sans: [prometheus]
   min_version: TLS13
   curve_preferences: [X25519, CurveP384]
@@ -36,7 +36,7 @@ basic_auth_users:
   EXPECT_EQ(config->tls->cert.file, "/etc/tls/cert.pem");
   EXPECT_EQ(config->tls->key.file, "/run/key.pem");
   EXPECT_EQ(config->tls->client_ca.value.Reveal(), "inline");
-  EXPECT_EQ(config->tls->client_auth, WebTls::ClientAuth::kVerifyIfGiven);
+  EXPECT_EQ(config->tls->client_auth, WebTls::ClientAuth::kRequireAndVerify);
   EXPECT_EQ(config->tls->min_version, TlsVersion::kTls13);
   EXPECT_THAT(config->tls->curves, testing::ElementsAre("X25519", "P-384"));
   EXPECT_THAT(config->headers, testing::ElementsAre(testing::Pair("X-Frame-Options", "deny")));
@@ -50,6 +50,8 @@ TEST(WebConfigTest, NamesEachMistakeAndShowsNoPassword) {
       {"basic_auth_user: {ann: hunter2}", "did you mean"},
       {"tls_server_config: {cert_file: a}", "needs key or key_file"},
       {"tls_server_config: {cert: a, key: hunter2, client_ca: c}", "would check no client"},
+      {"tls_server_config: {client_allowed_sans: [a], client_auth_type: RequestClientCert}",
+       "client_allowed_sans needs"},
       {"tls_server_config: {cert: a, key: b, max_version: TLS11}", "is below min_version"},
       {"http_server_config: {headers: {Set-Cookie: a}}", "Set-Cookie"},
       {"http_server_config: {headers: {X-Frame-Options: maybe}}", "X-Frame-Options"},
