@@ -52,7 +52,7 @@ absl::Status Reloader::ReloadLocked() {
 absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config) {
   if (absl::Status prepared = prepare_(config); !prepared.ok()) return prepared;
   tried_hash_ = config->hash;
-  target_files_ = std::make_unique<config::TargetFiles>(config);
+  target_files_ = std::make_unique<config::TargetFiles>(config, target_files_.get());
   RefreshTargetFiles();
   monitor_.Configure(config, target_files_->targets());
   malloc_trim(0);  // The parse tree of a large file would otherwise stay resident.

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
 #include <ctime>
 #include <set>
 #include <span>
@@ -22,14 +24,21 @@
 namespace sloprobe::config {
 namespace {
 
+// Anything but a regular file counts as gone, since reading a pipe would block.
+bool IsGone(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return errno == ENOENT || errno == ENOTDIR;
+  return !S_ISREG(status.st_mode);
+}
+
 std::set<std::string> ExpandGlobs(const std::vector<std::string>& patterns) {
   std::set<std::string> paths;
   for (const std::string& pattern : patterns) {
     glob_t matches{};
     // NOLINTNEXTLINE(concurrency-mt-unsafe): it races only when it expands "~".
-    if (glob(pattern.c_str(), GLOB_NOSORT | GLOB_MARK, nullptr, &matches) == 0) {
-      for (const std::string_view path : std::span(matches.gl_pathv, matches.gl_pathc)) {
-        if (!path.ends_with('/')) paths.emplace(path);
+    if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) {
+      for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) {
+        if (!IsGone(path)) paths.emplace(path);
       }
     }
     globfree(&matches);
@@ -94,15 +103,25 @@ TargetList ReadGroups(const yaml::Value& root, const Config& config) {
 
 }  // namespace
 
-TargetFiles::TargetFiles(std::shared_ptr<const Config> config) : config_(std::move(config)) {}
+TargetFiles::TargetFiles(std::shared_ptr<const Config> config, const TargetFiles* previous)
+    : config_(std::move(config)) {
+  if (previous == nullptr) return;
+  const bool same_patterns = config_->target_files == previous->config_->target_files;
+  const std::set<std::string> paths = ExpandGlobs(config_->target_files);
+  for (const auto& [path, file] : previous->files_) {
+    if (same_patterns || paths.contains(path)) files_[path].targets = file.targets;
+  }
+  collected_ = files_.empty();
+}
 
 TargetFiles::Update TargetFiles::Refresh() {
-  const std::set<std::string> paths = ExpandGlobs(config_->target_files);
-  Update update;
-  update.changed =
-      std::erase_if(files_, [&paths](const auto& file) { return !paths.contains(file.first); }) > 0;
-  for (const std::string& path : paths) {
-    if (Reread(path, files_[path], update)) update.changed = true;
+  // Only IsGone removes a file: a folder that cannot be listed just now, for want of a descriptor,
+  // looks empty.
+  for (const std::string& path : ExpandGlobs(config_->target_files)) files_.try_emplace(path);
+  const size_t gone = std::erase_if(files_, [](const auto& file) { return IsGone(file.first); });
+  Update update = {.changed = !std::exchange(collected_, true) || gone > 0};
+  for (auto& [path, file] : files_) {
+    if (Reread(path, file, update)) update.changed = true;
   }
   if (update.changed) Collect(update);
   return update;

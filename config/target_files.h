@@ -20,7 +20,8 @@ class TargetFiles {
     std::vector<std::string> warnings;  // Likewise.
   };
 
-  explicit TargetFiles(std::shared_ptr<const Config> config);
+  // After a reload, `previous` supplies the last good targets of files that are invalid now.
+  explicit TargetFiles(std::shared_ptr<const Config> config, const TargetFiles* previous = nullptr);
 
   // Reads the files that are new or changed. A file that has become invalid keeps the targets
   // that it last had; one that is gone loses them. Cheap when nothing changed.
@@ -46,6 +47,7 @@ class TargetFiles {
   std::shared_ptr<const Config> config_;
   std::map<std::string, File> files_;
   TargetList targets_;
+  bool collected_ = true;  // Whether `targets_` reflects `files_`.
 };
 
 }  // namespace sloprobe::config

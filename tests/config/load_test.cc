@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <string>
 
@@ -132,6 +134,26 @@ TEST_F(TargetFilesTest, AnInvalidFileKeepsItsTargetsAndIsReportedOnce) {
   EXPECT_TRUE(files.Refresh().changed);
   EXPECT_THAT(files.targets(), IsEmpty());
   EXPECT_EQ(files.invalid_files(), 0);
+}
+
+TEST_F(TargetFilesTest, AnInvalidFileKeepsItsTargetsAcrossAReload) {
+  folder.Write("a.yml", "- targets: [a]");
+  folder.Write("b.yml", "- targets: [b]");
+  folder.Write("c.json", R"([{"targets": ["c"]}])");
+  files.Refresh();
+  folder.Write("a.yml", "[");
+  const std::string path =
+      folder.Write("config.yaml", "defaults: {interval: 1s}\ntarget_files: '*.yml'");
+  TargetFiles reloaded(Accepted(Load({.paths = {path}})), &files);
+  EXPECT_EQ(reloaded.Refresh().errors.size(), 1);
+  EXPECT_EQ(NamesOf(reloaded.targets()), "a b ");
+  EXPECT_EQ(reloaded.targets().at(1)->interval, std::chrono::seconds(1));
+}
+
+TEST_F(TargetFilesTest, SkipsWhatIsNotAFile) {
+  ASSERT_EQ(mkfifo((folder.path() + "/pipe.yml").c_str(), 0600), 0);
+  std::filesystem::create_directory(folder.path() + "/folder.yml");
+  EXPECT_THAT(files.Refresh().errors, IsEmpty());
 }
 
 TEST_F(TargetFilesTest, LabelsChooseTheModuleAndReservedOnesAreDropped) {
