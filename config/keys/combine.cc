@@ -81,7 +81,7 @@ const yaml::Node& CombineFiles(std::span<const yaml::Node* const> files, yaml::A
                                yaml::Problems& problems) {
   for (const yaml::Node* file : files) {
     if (!file->is_null() && !file->is_map()) {
-      problems.Error(file->place, "", "expected keys such as \"targets:\" or \"modules:\"");
+      problems.Error(file->place, "", R"(expected keys such as "targets:" or "modules:")");
     }
   }
   return *Combiner(arena, problems).CombineMaps(files, Level::kTop);

@@ -45,7 +45,8 @@ absl::StatusOr<int64_t> ParseSizeLimit(std::string_view text) {
   const size_t prefix = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
   const int power = prefix == std::string::npos ? 0 : static_cast<int>(prefix) + 1;
   const std::string_view suffix = std::string_view(unit).substr(power == 0 ? 0 : 1);
-  if (!number || !(suffix.empty() || suffix == "b" || (power > 0 && suffix == "ib"))) {
+  const bool known_unit = suffix.empty() || suffix == "b" || (power > 0 && suffix == "ib");
+  if (!number || !known_unit) {
     return Invalid("{} is not a size, such as 512KB or 1MiB", Quote(text));
   }
   return static_cast<int64_t>(std::clamp(std::ceil(std::ldexp(*number, 10 * power)), 0.0, 0x1p62));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/node/node.h>  // Defined, so that clang-tidy does not take it for our Node.
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
