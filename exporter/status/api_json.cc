@@ -132,11 +132,15 @@ Json ListedJson(const monitor::TrackedTarget& tracked, size_t days, WallTime now
 
 Json MaintenanceJson(const slo::History& history, WallTime now) {
   constexpr std::chrono::days kReach(3 * 366);
-  std::vector<slo::AppliedMaintenance> times = history.Maintenance({now - kReach, now + kReach});
-  const auto coming =
-      std::ranges::stable_partition(times, [&](const auto& time) { return time.range.to <= now; });
-  const std::span nearest(std::ranges::prev(coming.begin(), kListedMaintenance, times.begin()),
-                          std::ranges::next(coming.begin(), kListedMaintenance, times.end()));
+  std::vector<slo::AppliedMaintenance> nearest;
+  std::vector<slo::AppliedMaintenance> coming;
+  for (slo::AppliedMaintenance& time : history.Maintenance({now - kReach, now + kReach})) {
+    (time.range.to <= now ? nearest : coming).push_back(std::move(time));
+  }
+  nearest.erase(nearest.begin(),
+                std::ranges::prev(nearest.end(), kListedMaintenance, nearest.begin()));
+  nearest.insert(nearest.end(), coming.begin(),
+                 std::ranges::next(coming.begin(), kListedMaintenance, coming.end()));
   return ArrayOf(nearest, [](const slo::AppliedMaintenance& time) -> Json {
     return {{"reason", time.reason},
             {"start", FormatTime(time.range.from)},
