@@ -11,6 +11,7 @@
 #include "exporter/blackbox/routes.h"
 #include "exporter/metrics/routes.h"
 #include "exporter/report/routes.h"
+#include "exporter/status/status_routes.h"
 
 namespace sloprobe::app {
 namespace {
@@ -117,6 +118,7 @@ exporter::Router Service::MakeRoutes() {
   exporter::AddReportRoutes(routes, *monitor_, archive_, SystemClock());
   exporter::AddBlackboxRoutes(routes, *on_demand_, *monitor_,
                               [this] { return reloader_->Reload(); });
+  exporter::AddStatusRoutes(routes, *monitor_, SystemClock());
   return routes;
 }
 
