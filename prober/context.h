@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "prober/net/fault.h"
 #include "prober/net/network.h"
@@ -95,14 +96,18 @@ class ProbeContext {
                   std::function<void(std::vector<IpAddress>)> then);
 
  private:
+  using OnResolved = std::function<void(const std::string& host, const Resolution&)>;
+
   struct LookupInFlight {
     std::string host;
     SteadyTime started;
     bool recorded = false;
+    config::AddressChoice choice;
+    OnResolved then;
   };
 
-  void LookUp(std::string_view host, config::AddressChoice choice, bool recorded,
-              std::function<void(Resolution)> then);
+  void LookUp(std::string_view host, config::AddressChoice choice, bool recorded, OnResolved then);
+  void FinishLookup(const Resolution& found);
   void RecordLookup(Duration time, std::optional<IpAddress> address);
   void End(Outcome outcome, std::string_view message);
   void AddLog(LogLevel level, std::string_view message);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/loop.h"
@@ -11,6 +12,8 @@
 #include "prober/prober.h"
 
 namespace sloprobe::prober {
+
+class LaneSlots;
 
 // The probe threads: each is one loop with its own prober. They share the in-flight limits.
 class Engine {
@@ -35,6 +38,14 @@ class Engine {
   size_t InFlight(Lane lane) const;
   // Whether some loop has run nothing for longer than a healthy one ever would.
   bool Stuck() const;
+
+ private:
+  struct Worker;
+
+  Engine();
+
+  std::unique_ptr<LaneSlots> slots_;
+  std::vector<std::unique_ptr<Worker>> workers_;
 };
 
 // Whether this libcurl speaks HTTP/3.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/time.h"
 #include "config/client.h"
 #include "prober/net/file_cache.h"
 

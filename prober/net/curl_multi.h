@@ -24,7 +24,9 @@ class CurlMulti {
   // Runs `easy`, whose CURLOPT_PRIVATE is its Transfer. False if there is no memory for it.
   bool Add(CURL* easy);
   // Stops `easy` if it is running, and takes it over.
-  void GiveBack(CURL* easy);
+  void GiveBack(CURL* easy, bool reusable);
+
+  EventLoop& loop() { return loop_; }
 
  private:
   static int OnSocket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused);

@@ -8,7 +8,6 @@
 #include <unordered_map>
 
 #include "absl/status/statusor.h"
-#include "base/time.h"
 #include "config/client.h"
 
 namespace sloprobe::prober {
@@ -19,9 +18,9 @@ class FileCache {
  public:
   using Content = std::shared_ptr<const std::string>;
 
-  // The same pointer for as long as the content stays the same. A file that was looked at within
-  // `max_age` is taken to be unchanged. The error is NotFound if there is no such file.
-  absl::StatusOr<Content> Read(const std::string& path, Duration max_age = {});
+  // The same pointer for as long as the content stays the same. The error is NotFound if there is
+  // no such file.
+  absl::StatusOr<Content> Read(const std::string& path);
 
   // The inline value as it is, or the file's content less the white space around it.
   absl::StatusOr<std::string> ReadTrimmed(const config::Material& material);
@@ -32,7 +31,6 @@ class FileCache {
   struct Entry {
     Content content;
     Stamp stamp{};
-    SteadyTime checked;
   };
 
   std::unordered_map<std::string, Entry> entries_;

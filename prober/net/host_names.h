@@ -11,7 +11,10 @@
 
 namespace sloprobe::prober {
 
-// The addresses of each name, in lower case and without a final dot.
+// In lower case and without a final dot.
+std::string CanonicalName(std::string_view host);
+
+// The addresses of each canonical name.
 using HostsFile = std::unordered_map<std::string, std::vector<IpAddress>>;
 
 HostsFile ParseHostsFile(std::string_view text);

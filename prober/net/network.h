@@ -7,6 +7,7 @@
 #include "prober/net/event_loop.h"
 #include "prober/net/file_cache.h"
 #include "prober/net/resolver.h"
+#include "prober/net/token_cache.h"
 
 namespace sloprobe::prober {
 
@@ -20,6 +21,7 @@ struct Network {
   CertificateCache certificates;
   Resolver resolver;
   CurlMulti curl;
+  TokenCache tokens;
 };
 
 }  // namespace sloprobe::prober

@@ -40,7 +40,7 @@ class Resolver {
 
   void Configure(const config::DnsSettings& settings);
 
-  // `done` may run inside this call.
+  // Returns null if `done` has already run, inside this call.
   [[nodiscard]] std::shared_ptr<Search> Resolve(std::string_view host, config::AddressChoice choice,
                                                 std::function<void(Resolution)> done);
 
@@ -53,7 +53,12 @@ class Resolver {
     SteadyTime addresses_expiry;
   };
 
+  // Absent if it takes DNS.
+  std::optional<Resolution> ResolveLocally(std::string_view host, config::AddressChoice choice,
+                                           SteadyTime now);
   void FollowSystemFiles();
+  // Returns whether `content` changed.
+  bool Reread(const std::string& path, FileCache::Content& content);
   Memory& Remember(const std::string& key);
 
   EventLoop& loop_;
@@ -64,7 +69,7 @@ class Resolver {
   FileCache::Content resolv_conf_;
   FileCache::Content hosts_text_;
   HostsFile hosts_;
-  std::optional<Fault> setup_fault_;
+  std::string setup_error_;
   bool channel_outdated_ = true;
   // The last is the current one. The others still have queries in flight.
   std::vector<std::unique_ptr<DnsChannel>> channels_;

@@ -12,30 +12,12 @@
 #include "base/secret.h"
 #include "prober/net/curl_multi.h"
 #include "prober/net/fault.h"
+#include "prober/net/header_lines.h"
 #include "prober/net/response_head.h"
 #include "prober/net/tls_session.h"
 #include "prober/result.h"
 
 namespace sloprobe::prober {
-
-// Header lines in the form that libcurl takes.
-class HeaderLines {
- public:
-  // Adds nothing and returns false if the name or the value could end the line.
-  [[nodiscard]] bool Add(std::string_view name, std::string_view value);
-  // Stops libcurl from adding this header by itself.
-  void Suppress(std::string_view name);
-  curl_slist* list() const { return list_.get(); }
-
- private:
-  struct Free {
-    void operator()(curl_slist* list) const { curl_slist_free_all(list); }
-  };
-
-  void Append(const std::string& line);
-
-  std::unique_ptr<curl_slist, Free> list_;
-};
 
 enum class HttpVersion {
   kHttp1,
@@ -108,9 +90,14 @@ class Transfer {
   static size_t OnData(char* data, size_t size, size_t count, void* self);
 
   bool SetOptions();
+  bool SetProxyOptions();
   bool TakeHeaderLine(std::string_view line);
+  // Ends the transfer as our fault, once libcurl has returned.
+  void Abandon(std::string message);
   void End(CURLcode code);
   Fault Explain(CURLcode code) const;
+  // The session that is shaking hands, or that failed. Otherwise null.
+  const TlsSession* UnsettledTls() const;
 
   CurlMulti& multi_;
   TransferRequest request_;
@@ -123,6 +110,7 @@ class Transfer {
   bool stopped_by_listener_ = false;
   bool proxy_tls_attached_ = false;
   std::optional<Fault> fault_;  // Found in a callback, where libcurl takes only a code.
+  std::unique_ptr<Timer> abandonment_;
   SteadyTime started_;
   std::optional<SteadyTime> ready_;
   std::optional<SteadyTime> first_byte_;

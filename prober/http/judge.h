@@ -1,0 +1,35 @@
+#ifndef SLOPROBE_PROBER_HTTP_JUDGE_H_
+#define SLOPROBE_PROBER_HTTP_JUDGE_H_
+
+#include <optional>
+#include <string_view>
+
+#include "config/module.h"
+#include "prober/net/fault.h"
+#include "prober/net/response_head.h"
+
+// A module's checks, in the order in which they apply. All are pure.
+namespace sloprobe::prober::http {
+
+struct Verdict {
+  enum class Rule { kOther, kRegex, kCel };
+
+  std::optional<Fault> fault;  // Absent if the checks pass.
+  Rule rule = Rule::kOther;
+};
+
+// The status, then the header rules.
+Verdict JudgeHead(const config::HttpProbe& module, const ResponseHead& head);
+
+bool HasBodyRules(const config::HttpProbe& module);
+// The patterns, then CEL.
+Verdict JudgeBody(const config::HttpProbe& module, std::string_view body);
+// For a body that could not be read whole: it fails the first kind of rule that wanted it.
+Verdict JudgeUnreadBody(const config::HttpProbe& module, Fault fault);
+
+// The HTTP version, then the use of TLS.
+Verdict JudgeConnection(const config::HttpProbe& module, double version, bool tls);
+
+}  // namespace sloprobe::prober::http
+
+#endif  // SLOPROBE_PROBER_HTTP_JUDGE_H_

@@ -1,0 +1,280 @@
+#include "prober/http/probe.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "prober/http/body.h"
+#include "prober/http/cookies.h"
+#include "prober/http/date.h"
+#include "prober/http/fetch.h"
+#include "prober/http/judge.h"
+#include "prober/http/oauth2.h"
+#include "prober/http/proxy.h"
+#include "prober/http/redirect.h"
+#include "prober/http/request.h"
+
+namespace sloprobe::prober {
+namespace http {
+namespace {
+
+bool StatusForbidsBody(int status) { return status < 200 || status == 204 || status == 304; }
+
+// -1 if the response does not say.
+int64_t DeclaredLength(const ResponseHead& head, bool answers_head) {
+  if (!answers_head && StatusForbidsBody(head.status())) return 0;
+  if (!answers_head && head.First("Transfer-Encoding")) return -1;
+  return ParseInteger(head.First("Content-Length").value_or("")).value_or(-1);
+}
+
+class HttpProber final : public Probe, public Transfer::Listener {
+ public:
+  HttpProber(ProbeContext& context, const config::HttpProbe& module)
+      : context_(context),
+        module_(module),
+        details_(context.result().details.emplace<HttpDetails>()),
+        fetcher_(context, module.client.tls, module.client.proxy, *this) {
+    if (module.fail_if_json_matches || module.fail_if_json_not_matches) {
+      details_.failed_due_to_cel = false;
+    }
+  }
+
+  void Start() override {
+    const ProbeRequest& request = context_.request();
+    absl::StatusOr<Url> url = ParseTargetUrl(module_, request.target.Reveal());
+    if (!url.ok()) {
+      context_.Fail(FailureReason::kProtocol, Message(url.status()));
+    } else if (!request.hostname.empty() && !IsAuthority(request.hostname)) {
+      context_.Fail(FailureReason::kProtocol, "the hostname parameter is not a host's name");
+    } else {
+      visit_.url = *std::move(url);
+      Locate();
+    }
+  }
+
+  std::string OnDeadline() override {
+    if (tokens_ && tokens_->waiting()) return "getting an OAuth2 token";
+    const Transfer* transfer = fetcher_.transfer();
+    if (transfer == nullptr) return "resolving";
+    RecordTransfer(*transfer);
+    if (body_) {
+      details_.uncompressed_body_length = body_->length();
+      // A head that has failed already says more than the body's being slow.
+      if (verdict_.fault) Conclude(verdict_);
+      if (!verdict_.fault) MarkRule(JudgeUnreadBody(module_, {}).rule);
+    }
+    return std::string(transfer->Activity());
+  }
+
+ private:
+  // Finds the route to the URL that is being visited.
+  void Locate() {
+    const Url& url = visit_.url;
+    if (context_.request().detailed) details_.hops.push_back({.url = RedactUrl(url.ToString())});
+    context_.result().tls.reset();
+    hop_started_ = std::chrono::steady_clock::now();
+
+    const bool at_home = !plan_ || EqualsIgnoreCase(url.host, plan_->target.host);
+    if (at_home && home_address_) {
+      Prepare(home_address_);
+    } else if (ProxyResolves(at_home)) {
+      Prepare(std::nullopt);
+    } else if (at_home) {
+      context_.Resolve(url.host, module_.address, [this](const IpAddress& address) {
+        home_address_ = address;
+        Prepare(address);
+      });
+    } else {
+      context_.ResolveNext(url.host, module_.address,
+                           [this](const IpAddress& address) { Prepare(address); });
+    }
+  }
+
+  bool ProxyResolves(bool at_home) const {
+    return module_.skip_resolve_phase_with_proxy && !(at_home && context_.request().pinned) &&
+           ChooseProxy(module_.client.proxy, visit_.url, std::nullopt).value_or(std::nullopt);
+  }
+
+  // Reads the module's files, once, and gets a token when one is first needed.
+  void Prepare(std::optional<IpAddress> address) {
+    if (address && !details_.hops.empty()) {
+      details_.hops.back().address = address;
+      details_.hops.back().phases.Add(Phase::kResolve,
+                                      std::chrono::steady_clock::now() - hop_started_);
+    }
+    if (!plan_) {
+      absl::StatusOr<Plan> plan =
+          MakePlan(module_, visit_.url, context_.request().hostname, context_.network().files);
+      if (!plan.ok()) {
+        context_.Unknown(Message(plan.status()));
+        return;
+      }
+      plan_ = *std::move(plan);
+      details_.request_built = true;
+    }
+    if (!module_.client.oauth2 || tokens_ || !CarriesCredentials(module_, *plan_, visit_.url)) {
+      Send(address);
+      return;
+    }
+    tokens_ = std::make_unique<TokenSource>(context_, *module_.client.oauth2);
+    tokens_->Get([this, address](const Secret& authorization) {
+      plan_->authorization = authorization.Reveal();
+      Send(address);
+    });
+  }
+
+  void Send(std::optional<IpAddress> address) {
+    const Url& url = visit_.url;
+    absl::StatusOr<std::optional<Url>> proxy = ChooseProxy(module_.client.proxy, url, address);
+    if (!proxy.ok()) {
+      context_.Unknown(Message(proxy.status()));
+      return;
+    }
+    const bool pinned = context_.request().pinned && EqualsIgnoreCase(url.host, plan_->target.host);
+    Route route{
+        .address = address,
+        .port = pinned && url.port() == plan_->target.port() ? context_.PortOr(0) : url.port(),
+        .pinned = pinned,
+        .proxy = *std::move(proxy),
+    };
+    Request request =
+        BuildRequest(module_, *plan_, visit_, cookies_.HeaderFor(SiteOf(*plan_, url), url));
+    if (!ProxyMayReach(request, route)) return;
+    if (!details_.hops.empty()) context_.Log("{} {}", request.method, details_.hops.back().url);
+    fetcher_.Fetch(std::move(request), std::move(route));
+  }
+
+  bool ProxyMayReach(const Request& request, const Route& route) {
+    const std::optional<std::string> name = NameGivenToProxy(request, route);
+    if (!name || (route.address && EqualsIgnoreCase(*name, request.url.host))) return true;
+    const std::optional<IpAddress> literal = IpAddress::Parse(*name);
+    return context_.CheckPermitted(*name, literal ? &*literal : nullptr);
+  }
+
+  bool OnHead(const ResponseHead& head) override {
+    context_.Log("received status {} over HTTP/{}", head.status(), head.version());
+    if (!details_.hops.empty()) details_.hops.back().status_code = head.status();
+    if (tokens_ && head.status() == 401) tokens_->Forget();
+    redirection_ = FollowOrStop(module_, visit_, head, details_.redirects);
+    if (redirection_.counted) ++details_.redirects;
+    if (!redirection_.next && !redirection_.fault) return TakeFinalHead(head);
+
+    for (const std::string_view cookie : head.Values("Set-Cookie")) {
+      cookies_.Store(SiteOf(*plan_, visit_.url), visit_.url, cookie, SystemClock().Now());
+    }
+    return false;
+  }
+
+  // Returns whether to read the body.
+  bool TakeFinalHead(const ResponseHead& head) {
+    const bool answers_head = module_.method == "HEAD";
+    details_.status_code = head.status();
+    details_.version = head.version();
+    details_.ssl = visit_.url.secure();
+    if (context_.request().detailed) {
+      details_.content_length = DeclaredLength(head, answers_head);
+      details_.last_modified = ParseHttpDate(head.First("Last-Modified").value_or(""));
+    }
+    verdict_ = JudgeHead(module_, head);
+    if (details_.redirects > kMaxRedirects && verdict_.fault &&
+        verdict_.fault->reason == FailureReason::kStatus) {
+      verdict_.fault = {FailureReason::kRedirect,
+                        fmt::format("stopped after {} redirects", kMaxRedirects)};
+    }
+    const bool hold = !verdict_.fault && HasBodyRules(module_);
+    const bool read =
+        !answers_head && !StatusForbidsBody(head.status()) && (hold || !redirection_.counted);
+    body_.emplace(module_, /*decode=*/read, hold);
+    return read;
+  }
+
+  bool OnBody(std::string_view chunk) override { return body_->Add(chunk); }
+
+  void OnEnd(std::optional<Fault> fault) override {
+    const std::optional<SteadyTime> first_byte = fetcher_.transfer()->first_byte();
+    RecordTransfer(*fetcher_.transfer());
+    fetcher_.Clear();
+    if (body_) {
+      body_->Finish(std::move(fault));
+      details_.uncompressed_body_length = body_->length();
+      const Verdict verdict = Judge();
+      const Duration transfer = std::chrono::steady_clock::now() - *first_byte;
+      context_.result().phases.Add(Phase::kTransfer, transfer);
+      if (!details_.hops.empty()) details_.hops.back().phases.Add(Phase::kTransfer, transfer);
+      Conclude(verdict);
+    } else if (fault || redirection_.fault) {
+      context_.Fail(fault ? *fault : *redirection_.fault);
+    } else {
+      visit_ = *std::exchange(redirection_.next, std::nullopt);
+      context_.result().phases.Add(Phase::kResolve, Duration::zero());
+      Locate();
+    }
+  }
+
+  Verdict Judge() const {
+    if (verdict_.fault) return verdict_;
+    if (body_->undecodable()) return {body_->fault()};
+    if (body_->fault()) return JudgeUnreadBody(module_, *body_->fault());
+    Verdict verdict = JudgeBody(module_, body_->text());
+    return verdict.fault ? verdict : JudgeConnection(module_, details_.version, details_.ssl);
+  }
+
+  void Conclude(const Verdict& verdict) {
+    MarkRule(verdict.rule);
+    if (verdict.fault) {
+      context_.Fail(*verdict.fault);
+    } else {
+      context_.Succeed();
+    }
+  }
+
+  void MarkRule(Verdict::Rule rule) {
+    if (rule == Verdict::Rule::kRegex) details_.failed_due_to_regex = true;
+    if (rule == Verdict::Rule::kCel) details_.failed_due_to_cel = true;
+  }
+
+  void RecordTransfer(const Transfer& transfer) {
+    if (transfer.tls() != nullptr) context_.RecordTls(*transfer.tls());
+    const PhaseTimes times = transfer.phases();
+    // blackbox_exporter counts a connection only once it is usable.
+    const bool usable = transfer.tls() == nullptr || times[Phase::kTls];
+    for (const Phase phase : {Phase::kConnect, Phase::kTls, Phase::kProcessing}) {
+      if (!times[phase]) continue;
+      if (usable) context_.result().phases.Add(phase, *times[phase]);
+      if (!details_.hops.empty()) details_.hops.back().phases.Add(phase, *times[phase]);
+    }
+  }
+
+  ProbeContext& context_;
+  const config::HttpProbe& module_;
+  HttpDetails& details_;  // Its `hops` stay empty unless the request is detailed.
+  std::optional<Plan> plan_;
+  std::optional<IpAddress> home_address_;  // Of the target's own host.
+  std::unique_ptr<TokenSource> tokens_;
+  CookieJar cookies_;
+
+  Visit visit_;
+  SteadyTime hop_started_;
+  Redirection redirection_;
+  Verdict verdict_;                 // On the final response's head.
+  std::optional<BodyReader> body_;  // Set once that has arrived.
+  Fetcher fetcher_;
+};
+
+}  // namespace
+}  // namespace http
+
+std::unique_ptr<Probe> MakeProbe(ProbeContext& context, const config::HttpProbe& module) {
+  return std::make_unique<http::HttpProber>(context, module);
+}
+
+absl::StatusOr<HostPort> ParseTarget(const config::HttpProbe& module, std::string_view target) {
+  const absl::StatusOr<Url> url = http::ParseTargetUrl(module, target);
+  if (!url.ok()) return url.status();
+  return HostPort{url->host, url->port()};
+}
+
+}  // namespace sloprobe::prober

@@ -1,0 +1,220 @@
+#include "prober/net/certificates.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/x509.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "prober/net/fault.h"
+
+namespace sloprobe::prober {
+namespace {
+
+constexpr Duration kSystemRootsCheck = std::chrono::seconds(10);
+// Keys come from the configuration, so only reloads can bring a cache to this size.
+constexpr size_t kMaxParsed = 4096;
+
+OpenSslPtr<BIO> MemoryBio(std::string_view text) {
+  return OpenSslPtr<BIO>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
+}
+
+// Without this, OpenSSL would ask the terminal.
+int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
+
+std::optional<unsigned long> NameHash(const X509_NAME* name) {
+  int ok = 0;
+  const unsigned long hash = X509_NAME_hash_ex(name, nullptr, nullptr, &ok);
+  return ok ? std::optional(hash) : std::nullopt;
+}
+
+// Reads the subject alone, since it is the public key that takes OpenSSL 3 so long to decode.
+std::optional<unsigned long> SubjectHash(const unsigned char* der, long size) {
+  const unsigned char* const end = der + size;
+  long length = 0;
+  int tag = 0;
+  int tag_class = 0;
+  const auto enter = [&] {
+    return (ASN1_get_object(&der, &length, &tag, &tag_class, end - der) & 0x80) == 0;
+  };
+  // Into Certificate, then into TBSCertificate.
+  for (int depth = 0; depth < 2; ++depth) {
+    if (!enter()) return std::nullopt;
+  }
+  // Past the version, if there is one, and the serial number, algorithm, issuer and validity.
+  for (int skipped = 0; skipped < 4; skipped += tag_class == V_ASN1_UNIVERSAL ? 1 : 0) {
+    if (!enter()) return std::nullopt;
+    der += length;
+  }
+  const OpenSslPtr<X509_NAME> subject(d2i_X509_NAME(nullptr, &der, end - der));
+  return subject ? NameHash(subject.get()) : std::nullopt;
+}
+
+const char* Environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+// SSL_CERT_FILE or the system's bundle, and every file in the folders of SSL_CERT_DIR.
+std::vector<std::string> SystemRootFiles() {
+  std::vector<std::string> paths;
+  std::error_code error;
+  if (const char* file = Environment("SSL_CERT_FILE")) {
+    paths.emplace_back(file);
+  } else {
+    for (const char* bundle : {X509_get_default_cert_file(), "/etc/ssl/certs/ca-certificates.crt",
+                               "/etc/pki/tls/certs/ca-bundle.crt"}) {
+      if (paths.empty() && std::filesystem::exists(bundle, error)) paths.emplace_back(bundle);
+    }
+  }
+  const char* folders = Environment("SSL_CERT_DIR");
+  if (folders == nullptr) return paths;
+  for (const std::string_view folder : Split(folders, ':')) {
+    for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+         entry.increment(error)) {
+      paths.push_back(entry->path());
+    }
+    if (IsOurErrno(error.value())) return {};
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string_view PlaceOf(const config::Material& material, std::string_view key) {
+  return material.file.empty() ? key : material.file;
+}
+
+const std::string& CacheKey(const config::Material& material) {
+  return material.file.empty() ? material.value.Reveal() : material.file;
+}
+
+std::string_view TextOf(const config::Material& material, const FileCache::Content& file) {
+  return file ? *file : material.value.Reveal();
+}
+
+}  // namespace
+
+void OpenSslFree::operator()(BIO* bio) const { BIO_free(bio); }
+void OpenSslFree::operator()(EVP_PKEY* key) const { EVP_PKEY_free(key); }
+void OpenSslFree::operator()(X509* certificate) const { X509_free(certificate); }
+void OpenSslFree::operator()(X509_NAME* name) const { X509_NAME_free(name); }
+void OpenSslFree::operator()(X509_STORE* store) const { X509_STORE_free(store); }
+
+TrustStore::TrustStore() : store_(X509_STORE_new()) {}
+
+size_t TrustStore::Add(std::string_view pem) {
+  const OpenSslPtr<BIO> bio = MemoryBio(pem);
+  size_t count = 0;
+  unsigned char* der = nullptr;
+  long size = 0;
+  while (bio && PEM_bytes_read_bio(&der, &size, nullptr, PEM_STRING_X509, bio.get(), NoPassphrase,
+                                   nullptr) == 1) {
+    if (const std::optional<unsigned long> hash = SubjectHash(der, size)) {
+      waiting_.emplace(*hash, std::string(der, der + size));
+      ++count;
+    }
+    OPENSSL_free(der);
+  }
+  ERR_clear_error();
+  return count;
+}
+
+void TrustStore::Admit(const X509_NAME* subject) {
+  const std::optional<unsigned long> hash = waiting_.empty() ? std::nullopt : NameHash(subject);
+  if (!hash) return;
+  while (const auto node = waiting_.extract(*hash)) {
+    const auto* der = reinterpret_cast<const unsigned char*>(node.mapped().data());
+    const OpenSslPtr<X509> certificate(d2i_X509(nullptr, &der, std::ssize(node.mapped())));
+    if (certificate && X509_STORE_add_cert(store(), certificate.get()) == 1) {
+      Admit(X509_get_issuer_name(certificate.get()));
+    }
+  }
+}
+
+absl::StatusOr<std::shared_ptr<TrustStore>> CertificateCache::Trust(const config::Material& ca) {
+  if (ca.empty()) return SystemTrust();
+  const absl::StatusOr<FileCache::Content> file = FileOf(ca);
+  if (!file.ok()) return file.status();
+  if (stores_.size() > kMaxParsed) stores_.clear();
+  Parsed<TrustStore>& parsed = stores_[CacheKey(ca)];
+  if (parsed.value && parsed.sources.front() == *file) return parsed.value;
+
+  auto store = std::make_shared<TrustStore>();
+  if (store->Add(TextOf(ca, *file)) == 0) {
+    return Invalid("{} holds no PEM certificate", PlaceOf(ca, "tls_config.ca"));
+  }
+  parsed = {{*file}, store};
+  return store;
+}
+
+absl::StatusOr<std::shared_ptr<TrustStore>> CertificateCache::SystemTrust() {
+  const SteadyTime now = std::chrono::steady_clock::now();
+  if (system_.value && now < next_system_check_) return system_.value;
+
+  std::vector<FileCache::Content> sources;
+  for (const std::string& path : SystemRootFiles()) {
+    errno = 0;
+    const absl::StatusOr<FileCache::Content> content = files_.Read(path);
+    if (content.ok()) sources.push_back(*content);
+    // Part of the roots would blame targets that the rest vouch for.
+    if (!content.ok() && IsOurErrno(errno)) return content.status();
+  }
+  if (!system_.value || sources != system_.sources) {
+    auto store = std::make_shared<TrustStore>();
+    size_t count = 0;
+    for (const FileCache::Content& source : sources) count += store->Add(*source);
+    if (count == 0) {
+      return Invalid(
+          "cannot read any system root certificate: install ca-certificates, or set "
+          "SSL_CERT_FILE or tls_config.ca_file");
+    }
+    system_ = {std::move(sources), std::move(store)};
+  }
+  next_system_check_ = now + kSystemRootsCheck;
+  return system_.value;
+}
+
+absl::StatusOr<std::shared_ptr<const Identity>> CertificateCache::ClientIdentity(
+    const config::Material& cert, const config::Material& key) {
+  const absl::StatusOr<FileCache::Content> cert_file = FileOf(cert);
+  if (!cert_file.ok()) return cert_file.status();
+  const absl::StatusOr<FileCache::Content> key_file = FileOf(key);
+  if (!key_file.ok()) return key_file.status();
+  std::vector<FileCache::Content> sources = {*cert_file, *key_file};
+  if (identities_.size() > kMaxParsed) identities_.clear();
+  Parsed<const Identity>& parsed = identities_[CacheKey(cert) + '\0' + CacheKey(key)];
+  if (parsed.value && parsed.sources == sources) return parsed.value;
+
+  const absl::Cleanup clear_errors = ERR_clear_error;
+  const std::string_view cert_place = PlaceOf(cert, "tls_config.cert");
+  const std::string_view key_place = PlaceOf(key, "tls_config.key");
+  auto identity = std::make_shared<Identity>();
+  const OpenSslPtr<BIO> chain = MemoryBio(TextOf(cert, *cert_file));
+  while (X509* certificate = PEM_read_bio_X509(chain.get(), nullptr, NoPassphrase, nullptr)) {
+    identity->chain.emplace_back(certificate);
+  }
+  if (identity->chain.empty()) return Invalid("{} holds no PEM certificate", cert_place);
+  identity->key.reset(PEM_read_bio_PrivateKey(MemoryBio(TextOf(key, *key_file)).get(), nullptr,
+                                              NoPassphrase, nullptr));
+  if (!identity->key) return Invalid("{} holds no unencrypted PEM private key", key_place);
+  if (X509_check_private_key(identity->chain.front().get(), identity->key.get()) != 1) {
+    return Invalid("{} is not the key of {}", key_place, cert_place);
+  }
+  parsed = {std::move(sources), std::move(identity)};
+  return parsed.value;
+}
+
+absl::StatusOr<FileCache::Content> CertificateCache::FileOf(const config::Material& material) {
+  if (material.file.empty()) return FileCache::Content();
+  return files_.Read(material.file);
+}
+
+}  // namespace sloprobe::prober

@@ -1,0 +1,101 @@
+#include "prober/net/curl_multi.h"
+
+#include "prober/net/transfer.h"
+
+namespace sloprobe::prober {
+namespace {
+
+constexpr size_t kMaxSpareHandles = 64;
+
+Transfer& TransferOf(CURL* easy) {
+  char* owner = nullptr;
+  curl_easy_getinfo(easy, CURLINFO_PRIVATE, &owner);
+  return *reinterpret_cast<Transfer*>(owner);
+}
+
+}  // namespace
+
+void InitializeCurl() {
+  [[maybe_unused]] static const CURLcode kInitialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+CurlMulti::CurlMulti(EventLoop& loop)
+    : loop_(loop),
+      timeout_(loop.MakeTimer([this] { Act(CURL_SOCKET_TIMEOUT, 0); })),
+      kick_(loop.MakeTimer([this] { Act(CURL_SOCKET_TIMEOUT, 0); })) {
+  InitializeCurl();
+  multi_ = curl_multi_init();
+  curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, OnSocket);
+  curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
+  curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, OnTimeout);
+  curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
+  curl_multi_setopt(multi_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
+}
+
+CurlMulti::~CurlMulti() {
+  for (CURL* easy : spares_) curl_easy_cleanup(easy);
+  curl_multi_cleanup(multi_);
+}
+
+CURL* CurlMulti::TakeSpare() {
+  if (spares_.empty()) return nullptr;
+  CURL* easy = spares_.back();
+  spares_.pop_back();
+  return easy;
+}
+
+bool CurlMulti::Add(CURL* easy) {
+  kick_->FireAt(EventLoop::kAtOnce);
+  return curl_multi_add_handle(multi_, easy) == CURLM_OK;
+}
+
+void CurlMulti::GiveBack(CURL* easy, bool reusable) {
+  curl_multi_remove_handle(multi_, easy);
+  if (reusable && spares_.size() < kMaxSpareHandles) {
+    spares_.push_back(easy);
+  } else {
+    curl_easy_cleanup(easy);
+  }
+}
+
+int CurlMulti::OnSocket(CURL* easy, curl_socket_t socket, int what, void* self, void* /*unused*/) {
+  auto& multi = *static_cast<CurlMulti*>(self);
+  if (what == CURL_POLL_REMOVE) {
+    multi.watches_.erase(socket);
+    return 0;
+  }
+  std::unique_ptr<SocketWatch>& watch = multi.watches_[socket];
+  if (!watch) {
+    watch = multi.loop_.Watch(socket, [&multi, socket](SocketWatch::Event event) {
+      multi.Act(socket,
+                event == SocketWatch::Event::kReadable ? CURL_CSELECT_IN : CURL_CSELECT_OUT);
+    });
+  }
+  if (watch) {
+    watch->Want((what & CURL_POLL_IN) != 0, (what & CURL_POLL_OUT) != 0);
+  } else {
+    // An error returned from here would end every transfer.
+    TransferOf(easy).Abandon("the kernel has no room to watch another socket");
+  }
+  return 0;
+}
+
+int CurlMulti::OnTimeout(CURLM* /*multi*/, long milliseconds, void* self) {
+  Timer& timeout = *static_cast<CurlMulti*>(self)->timeout_;
+  if (milliseconds < 0) {
+    timeout.Cancel();
+  } else {
+    timeout.FireAt(std::chrono::steady_clock::now() + Millis(milliseconds));
+  }
+  return 0;
+}
+
+void CurlMulti::Act(curl_socket_t socket, int events) {
+  int count = 0;
+  curl_multi_socket_action(multi_, socket, events, &count);
+  while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
+    TransferOf(message->easy_handle).End(message->data.result);
+  }
+}
+
+}  // namespace sloprobe::prober

@@ -1,0 +1,114 @@
+#include "prober/net/url.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace sloprobe::prober {
+namespace {
+
+using UrlHandle = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+
+std::optional<std::string> UrlPart(CURLU* handle, CURLUPart part) {
+  char* text = nullptr;
+  if (curl_url_get(handle, part, &text, 0) != CURLUE_OK) return std::nullopt;
+  std::string copy = text;
+  curl_free(text);
+  return copy;
+}
+
+bool IsHostLetter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
+         c == '.' || c == '_' || c == ':';
+}
+
+// People and servers leave spaces and letters beyond ASCII unescaped.
+std::string EscapeUnsafeBytes(std::string_view text) {
+  std::string escaped;
+  escaped.reserve(text.size());
+  for (const char c : text) {
+    if (c == ' ' || static_cast<uint8_t>(c) >= 0x80) {
+      escaped += PercentEncode({&c, 1});
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+// Relative to the URL that `handle` holds, if it holds one.
+absl::Status SetUrl(CURLU* handle, std::string_view text, unsigned flags) {
+  if (handle == nullptr) return absl::ResourceExhaustedError("out of memory");
+  if (std::ranges::any_of(text, [](char c) { return static_cast<uint8_t>(c) < ' ' || c == 127; })) {
+    return Invalid("it has a control character");
+  }
+  const CURLUcode code = curl_url_set(handle, CURLUPART_URL, EscapeUnsafeBytes(text).c_str(),
+                                      flags | CURLU_NON_SUPPORT_SCHEME);
+  return code == CURLUE_OK ? absl::OkStatus() : Invalid("{}", curl_url_strerror(code));
+}
+
+absl::StatusOr<Url> ReadUrl(CURLU* handle) {
+  Url url;
+  url.scheme = ToLower(UrlPart(handle, CURLUPART_SCHEME).value_or(""));
+  url.host = HostOfAuthority(UrlPart(handle, CURLUPART_HOST).value_or(""));
+  if (url.host.empty()) return Invalid("it has no host");
+  if (!std::ranges::all_of(url.host, IsHostLetter)) {
+    return Invalid("its host must be ASCII letters and digits, or the xn-- form of others");
+  }
+  if (url.host.find(':') != std::string::npos && UrlPart(handle, CURLUPART_ZONEID)) {
+    return Invalid("an IPv6 zone is not supported");
+  }
+  if (const std::optional<std::string> port = UrlPart(handle, CURLUPART_PORT)) {
+    url.written_port = static_cast<uint16_t>(ParseInteger(*port).value_or(0));
+  }
+  if (const std::optional<std::string> user = UrlPart(handle, CURLUPART_USER)) {
+    url.credentials = {Secret(PercentDecode(*user)),
+                       Secret(PercentDecode(UrlPart(handle, CURLUPART_PASSWORD).value_or("")))};
+  }
+  url.path_and_query = UrlPart(handle, CURLUPART_PATH).value_or("/");
+  if (const std::optional<std::string> query = UrlPart(handle, CURLUPART_QUERY)) {
+    url.path_and_query.append("?").append(*query);
+  }
+  return url;
+}
+
+}  // namespace
+
+absl::StatusOr<Url> Url::Parse(std::string_view text) {
+  const UrlHandle handle(curl_url(), curl_url_cleanup);
+  if (absl::Status set = SetUrl(handle.get(), text, CURLU_PATH_AS_IS); !set.ok()) return set;
+  return ReadUrl(handle.get());
+}
+
+absl::StatusOr<Url> Url::Follow(std::string_view location) const {
+  location = location.substr(0, location.find('#'));
+  if (location.empty()) return *this;
+  const UrlHandle handle(curl_url(), curl_url_cleanup);
+  absl::Status set = SetUrl(handle.get(), ToString(), CURLU_PATH_AS_IS);
+  if (set.ok()) set = SetUrl(handle.get(), location, 0);
+  if (!set.ok()) return set;
+  return ReadUrl(handle.get());
+}
+
+std::string Url::Authority() const {
+  std::string authority = host.find(':') == std::string::npos ? host : "[" + host + "]";
+  if (written_port) authority.append(":").append(std::to_string(*written_port));
+  return authority;
+}
+
+std::string Url::ToString() const {
+  return fmt::format("{}://{}{}", scheme, Authority(), path_and_query);
+}
+
+std::string_view HostOfAuthority(std::string_view authority) {
+  if (authority.starts_with('[')) return authority.substr(1, authority.find(']') - 1);
+  const size_t colon = authority.find(':');
+  // Two colons make a bare IPv6 address.
+  return colon == authority.rfind(':') ? authority.substr(0, colon) : authority;
+}
+
+}  // namespace sloprobe::prober

@@ -1,0 +1,41 @@
+#include "prober/protocols.h"
+
+#include <variant>
+
+#include "prober/http/probe.h"
+
+// Each protocol offers overloads of MakeProbe and ParseTarget for its block of the module.
+namespace sloprobe::prober {
+
+std::unique_ptr<Probe> MakeProbe(ProbeContext& context) {
+  return std::visit(
+      [&](const auto& block) -> std::unique_ptr<Probe> {
+        if constexpr (requires { MakeProbe(context, block); }) return MakeProbe(context, block);
+        return nullptr;
+      },
+      context.request().module->probe);
+}
+
+config::AddressChoice AddressChoiceOf(const config::Module& module) {
+  return std::visit(
+      [](const auto& block) -> config::AddressChoice {
+        if constexpr (requires { block.address; }) return block.address;
+        return {};
+      },
+      module.probe);
+}
+
+std::optional<HostPort> DestinationOf(const config::Module& module, std::string_view target) {
+  return std::visit(
+      [&](const auto& block) -> std::optional<HostPort> {
+        if constexpr (requires { ParseTarget(block, target); }) {
+          if (absl::StatusOr<HostPort> parsed = ParseTarget(block, target); parsed.ok()) {
+            return *std::move(parsed);
+          }
+        }
+        return std::nullopt;
+      },
+      module.probe);
+}
+
+}  // namespace sloprobe::prober
