@@ -80,6 +80,7 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
       *monitor_, threads, SystemClock(),
       exporter::ProbeService::Options{flags_.probe.timeout_offset, flags_.probe.history_limit,
                                       flags_.log.prober});
+  discovery_.emplace(flags_.kubeconfig, *monitor_);
   reloader_.emplace(flags_, *monitor_, [this](const auto& next) { return Prepare(next); });
   return reloader_->Start(config);
 }
@@ -106,6 +107,7 @@ absl::Status Service::StartServing() {
 }
 
 absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& config) {
+  if (absl::Status followed = discovery_->Configure(config); !followed.ok()) return followed;
   engine_->SetDns(config->dns);
   archive_.NoteMaintenance(config->maintenance, SystemClock().Now());
   return absl::OkStatus();
@@ -130,6 +132,9 @@ exporter::SelfReadings Service::ReadSelf() const {
     readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
   }
   if (const auto store = store_.Lock(); *store) readings.store = (*store)->health();
+  if (const auto discovery = discovery_->health()) {
+    readings.discovery = {.healthy = discovery->healthy, .errors = discovery->errors};
+  }
   return readings;
 }
 

@@ -10,6 +10,7 @@
 #include "base/guarded.h"
 #include "exporter/blackbox/probe_service.h"
 #include "exporter/server/server.h"
+#include "monitor/discovery/discovery.h"
 #include "monitor/monitor.h"
 #include "prober/engine.h"
 #include "slo/archive.h"
@@ -49,6 +50,7 @@ class Service {
   Guarded<std::unique_ptr<slo::Store>> store_;
   std::unique_ptr<prober::Engine> engine_;
   std::optional<monitor::Monitor> monitor_;
+  std::optional<monitor::Discovery> discovery_;
   std::optional<Reloader> reloader_;
   std::optional<exporter::ProbeService> on_demand_;
   std::unique_ptr<exporter::Server> web_;

@@ -60,10 +60,12 @@ absl::StatusOr<std::shared_ptr<const Module>> DraftModule(const TargetDefaults& 
   const absl::StatusOr<std::string> name =
       defaults.ChooseModule(Trim(draft.module), Trim(draft.url));
   if (!name.ok()) return name.status();
-  // Whoever calls /probe chooses the host, and must not be sent credentials from `defaults`.
-  absl::StatusOr<std::shared_ptr<const Module>> module = draft.source == TargetSource::kAdopted
-                                                             ? defaults.plain_modules.at(*name)
-                                                             : defaults.modules.at(*name);
+  // Whoever calls /probe or annotates a Service chooses the host, and must not be sent credentials
+  // from `defaults`.
+  const bool untrusted =
+      draft.source == TargetSource::kAdopted || draft.source == TargetSource::kKubernetes;
+  absl::StatusOr<std::shared_ptr<const Module>> module =
+      untrusted ? defaults.plain_modules.at(*name) : defaults.modules.at(*name);
   if (!module.ok()) return module;
   if (absl::Status runnable = CheckRunnable(**module); !runnable.ok()) return runnable;
   return module;

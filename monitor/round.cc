@@ -43,6 +43,15 @@ void ExplainUnlistedPort(const config::Target& target, const PodDirectory& pods,
       "; the Service does not list port {}: set `endpoints: any` to probe its pods directly", port);
 }
 
+// An annotation may have only its own Service probed, so no redirect may lead away from that.
+std::shared_ptr<const config::HostRules> OwnServiceOnly(const config::Target& target) {
+  static const config::HostList kDenied = config::CloudMetadataHosts();
+  const auto destination = prober::DestinationOf(*target.module, target.url.Reveal());
+  const std::string host = destination ? destination->host : "";
+  return std::make_shared<const config::HostRules>(
+      config::HostRules{.allow = {.names = {host, host + ".cluster.local"}}, .deny = kDenied});
+}
+
 IpAddress PreferredAddress(const Pod& pod, const config::Module& module) {
   const bool prefer_ip6 = std::visit(
       [](const auto& probe) {
@@ -131,6 +140,7 @@ std::unique_ptr<prober::Pending> StartRound(std::shared_ptr<const config::Target
                                .lane = lane,
                                .hostname = target->hostname};
   if (target->source == config::TargetSource::kAdopted) request.rules = surroundings.adopted_rules;
+  if (target->source == config::TargetSource::kKubernetes) request.rules = OwnServiceOnly(*target);
 
   if (target->endpoints == config::EndpointRule::kService) {
     return prober.Start(std::move(request), [target = std::move(target), pods = surroundings.pods,

@@ -10,6 +10,7 @@
 #include "config/keys/module_catalog.h"
 #include "config/keys/policy_keys.h"
 #include "config/keys/target_reader.h"
+#include "config/label_selector.h"
 #include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
@@ -90,6 +91,7 @@ std::optional<KubernetesSettings> ReadKubernetes(const yaml::Value& value,
   yaml::Fields fields(value);
   KubernetesSettings settings = {.discover = fields["discover"].Bool(),
                                  .selector = std::string(fields["selector"].Word())};
+  fields["selector"].Parsed(LabelSelector::Parse);
   for (const yaml::Value& item : fields["namespaces"].Items()) {
     const std::string_view name = item.Word();
     if (name.empty() ||

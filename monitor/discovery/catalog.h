@@ -1,0 +1,67 @@
+#ifndef SLOPROBE_MONITOR_DISCOVERY_CATALOG_H_
+#define SLOPROBE_MONITOR_DISCOVERY_CATALOG_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "base/guarded.h"
+#include "monitor/discovery/objects.h"
+#include "monitor/discovery/service_name.h"
+#include "monitor/pod_directory.h"
+
+namespace sloprobe::monitor {
+
+// Names of namespaces, among which the empty one stands for all.
+using Namespaces = std::set<std::string>;
+
+using ServiceMap = std::map<ObjectKey, std::shared_ptr<const Service>>;
+
+// The Services and EndpointSlices that the API last told of. Safe on any thread.
+class Catalog final : public PodDirectory {
+ public:
+  // Forgets what lies outside `watched`, and nothing else.
+  void SetScope(const Namespaces& watched, const ClusterNames& names);
+
+  void Put(ApiObject object);
+  void Erase(Resource resource, const ObjectKey& key);
+  // Ends a listing of `ns`, whose objects have been Put: erases those that it did not have.
+  void CompleteList(Resource resource, const std::string& ns, const std::set<ObjectKey>& listed);
+
+  // The Services with annotations. One that has not changed keeps its pointer.
+  ServiceMap Annotated() const;
+  // Rises whenever Annotated() changes.
+  uint64_t annotated_revision() const;
+
+  ServicePods Find(std::string_view host, uint16_t port) const override;
+
+ private:
+  using SliceMap = std::map<std::string, std::shared_ptr<const EndpointSlice>>;
+
+  struct Contents {
+    void PutService(const ObjectKey& key, Service service);
+    void EraseService(const ObjectKey& key);
+    void EraseSlice(const ObjectKey& key);
+
+    ClusterNames names;
+    Namespaces watched;
+    Namespaces services_listed;
+    Namespaces slices_listed;
+    ServiceMap services;
+    std::map<ObjectKey, SliceMap> slices_by_service;
+    std::map<ObjectKey, std::string> service_of_slice;
+    uint64_t annotated_revision = 0;
+  };
+
+  template <typename Predicate>
+  void EraseIf(Resource resource, const Predicate& doomed);
+
+  Guarded<Contents> contents_;
+};
+
+}  // namespace sloprobe::monitor
+
+#endif  // SLOPROBE_MONITOR_DISCOVERY_CATALOG_H_

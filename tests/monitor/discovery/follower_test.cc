@@ -1,0 +1,140 @@
+#include "monitor/discovery/follower.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "config/load.h"
+#include "tests/monitor/discovery/fake_api.h"
+#include "tests/support/simulated_clock.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+class FollowerTest : public ::testing::Test {
+ protected:
+  void Configure(std::string_view text) {
+    const auto config = config::LoadText(text);
+    ASSERT_TRUE(config.ok()) << config.status();
+    follower_.Configure(*config, {});
+    Step();
+  }
+
+  void Step(Duration span = {}) {
+    follower_.Advance(clock_.Steady());
+    clock_.Advance(span);
+    follower_.Advance(clock_.Steady());
+  }
+
+  // Answers the list of Services at `path`, and lets the targets be published.
+  void List(std::string_view path, const std::vector<std::string>& services) {
+    ASSERT_NE(api_.Find(path), nullptr) << path;
+    api_.Find(path)->Finish(200, ListJson(services, 10));
+    Step(1s);
+  }
+
+  void Announce(std::string_view type, std::string_view service) {
+    api_.Find("services?watch")->Send(EventJson(type, service));
+  }
+
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    names.reserve(targets_.size());
+    for (const auto& target : targets_) names.push_back(target->name);
+    return names;
+  }
+
+  SimulatedClock clock_;
+  FakeApi api_;
+  ApiClient client_{api_, [] { return config::ClusterAccess(); }};
+  Catalog catalog_;
+  config::TargetList targets_;
+  std::vector<SkippedTarget> skipped_;
+  int publications_ = 0;
+  Follower follower_{client_, catalog_,
+                     [this](config::TargetList targets, std::vector<SkippedTarget> skipped) {
+                       targets_ = std::move(targets);
+                       skipped_ = std::move(skipped);
+                       ++publications_;
+                     }};
+};
+
+TEST_F(FollowerTest, ABadAnnotationSkipsItsServiceAlone) {
+  Configure("kubernetes: {discover: true}");
+  List("/api/v1/services",
+       {ServiceJson("dev", "good"), ServiceJson("dev", "plain", 1, ""),
+        ServiceJson("dev", "other.test/"),
+        ServiceJson("dev", "bad", 1, R"("annotations":{"sloprobe.io/probe":"1"},)")});
+  EXPECT_THAT(Names(), ElementsAre("dev/good"));
+  ASSERT_EQ(skipped_.size(), 1);
+  EXPECT_EQ(skipped_[0].name, "dev/bad");
+}
+
+TEST_F(FollowerTest, PublishesABurstOnceAndOnlyRemakesWhatChanged) {
+  Configure("kubernetes: {discover: true}");
+  List("/api/v1/services", {ServiceJson("dev", "a")});
+  const auto first = targets_.at(0);
+  for (const char* name : {"b", "c", "d"}) {
+    Announce("ADDED", ServiceJson("dev", name, 11));
+    Step(100ms);
+  }
+  EXPECT_EQ(publications_, 2);
+  EXPECT_EQ(targets_.size(), 4);
+  EXPECT_EQ(targets_.at(0), first);
+
+  Announce("MODIFIED", ServiceJson("dev", "a", 12));
+  Announce("ADDED", ServiceJson("dev", "plain", 13, ""));
+  Step(1s);
+  EXPECT_EQ(publications_, 2);
+}
+
+TEST_F(FollowerTest, AReloadKeepsTargetsWithoutWaitingForTheApi) {
+  Configure("kubernetes: {discover: true}");
+  List("/api/v1/services", {ServiceJson("dev", "a"), ServiceJson("shop", "b")});
+  Configure("{kubernetes: {discover: true, namespaces: [dev]}, defaults: {interval: 3s}}");
+  EXPECT_THAT(Names(), ElementsAre("dev/a"));
+  EXPECT_EQ(targets_.at(0)->interval, 3s);
+
+  Configure("kubernetes: {discover: true}");
+  Step(5min);
+  EXPECT_THAT(Names(), ElementsAre("dev/a"));
+
+  Configure("targets: []");
+  EXPECT_THAT(Names(), IsEmpty());
+  EXPECT_THAT(api_.open, IsEmpty());
+}
+
+TEST_F(FollowerTest, AForbiddenNamespaceHoldsNoOtherBack) {
+  Configure("kubernetes: {discover: true, namespaces: [dev, shop]}");
+  api_.Find("/api/v1/namespaces/shop/services")->Finish(403);
+  List("/api/v1/namespaces/dev/services", {ServiceJson("dev", "a")});
+  EXPECT_THAT(Names(), ElementsAre("dev/a"));
+  EXPECT_FALSE(follower_.healthy());
+}
+
+TEST_F(FollowerTest, TheSelectorNarrowsDiscoveryButNotThePodDirectory) {
+  Configure("kubernetes: {discover: true, selector: tier=control}");
+  List("/api/v1/services",
+       {ServiceJson("dev", "a"),
+        ServiceJson(
+            "dev", "b", 1,
+            R"("labels":{"tier":"control"},"annotations":{"prometheus.io/probe":"true"},)")});
+  EXPECT_THAT(Names(), ElementsAre("dev/b"));
+  catalog_.CompleteList(Resource::kEndpointSlices, "", {});
+  EXPECT_TRUE(catalog_.Find("a.dev.svc", 80).port_listed);
+
+  Configure("kubernetes: {discover: false}");
+  EXPECT_THAT(Names(), IsEmpty());
+  EXPECT_TRUE(catalog_.Find("a.dev.svc", 80).port_listed);
+}
+
+}  // namespace
+}  // namespace sloprobe::monitor
