@@ -1,0 +1,232 @@
+"""A real Kubernetes control plane. It has no kubelet and no controllers: tests play those."""
+
+import base64
+import contextlib
+import json
+import shutil
+import subprocess
+from signal import SIGKILL
+
+import pytest
+import yaml
+
+from rig.certificates import Authority
+from rig.process import REPOSITORY, free_port, write_atomically
+from rig.sloprobe import Sloprobe, as_yaml
+from rig.web import fetch
+
+CHART = REPOSITORY / "deploy" / "helm" / "sloprobe"
+ADMIN_TOKEN = "admin-token"
+
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1", "kind": "Policy",
+    "omitStages": ["ResponseStarted", "ResponseComplete"],
+    "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}
+
+# Gives one process a pod's /var/run/secrets, from the folder in $0.
+_MOUNT_ACCOUNT = """\
+account=/var/run/secrets/kubernetes.io/serviceaccount
+mount -t tmpfs none /var/run && mkdir -p $account && mount --bind "$0" $account && exec "$@"
+"""
+
+
+def need_programs(*names):
+    missing = [name for name in names if not shutil.which(name)]
+    if missing:
+        pytest.skip(f"not on PATH: {', '.join(missing)} (scripts/test installs with micromamba)")
+
+
+def helm(rig, *args, values=None):
+    """Returns the subprocess.CompletedProcess. It sees none of the user's settings or clusters."""
+    need_programs("helm")
+    home = rig.subfolder("helm")
+    if values is not None:
+        (home / "values.yaml").write_text(as_yaml(values))
+        args += ("--values", home / "values.yaml")
+    return subprocess.run([shutil.which("helm"), *map(str, args)], env={"HOME": str(home)},
+                          capture_output=True, text=True, timeout=120)
+
+
+def render_chart(rig, values=None, *args):
+    rendered = helm(rig, "template", "sloprobe", CHART, *args, values=values)
+    assert rendered.returncode == 0, rendered.stderr
+    return [document for document in yaml.safe_load_all(rendered.stdout) if document]
+
+
+def mount_config_map(folder, config_map):
+    """Lays the files out as the kubelet does: links into a hidden folder."""
+    (folder / "..2026_01_01").mkdir()
+    (folder / "..data").symlink_to("..2026_01_01")
+    for name, content in config_map["data"].items():
+        (folder / "..data" / name).write_text(content)
+        (folder / name).symlink_to(f"..data/{name}")
+
+
+def container_environment(rig, container, config_map, store=None):
+    """The container's variables, with its two folders moved into the rig."""
+    folders = {"/etc/sloprobe": rig.subfolder("config"),
+               "/var/lib/sloprobe": store or rig.subfolder("store")}
+    mount_config_map(folders["/etc/sloprobe"], config_map)
+    assert folders.keys() <= {mount["mountPath"] for mount in container["volumeMounts"]}
+    return {variable["name"]: str(folders.get(variable["value"], variable["value"]))
+            for variable in container["env"]}
+
+
+class Cluster:
+    def __init__(self, rig):
+        need_programs("etcd", "kube-apiserver", "helm")
+        self._rig = rig
+        self.folder = rig.subfolder("cluster")
+        self.authority = Authority(rig)
+        self._tls = self.authority.client_context()
+        self.port = free_port()
+        self.url = f"https://127.0.0.1:{self.port}"
+        self._apiserver = self._start_apiserver(self._start_etcd())
+        rig.callback(self.stop)
+        self._wait_until_ready()
+        self.admin_kubeconfig = self.kubeconfig({"token": ADMIN_TOKEN})
+
+    def _start_etcd(self):
+        url = f"http://127.0.0.1:{free_port()}"
+        self._rig.start(["etcd", "--unsafe-no-fsync", f"--listen-client-urls={url}",
+                         f"--advertise-client-urls={url}",
+                         f"--listen-peer-urls=http://127.0.0.1:{free_port()}"])
+        return url
+
+    def _start_apiserver(self, etcd):
+        serving = self.authority.issue("127.0.0.1", "kubernetes.test")
+        signing = self.authority.issue("accounts")
+        (self.folder / "tokens.csv").write_text(f"{ADMIN_TOKEN},admin,1,system:masters\n")
+        (self.folder / "audit.yaml").write_text(as_yaml(_AUDIT_POLICY))
+        return self._rig.start([
+            "kube-apiserver", f"--etcd-servers={etcd}", "--bind-address=127.0.0.1",
+            f"--secure-port={self.port}", "--advertise-address=192.0.2.1",
+            "--endpoint-reconciler-type=none", "--service-cluster-ip-range=198.51.100.0/24",
+            f"--tls-cert-file={serving.cert}", f"--tls-private-key-file={serving.key}",
+            f"--client-ca-file={self.authority.path}", "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC", f"--service-account-key-file={signing.cert}",
+            f"--service-account-signing-key-file={signing.key}",
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--audit-policy-file=audit.yaml", "--audit-log-path=audit.log"], self.folder)
+
+    def _wait_until_ready(self):
+        self._apiserver.wait_for(lambda: self.call("GET", "/readyz").status == 200, "the API")
+
+    def stop(self):
+        self._apiserver.stop(SIGKILL)
+
+    def start(self):
+        self._apiserver.start()
+        self._wait_until_ready()
+
+    def start_dns(self):
+        need_programs("coredns")
+        (self.folder / "Corefile").write_text(
+            ".:53 {\n bind 127.0.0.1\n kubernetes cluster.local {\n"
+            f"  kubeconfig {self.admin_kubeconfig} test\n  ttl 0\n }}\n}}\n")
+        self._rig.start(["coredns", "-conf", self.folder / "Corefile"]).wait_for_port(53)
+
+    def call(self, method, path, body=None, token=ADMIN_TOKEN, content_type="application/json"):
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": content_type}
+        return fetch(self.url + path, method=method, headers=headers, tls=self._tls,
+                     body=None if body is None else json.dumps(body))
+
+    def must(self, *args, **options):
+        reply = self.call(*args, **options)
+        assert reply.status < 300, reply.text
+        return json.loads(reply.body)
+
+    def apply(self, collection, api_version, kind, name, metadata=None, **fields):
+        body = {"apiVersion": api_version, "kind": kind,
+                "metadata": {"name": name, **(metadata or {})}, **fields}
+        return self.must("PATCH", f"{collection}/{name}?fieldManager=test&force=true", body,
+                         content_type="application/apply-patch+yaml")
+
+    def namespace(self, name, labels=None):
+        self.apply("/api/v1/namespaces", "v1", "Namespace", name, {"labels": labels or {}})
+        return Namespace(self, name)
+
+    def kubeconfig(self, user, **cluster):
+        authority = base64.b64encode(self.authority.path.read_bytes()).decode()
+        path = self._rig.subfolder("kubeconfig") / "config"
+        path.write_text(as_yaml({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "clusters": [{"name": "test", "cluster": {
+                "server": self.url, "certificate-authority-data": authority, **cluster}}],
+            "users": [{"name": "test", "user": user}]}))
+        return path
+
+    def requests_by(self, user):
+        """The path and query of each request that a service account has made."""
+        events = []
+        for line in (self.folder / "audit.log").read_text().splitlines():
+            with contextlib.suppress(json.JSONDecodeError):  # A kill can cut a line short.
+                events.append(json.loads(line))
+        return [event["requestURI"] for event in events if event["user"]["username"] == user]
+
+
+class Namespace:
+    def __init__(self, cluster, name):
+        self.cluster, self.name = cluster, name
+        self.core = f"/api/v1/namespaces/{name}"
+        self.apps = f"/apis/apps/v1/namespaces/{name}"
+
+    def put_service(self, name, annotations=None, labels=None, ports=None, **spec):
+        """`annotations` lack their "sloprobe.io/". Returns the Service."""
+        metadata = {"labels": labels or {}, "annotations": {
+            f"sloprobe.io/{key}": value for key, value in (annotations or {}).items()}}
+        return self.cluster.apply(f"{self.core}/services", "v1", "Service", name, metadata,
+                                  spec={"ports": ports or [{"name": "http", "port": 80}], **spec})
+
+    def delete_service(self, name):
+        self.cluster.must("DELETE", f"{self.core}/services/{name}")
+
+    def put_pods(self, service, pods, unready=(), port=8080, family="IPv4"):
+        """`pods` maps names to addresses. `port` is the target of the Service's port "http"."""
+        self.cluster.apply(
+            f"/apis/discovery.k8s.io/v1/namespaces/{self.name}/endpointslices",
+            "discovery.k8s.io/v1", "EndpointSlice", f"{service}-{family.lower()}",
+            {"labels": {"kubernetes.io/service-name": service}},
+            addressType=family, ports=[{"name": "http", "port": port}],
+            endpoints=[{"addresses": [address], "conditions": {"ready": pod not in unready},
+                        "targetRef": {"kind": "Pod", "name": pod}}
+                       for pod, address in pods.items()])
+
+    def token(self, account, **spec):
+        path = f"{self.core}/serviceaccounts/{account}/token"
+        return self.cluster.must("POST", path, {"spec": spec})["status"]["token"]
+
+    def helm(self, rig, command, values=None):
+        """Installs or upgrades the chart, as the release "sloprobe"."""
+        done = helm(rig, command, "sloprobe", CHART, "--no-hooks", "--namespace", self.name,
+                    "--kubeconfig", self.cluster.admin_kubeconfig, values=values)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def pod_template(self, shard=0):
+        path = f"{self.apps}/statefulsets/sloprobe-shard-{shard}"
+        return self.cluster.must("GET", path)["spec"]["template"]
+
+
+class ChartPod(Sloprobe):
+    """sloprobe as the chart's pod would run it: its variables, ConfigMap and service account."""
+
+    def __init__(self, rig, namespace, shard=0, **token_spec):
+        cluster, pod = namespace.cluster, namespace.pod_template(shard)["spec"]
+        self._namespace, self._account_name = namespace, pod["serviceAccountName"]
+        self._account = rig.subfolder("account")
+        shutil.copy(cluster.authority.path, self._account / "ca.crt")
+        (self._account / "namespace").write_text(namespace.name)
+        self.rotate_token(**token_spec)
+
+        config_map = cluster.must("GET", f"{namespace.core}/configmaps/sloprobe")
+        self.health_address = f"127.0.0.1:{free_port()}"
+        environment = container_environment(rig, pod["containers"][0], config_map) | {
+            "SLOPROBE_WEB_HEALTH_ADDRESS": self.health_address,
+            "KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(cluster.port)}
+        super().__init__(rig, env=environment,
+                         launcher=["unshare", "-m", "sh", "-c", _MOUNT_ACCOUNT, self._account])
+
+    def rotate_token(self, **spec):
+        write_atomically(self._account / "token", self._namespace.token(self._account_name, **spec))
