@@ -144,6 +144,8 @@ std::vector<FlagSpec> MakeFlagTable() {
           &Flags::import, &ImportFlags::keep_unmatched),
     Plain({"dry-run", "", {kImport}, "Say what would be imported, and change nothing"},
           &Flags::import, &ImportFlags::dry_run),
+    Plain({"if-empty", "", {kImport}, "Do nothing if --storage.path holds a store already"},
+          &Flags::import, &ImportFlags::if_empty),
 
     Plain({"from", "TIME", {kReport, kImport},
            "The start: a date, a time, or a span before now such as 7d"},

@@ -106,6 +106,7 @@ struct ImportFlags {
   std::string date_order;  // Empty, "dmy" or "mdy".
   bool keep_unmatched = false;
   bool dry_run = false;
+  bool if_empty = false;
 };
 
 struct RulesFlags {

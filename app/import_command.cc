@@ -19,6 +19,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "slo/report/span.h"
+#include "slo/store/folder.h"
 #include "slo/store/offline.h"
 
 namespace sloprobe::app {
@@ -112,6 +113,9 @@ absl::Status RehearseEdit(const std::string& folder,
 
 int RunImport(const Flags& flags) {
   const ScopedLogging logging(flags.log.level, flags.log.format);
+  if (flags.import.if_empty && slo::StoreSize(flags.storage.path) > 0) {
+    return Print("There is a store already, so nothing was imported.\n");
+  }
   const WallTime now = SystemClock().Now();
   const absl::StatusOr<slo::Span> span = ImportSpan(flags, now);
   if (!span.ok()) return Fail(span.status(), kExitMisuse);

@@ -32,7 +32,7 @@ class Importer {
   void Merge(const slo::Archive& other);
 
   // Whether any probe found its target, new to it or not.
-  bool matched_any() const { return !imported_.empty(); }
+  bool matched_any() const { return !imported_.empty() || of_other_shards_ > 0; }
   // A line for each name, then the totals.
   std::string Account(bool dry_run, Millis retention) const;
 
