@@ -1,0 +1,60 @@
+{{/* What the server and the configuration check share, so that the check sees what the server will. */}}
+{{- define "sloprobe.podBasics" -}}
+{{- /* A Service called sloprobe would otherwise set SLOPROBE_* variables. */ -}}
+enableServiceLinks: false
+securityContext:
+  {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" }}
+{{- with get $.Values $key }}
+{{ dict $key . | toYaml }}
+{{- end }}
+{{- end }}
+{{- end -}}
+
+{{/* Takes root and shard. */}}
+{{- define "sloprobe.container" -}}
+{{- $values := .root.Values -}}
+image: {{ printf "%s:%v" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion) | quote }}
+imagePullPolicy: {{ $values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  {{- toYaml $values.securityContext | nindent 2 }}
+resources:
+  {{- toYaml $values.resources | nindent 2 }}
+{{- $settings := dict
+  "SLOPROBE_CONFIG_FILE" "/etc/sloprobe"
+  "SLOPROBE_STORAGE_PATH" "/var/lib/sloprobe"
+  "SLOPROBE_WEB_LISTEN_ADDRESS" (printf ":%d" (int $values.ports.web))
+  "SLOPROBE_WEB_HEALTH_ADDRESS" (printf ":%d" (int $values.ports.health))
+  "SLOPROBE_LOG_LEVEL" $values.logging.level
+  "SLOPROBE_LOG_FORMAT" $values.logging.format
+  "SLOPROBE_SHARD_COUNT" (int $values.shards)
+  "SLOPROBE_SHARD_INDEX" .shard }}
+{{- range $values.env }}{{ $_ := unset $settings .name }}{{ end }}
+env:
+  {{- range $name, $value := $settings }}
+  - {name: {{ $name }}, value: {{ quote $value }}}
+  {{- end }}
+  {{- with $values.env }}{{ toYaml . | nindent 2 }}{{ end }}
+{{- with $values.envFrom }}
+envFrom:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+volumeMounts:
+  - {name: config, mountPath: /etc/sloprobe, readOnly: true}
+  - {name: store, mountPath: /var/lib/sloprobe}
+  - {name: tmp, mountPath: /tmp}
+  {{- with $values.extraVolumeMounts }}{{ toYaml . | nindent 2 }}{{ end }}
+{{- end -}}
+
+{{/* Takes root, the suffix of the ConfigMap's name, and whether a claim provides the store. */}}
+{{- define "sloprobe.volumes" -}}
+volumes:
+  - name: config
+    configMap: {name: {{ include "sloprobe.fullname" .root }}{{ .suffix }}}
+  - {name: tmp, emptyDir: {}}
+  {{- if not .claimed }}
+  - {name: store, emptyDir: {}}
+  {{- end }}
+  {{- with .root.Values.extraVolumes }}{{ toYaml . | nindent 2 }}{{ end }}
+{{- end -}}

@@ -1,0 +1,29 @@
+{{- if .Values.configCheck.enabled }}
+{{- /* A hook runs before the release's own ConfigMap changes, so it brings a copy of the new one. */}}
+{{- $hook := dict "helm.sh/hook" "pre-upgrade" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $check := dict "root" . "suffix" "-check" "component" "config-check" }}
+apiVersion: v1
+kind: ConfigMap
+{{ include "sloprobe.metadata" (merge (dict "annotations" (merge (dict "helm.sh/hook-weight" "-1") $hook)) $check) }}
+data:
+  {{- include "sloprobe.configData" . | nindent 2 }}
+---
+apiVersion: batch/v1
+kind: Job
+{{ include "sloprobe.metadata" (merge (dict "annotations" (merge (dict "helm.sh/hook-output-log-policy" "hook-failed") $hook)) $check) }}
+spec:
+  backoffLimit: 0
+  activeDeadlineSeconds: 240
+  template:
+    metadata:
+      {{- include "sloprobe.labelsAndAnnotations" (merge (dict "labels" .Values.podLabels) $check) | nindent 6 }}
+    spec:
+      {{- include "sloprobe.podBasics" . | nindent 6 }}
+      automountServiceAccountToken: false
+      restartPolicy: Never
+      containers:
+        - name: check
+          args: ["--config.check"]
+          {{- include "sloprobe.container" (dict "root" . "shard" 0) | nindent 10 }}
+      {{- include "sloprobe.volumes" $check | nindent 6 }}
+{{- end }}
