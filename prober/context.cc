@@ -115,7 +115,7 @@ std::shared_ptr<TlsSession> ProbeContext::NewTlsSessionNamed(const config::TlsCo
   absl::StatusOr<std::shared_ptr<TlsSession>> session =
       TlsSession::Create(network_.certificates, config, std::string(name), request_.detailed);
   if (session.ok()) return *std::move(session);
-  Unknown(Message(session.status()));
+  Unusable(session.status());
   return nullptr;
 }
 
@@ -129,7 +129,7 @@ void ProbeContext::RecordTls(const TlsSession& session) {
 std::optional<std::string> ProbeContext::Read(const config::Material& material) {
   absl::StatusOr<std::string> text = network_.files.ReadTrimmed(material);
   if (text.ok()) return *std::move(text);
-  Unknown(Message(text.status()));
+  Unusable(text.status());
   return std::nullopt;
 }
 
@@ -147,6 +147,19 @@ void ProbeContext::Fail(const Fault& fault) {
     Fail(*fault.reason, fault.message);
   } else {
     Unknown(fault.message);
+  }
+}
+
+void ProbeContext::Misconfigured(std::string_view message) {
+  if (!ended_) result_.misconfigured = true;
+  Unknown(message);
+}
+
+void ProbeContext::Unusable(const absl::Status& status) {
+  if (absl::IsResourceExhausted(status)) {
+    Unknown(Message(status));
+  } else {
+    Misconfigured(Message(status));
   }
 }
 

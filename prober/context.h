@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "prober/net/fault.h"
 #include "prober/net/network.h"
 #include "prober/net/tls_session.h"
@@ -84,6 +85,10 @@ class ProbeContext {
   void Fail(FailureReason reason, std::string_view message);
   void Unknown(std::string_view message);
   void Fail(const Fault& fault);  // Unknown, if the fault is ours.
+  // Unknown, until someone mends a file, a module or a permission.
+  void Misconfigured(std::string_view message);
+  // Misconfigured, unless the status is ResourceExhausted, which passes.
+  void Unusable(const absl::Status& status);
   bool ended() const { return ended_; }
 
   // For the runner.

@@ -66,9 +66,9 @@ class Runner::Run final : public Pending {
   void Start(std::unique_ptr<Probe> probe) {
     const ProbeRequest& request = context_.request();
     if (!request.module->unsupported.empty()) {
-      context_.Unknown(request.module->unsupported);
+      context_.Misconfigured(request.module->unsupported);
     } else if (!probe) {
-      context_.Unknown("the module names no prober");
+      context_.Misconfigured("the module names no prober");
     } else if (!runner_.slots_.Take(request.lane)) {
       context_.Refuse(fmt::format("{} probes are in flight already, which is the limit",
                                   runner_.slots_.limit(request.lane)));
@@ -106,8 +106,7 @@ class Runner::Run final : public Pending {
 
   // Such a probe says nothing of the target: it fails, or at best looks slow.
   void DiscreditIfStalled() {
-    const Outcome outcome = context_.result().outcome;
-    if (outcome != Outcome::kSuccess && outcome != Outcome::kFailure) return;
+    if (!context_.result().judged()) return;
     const Duration stall = std::max(runner_.stalls_.LongestSince(context_.started()),
                                     TimeSuspended() - suspended_before_);
     if (stall <= context_.request().timeout / 2) return;

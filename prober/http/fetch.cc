@@ -54,7 +54,7 @@ void Fetcher::Send(const Request& request, const Route& route, std::unique_ptr<P
       .proxy = std::move(proxy),
   };
   if (!IsHttpToken(request.method)) {
-    context_.Unknown("the module's method is not a word");
+    context_.Misconfigured("the module's method is not a word");
     return;
   }
   if (!AddHeader(transfer.headers, "Host", request.host)) return;
@@ -96,7 +96,8 @@ std::unique_ptr<ProxyRoute> Fetcher::RouteThrough(const Url& proxy, const IpAddr
 
 bool Fetcher::AddHeader(HeaderLines& lines, std::string_view name, std::string_view value) {
   if (lines.Add(name, value)) return true;
-  context_.Unknown(fmt::format("the {} header has a character that HTTP forbids", Quote(name)));
+  context_.Misconfigured(
+      fmt::format("the {} header has a character that HTTP forbids", Quote(name)));
   return false;
 }
 

@@ -103,13 +103,13 @@ void TokenSource::Forget() { context_.network().tokens.erase(cache_key_); }
 void TokenSource::Locate() {
   absl::StatusOr<Url> url = Url::Parse(settings_.token_url.Reveal());
   if (!url.ok() || (url->scheme != "http" && url->scheme != "https")) {
-    Fail(Fault::Ours("token_url is not an http or https URL"));
+    context_.Misconfigured("oauth2.token_url is not an http or https URL");
     return;
   }
   url_ = *std::move(url);
   absl::StatusOr<std::optional<Url>> proxy = ChooseProxy(settings_.proxy, url_, std::nullopt);
   if (!proxy.ok()) {
-    Fail(Fault::Ours(std::string(Message(proxy.status()))));
+    context_.Unusable(proxy.status());
     return;
   }
   route_ = {.port = url_.port(), .proxy = *std::move(proxy)};

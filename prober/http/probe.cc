@@ -109,7 +109,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
       absl::StatusOr<Plan> plan =
           MakePlan(module_, visit_.url, context_.request().hostname, context_.network().files);
       if (!plan.ok()) {
-        context_.Unknown(Message(plan.status()));
+        context_.Unusable(plan.status());
         return;
       }
       plan_ = *std::move(plan);
@@ -130,7 +130,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
     const Url& url = visit_.url;
     absl::StatusOr<std::optional<Url>> proxy = ChooseProxy(module_.client.proxy, url, address);
     if (!proxy.ok()) {
-      context_.Unknown(Message(proxy.status()));
+      context_.Unusable(proxy.status());
       return;
     }
     const bool pinned = context_.request().pinned && EqualsIgnoreCase(url.host, plan_->target.host);

@@ -5,7 +5,6 @@
 #include <openssl/x509.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
@@ -64,7 +63,7 @@ const char* Environment(const char* name) {
 }
 
 // SSL_CERT_FILE or the system's bundle, and every file in the folders of SSL_CERT_DIR.
-std::vector<std::string> SystemRootFiles() {
+absl::StatusOr<std::vector<std::string>> SystemRootFiles() {
   std::vector<std::string> paths;
   std::error_code error;
   if (const char* file = Environment("SSL_CERT_FILE")) {
@@ -82,7 +81,10 @@ std::vector<std::string> SystemRootFiles() {
          entry.increment(error)) {
       paths.push_back(entry->path());
     }
-    if (IsOurErrno(error.value())) return {};
+    if (IsOurErrno(error.value())) {
+      return absl::ResourceExhaustedError(
+          fmt::format("cannot list {}: {}", folder, error.message()));
+    }
   }
   std::ranges::sort(paths);
   return paths;
@@ -159,13 +161,14 @@ absl::StatusOr<std::shared_ptr<TrustStore>> CertificateCache::SystemTrust() {
   const SteadyTime now = std::chrono::steady_clock::now();
   if (system_.value && now < next_system_check_) return system_.value;
 
+  const absl::StatusOr<std::vector<std::string>> paths = SystemRootFiles();
+  if (!paths.ok()) return paths.status();
   std::vector<FileCache::Content> sources;
-  for (const std::string& path : SystemRootFiles()) {
-    errno = 0;
+  for (const std::string& path : *paths) {
     const absl::StatusOr<FileCache::Content> content = files_.Read(path);
     if (content.ok()) sources.push_back(*content);
     // Part of the roots would blame targets that the rest vouch for.
-    if (!content.ok() && IsOurErrno(errno)) return content.status();
+    if (absl::IsResourceExhausted(content.status())) return content.status();
   }
   if (!system_.value || sources != system_.sources) {
     auto store = std::make_shared<TrustStore>();

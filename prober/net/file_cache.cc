@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "prober/net/fault.h"
 
 namespace sloprobe::prober {
 namespace {
@@ -22,6 +23,11 @@ Duration ChangeTime(const struct stat& info) {
   return std::chrono::seconds(info.st_ctim.tv_sec) + Duration(info.st_ctim.tv_nsec);
 }
 
+absl::Status Unreadable(const std::string& message, int error) {
+  return IsOurErrno(error) ? absl::ResourceExhaustedError(message)
+                           : absl::FailedPreconditionError(message);
+}
+
 }  // namespace
 
 absl::StatusOr<FileCache::Content> FileCache::Read(const std::string& path) {
@@ -29,9 +35,7 @@ absl::StatusOr<FileCache::Content> FileCache::Read(const std::string& path) {
   if (stat(path.c_str(), &info) != 0) {
     const int error = errno;
     entries_.erase(path);
-    return absl::Status(
-        error == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
-        fmt::format("cannot read {}: {}", path, ErrnoText(error)));
+    return Unreadable(fmt::format("cannot read {}: {}", path, ErrnoText(error)), error);
   }
   if (!S_ISREG(info.st_mode) && path != "/dev/null") {
     return Invalid("cannot read {}: not a regular file", path);
@@ -44,8 +48,9 @@ absl::StatusOr<FileCache::Content> FileCache::Read(const std::string& path) {
   if (entry.stamp == stamp) return entry.content;
 
   const Duration age = std::chrono::system_clock::now().time_since_epoch() - ChangeTime(info);
+  errno = 0;
   absl::StatusOr<std::string> text = ReadFile(path);
-  if (!text.ok()) return text.status();
+  if (!text.ok()) return Unreadable(std::string(Message(text.status())), errno);
   if (!entry.content || *entry.content != *text) {
     entry.content = std::make_shared<const std::string>(*std::move(text));
   }

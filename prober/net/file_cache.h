@@ -18,8 +18,8 @@ class FileCache {
  public:
   using Content = std::shared_ptr<const std::string>;
 
-  // The same pointer for as long as the content stays the same. The error is NotFound if there is
-  // no such file.
+  // The same pointer for as long as the content stays the same. The error is ResourceExhausted if
+  // this process lacked a descriptor or memory, and the file may be fine.
   absl::StatusOr<Content> Read(const std::string& path);
 
   // The inline value as it is, or the file's content less the white space around it.

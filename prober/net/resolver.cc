@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <deque>
 #include <iterator>
 #include <span>
@@ -226,9 +225,8 @@ void Resolver::FollowSystemFiles() {
 }
 
 bool Resolver::Reread(const std::string& path, FileCache::Content& content) {
-  errno = 0;
   const absl::StatusOr<FileCache::Content> read = files_.Read(path);
-  if (!read.ok() && IsOurErrno(errno)) {
+  if (absl::IsResourceExhausted(read.status())) {
     setup_error_ = Message(read.status());
     return false;
   }

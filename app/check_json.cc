@@ -1,0 +1,79 @@
+#include <nlohmann/json.hpp>
+
+#include "app/check_result.h"
+
+namespace sloprobe::app {
+namespace {
+
+using CheckJson = nlohmann::json;
+
+CheckJson TextOrNull(std::string_view text) { return text.empty() ? CheckJson() : CheckJson(text); }
+
+CheckJson AddressJson(const std::optional<IpAddress>& address) {
+  return TextOrNull(address ? address->ToString() : "");
+}
+
+CheckJson TimeJson(std::optional<WallTime> time) {
+  return TextOrNull(time ? FormatTime(*time) : "");
+}
+
+CheckJson PhasesJson(const prober::PhaseTimes& times) {
+  CheckJson phases = CheckJson::object();
+  for (const auto& [name, time] : FinishedPhases(times))
+    phases[std::string(name)] = ToSeconds(time);
+  return phases;
+}
+
+CheckJson TlsJson(const prober::TlsInfo& tls) {
+  return {{"version", TextOrNull(tls.version)},
+          {"cipher", TextOrNull(tls.cipher)},
+          {"verified", tls.chain_expiry.has_value()},
+          {"subject", tls.subject},
+          {"issuer", tls.issuer},
+          {"dns_names", tls.dns_names},
+          {"serial_number", tls.serial_number},
+          {"fingerprint_sha256", tls.fingerprint_sha256},
+          {"expiry", FormatTime(tls.earliest_expiry)}};
+}
+
+std::string_view CheckOutcomeName(const prober::ProbeResult& probe) {
+  if (!probe.judged()) return "unknown";
+  return probe.success() ? "success" : "failure";
+}
+
+}  // namespace
+
+std::string FormatCheckJson(const CheckResult& check) {
+  const prober::ProbeResult& probe = check.probe;
+  CheckJson json = {
+      {"target", check.name},
+      {"url", check.url},
+      {"module", check.module},
+      {"result", CheckOutcomeName(probe)},
+      {"reason", TextOrNull(probe.outcome == prober::Outcome::kFailure ? Name(probe.reason) : "")},
+      {"error", TextOrNull(probe.error)},
+      {"duration_seconds", ToSeconds(probe.duration)},
+      {"address", AddressJson(probe.lookup ? probe.lookup->address : std::nullopt)},
+      {"phase_seconds", PhasesJson(probe.phases)},
+      {"tls", probe.tls ? TlsJson(*probe.tls) : CheckJson()},
+      {"soonest_certificate_expiry", TimeJson(probe.soonest_cert_expiry)},
+      {"details", CheckJson::object()},
+      {"hops", CheckJson::array()},
+      {"log", CheckJson::array()},
+  };
+  for (const CheckFact& fact : FactsOf(probe)) {
+    std::visit([&](const auto& value) { json["details"][fact.name] = value; }, fact.value);
+  }
+  for (const prober::HttpHop& hop : HopsOf(probe)) {
+    json["hops"].push_back({{"url", hop.url},
+                            {"address", AddressJson(hop.address)},
+                            {"status_code", hop.status_code},
+                            {"phase_seconds", PhasesJson(hop.phases)}});
+  }
+  for (const prober::ProbeLogLine& line : probe.log) {
+    json["log"].push_back({{"seconds", ToSeconds(line.since_start)}, {"message", line.message}});
+  }
+  return json.dump(2, ' ', /*ensure_ascii=*/false, CheckJson::error_handler_t::replace) + '\n';
+}
+
+}  // namespace sloprobe::app
