@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "app/check_command.h"
 #include "app/flags.h"
 #include "app/rules_command.h"
 
@@ -17,6 +18,8 @@ std::optional<std::string> ReadVariable(const std::string& name) {
 
 int Run(const Flags& flags) {
   switch (flags.command) {
+    case Command::kCheck:
+      return RunCheck(flags);
     case Command::kRules:
       return RunRules(flags);
     default:
