@@ -24,9 +24,9 @@ void SetSocketFlag(int descriptor, int level, int name, int value) {
 }
 
 // A name may have both families; like Go, take IPv4.
-const addrinfo& PreferIpv4(const addrinfo& first) {
-  for (const addrinfo* entry = &first; entry != nullptr; entry = entry->ai_next) {
-    if (entry->ai_family == AF_INET) return *entry;
+const addrinfo* PreferIpv4(const addrinfo* first) {
+  for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
+    if (entry->ai_family == AF_INET) return entry;
   }
   return first;
 }
@@ -38,7 +38,7 @@ absl::StatusOr<int> ListenOnHost(const std::string& host, const std::string& por
     return absl::UnavailableError(gai_strerror(error));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, &freeaddrinfo);
-  const addrinfo& local = PreferIpv4(*found);
+  const addrinfo& local = *PreferIpv4(found);
 
   const int descriptor = socket(local.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (descriptor < 0) return absl::UnimplementedError(ErrnoText(errno));

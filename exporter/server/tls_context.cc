@@ -177,7 +177,7 @@ absl::StatusOr<std::shared_ptr<SSL_CTX>> MakeServerTlsContext(const config::WebT
   SSL_CTX_set_mode(context.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS |
                                       SSL_MODE_NO_AUTO_CHAIN);
   for (const auto step : {UseAlgorithms, UseServerIdentity, UseClientAuth}) {
-    const absl::Status status = step(tls, context.get());
+    absl::Status status = step(tls, context.get());
     ERR_clear_error();
     if (!status.ok()) return status;
   }
