@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -141,19 +140,13 @@ void ProbeContext::Fail(FailureReason reason, std::string_view message) {
   End(Outcome::kFailure, message);
 }
 
-void ProbeContext::Unknown(std::string_view message) {
-  // A file that cannot be opened for want of a descriptor needs no mending.
-  const bool shortage =
-      message.ends_with(ErrnoText(EMFILE)) || message.ends_with(ErrnoText(ENFILE));
-  if (!ended_) result_.misconfigured = !shortage;
-  End(Outcome::kUnknown, message);
-}
+void ProbeContext::Unknown(std::string_view message) { End(Outcome::kUnknown, message); }
 
 void ProbeContext::Fail(const Fault& fault) {
   if (fault.reason) {
     Fail(*fault.reason, fault.message);
   } else {
-    End(Outcome::kUnknown, fault.message);
+    Unknown(fault.message);
   }
 }
 
