@@ -126,7 +126,7 @@ Value Matches(Workspace& workspace, const Value& text, const Value& pattern) {
   RE2::Options options(RE2::Quiet);
   options.set_max_mem(1 << 20);
   const RE2 compiled(std::string(source->text), options);
-  workspace.Spend(compiled.ok() ? 4 * compiled.ProgramSize() : Workspace::kMaxSteps / 4);
+  workspace.Spend(compiled.ok() ? size_t{4} * compiled.ProgramSize() : Workspace::kMaxSteps / 4);
   if (!compiled.ok()) return Error{"invalid regular expression"};
   return Search(workspace, text, compiled);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -39,15 +40,14 @@ class ValueBuilder {
   bool end_array() { return Close(MakeList(workspace_, Members())); }
   bool end_object() {
     const std::span<const Value> members = Members();
+    keys_.clear();
+    for (size_t i = 0; i < members.size(); i += 2) keys_.emplace_back(*TextOf(members[i]), i);
+    std::ranges::sort(keys_);
     entries_.clear();
-    // Backwards, so that the first of equal keys after a stable sort is the document's last.
-    for (size_t i = members.size(); i > 0; i -= 2) {
-      entries_.push_back({members[i - 2], members[i - 1]});
+    for (const auto& [key, position] : keys_) {
+      if (!entries_.empty() && TextOf(entries_.back().key) == key) entries_.pop_back();
+      entries_.push_back({members[position], members[position + 1]});
     }
-    std::ranges::stable_sort(entries_, KeyBefore);
-    const auto repeats = std::ranges::unique(
-        entries_, [](const Entry& a, const Entry& b) { return TextOf(a.key) == TextOf(b.key); });
-    entries_.erase(repeats.begin(), repeats.end());
     return Close(MakeMap(workspace_, entries_));
   }
   bool parse_error(size_t byte, const std::string& /*token*/, const std::exception& /*error*/) {
@@ -83,6 +83,8 @@ class ValueBuilder {
   Workspace& workspace_;
   std::vector<Value> pending_;  // The keys and values of every open container.
   std::vector<size_t> starts_;  // Where each begins in `pending_`.
+  // Only for end_object, and kept to allocate once.
+  std::vector<std::pair<std::string_view, size_t>> keys_;
   std::vector<Entry> entries_;
   size_t values_ = 0;
   absl::Status status_;
