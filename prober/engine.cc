@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <csignal>
 #include <thread>
 #include <utility>
 
@@ -15,13 +16,24 @@ namespace {
 
 constexpr Duration kStuckAfter = std::chrono::seconds(30);
 
+// OpenSSL uses write(2), which would end the process when a peer has hung up.
+void BlockSigpipe() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 }  // namespace
 
 struct Engine::Worker {
   Worker(std::unique_ptr<EventLoop> event_loop, LaneSlots& slots, const config::DnsSettings& dns)
       : loop(std::move(event_loop)), runner(*loop, slots) {
     runner.SetDns(dns);
-    thread = std::thread([this] { loop->Run(); });
+    thread = std::thread([this] {
+      BlockSigpipe();
+      loop->Run();
+    });
     pthread_setname_np(thread.native_handle(), "probe");
   }
 

@@ -2,7 +2,12 @@
 
 #include <variant>
 
+#include "prober/dns/probe.h"
+#include "prober/grpc/probe.h"
 #include "prober/http/probe.h"
+#include "prober/icmp/probe.h"
+#include "prober/tcp/probe.h"
+#include "prober/websocket/probe.h"
 
 // Each protocol offers overloads of MakeProbe and ParseTarget for its block of the module.
 namespace sloprobe::prober {

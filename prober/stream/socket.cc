@@ -1,0 +1,107 @@
+#include "prober/stream/socket.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "base/file.h"
+#include "prober/net/fault.h"
+
+namespace sloprobe::prober {
+namespace {
+
+// Calls bind or connect, and returns the errno value, or 0.
+int CallWithAddress(int (*call)(int, const sockaddr*, socklen_t), int socket,
+                    const SocketAddress& where) {
+  const auto call_with = [&](const auto& native) {
+    return call(socket, reinterpret_cast<const sockaddr*>(&native), sizeof native) == 0 ? 0 : errno;
+  };
+  if (where.address.is_v4()) {
+    sockaddr_in native{.sin_family = AF_INET, .sin_port = htons(where.port)};
+    std::memcpy(&native.sin_addr, where.address.bytes().data(), sizeof native.sin_addr);
+    return call_with(native);
+  }
+  sockaddr_in6 native{.sin6_family = AF_INET6, .sin6_port = htons(where.port)};
+  std::memcpy(&native.sin6_addr, where.address.bytes().data(), sizeof native.sin6_addr);
+  return call_with(native);
+}
+
+}  // namespace
+
+int FamilyOf(const IpAddress& address) { return address.is_v4() ? AF_INET : AF_INET6; }
+
+bool Socket::Open(int family, int type, int protocol) {
+  descriptor_ = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol);
+  return descriptor_ >= 0;
+}
+
+void Socket::Close() {
+  watch_.reset();
+  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+  then_ = nullptr;
+}
+
+bool Socket::Connect(const SocketAddress& peer, const std::optional<IpAddress>& source) {
+  if (source) {
+    const int error = source->is_v4() == peer.address.is_v4()
+                          ? CallWithAddress(bind, descriptor_, {.address = *source})
+                          : EAFNOSUPPORT;
+    if (error != 0) {
+      context_.Misconfigured(fmt::format("cannot reach {} from source_ip_address {}: {}",
+                                         peer.address.ToString(), source->ToString(),
+                                         ErrnoText(error)));
+      return false;
+    }
+  }
+  const int error = CallWithAddress(connect, descriptor_, peer);
+  if (error == 0 || error == EINPROGRESS) return true;
+  context_.Fail(
+      Fault::FromErrno(FailureReason::kConnect, "cannot reach " + peer.address.ToString(), error));
+  return false;
+}
+
+bool Socket::ConnectUnix(std::string_view path) {
+  sockaddr_un native{.sun_family = AF_UNIX};
+  if (path.empty() || path.size() >= sizeof native.sun_path ||
+      path.find('\0') != std::string_view::npos) {
+    context_.Fail(FailureReason::kProtocol, "the target is not a socket path of 1 to 107 bytes");
+    return false;
+  }
+  path.copy(native.sun_path, path.size());
+  if (path.starts_with('@')) native.sun_path[0] = '\0';
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size());
+  if (connect(descriptor_, reinterpret_cast<const sockaddr*>(&native), size) == 0) return true;
+  const int error = errno;
+  if (error == EACCES) {
+    context_.Misconfigured("sloprobe has no permission to use the socket");
+  } else if (error == EAGAIN) {
+    context_.Fail(FailureReason::kConnect, "cannot connect: the socket's backlog is full");
+  } else {
+    context_.Fail(Fault::FromErrno(FailureReason::kConnect, "cannot connect", error));
+  }
+  return false;
+}
+
+void Socket::Await(Event event, std::function<void()> then) {
+  if (!watch_) watch_ = context_.network().loop.Watch(descriptor_, [this](Event) { OnReady(); });
+  if (!watch_) {
+    context_.Unknown("the kernel has no room to watch another socket");
+    return;
+  }
+  then_ = std::move(then);
+  watch_->Want(event == Event::kReadable, event == Event::kWritable);
+}
+
+void Socket::OnReady() {
+  watch_->Want(false, false);
+  const std::function<void()> then = std::exchange(then_, nullptr);
+  if (then && !context_.ended()) then();
+}
+
+}  // namespace sloprobe::prober

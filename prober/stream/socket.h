@@ -1,0 +1,56 @@
+#ifndef SLOPROBE_PROBER_STREAM_SOCKET_H_
+#define SLOPROBE_PROBER_STREAM_SOCKET_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "base/ip_address.h"
+#include "prober/context.h"
+#include "prober/net/event_loop.h"
+#include "prober/prober.h"
+
+namespace sloprobe::prober {
+
+// A probe's non-blocking socket. A method that returns false has ended the probe, unless it says
+// otherwise. For its loop's thread.
+class Socket {
+ public:
+  using Event = SocketWatch::Event;
+
+  explicit Socket(ProbeContext& context) : context_(context) {}
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+  ~Socket() { Close(); }
+
+  // As socket(2). On failure it sets errno and leaves the probe running.
+  [[nodiscard]] bool Open(int family, int type, int protocol = 0);
+  // Drops the callback of Await.
+  void Close();
+  int descriptor() const { return descriptor_; }
+
+  // These start to connect. The socket becomes writable when that has worked or failed.
+  [[nodiscard]] bool Connect(const SocketAddress& peer, const std::optional<IpAddress>& source);
+  // A path that starts with "@" is in the abstract namespace.
+  [[nodiscard]] bool ConnectUnix(std::string_view path);
+
+  // Runs `then` once, in a later turn of the loop, so that a peer that is always ready cannot keep
+  // the loop to itself. It does not run if the probe has ended.
+  void Await(Event event, std::function<void()> then);
+
+ private:
+  void OnReady();
+
+  ProbeContext& context_;
+  int descriptor_ = -1;
+  std::unique_ptr<SocketWatch> watch_;
+  std::function<void()> then_;
+};
+
+// AF_INET or AF_INET6.
+int FamilyOf(const IpAddress& address);
+
+}  // namespace sloprobe::prober
+
+#endif  // SLOPROBE_PROBER_STREAM_SOCKET_H_
