@@ -15,6 +15,7 @@ template <typename Number, typename... Base>
 std::optional<Number> ParseWhole(std::string_view text, Base... base) {
   Number value{};
   const char* end = text.data() + text.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds it.
   const auto [stop, error] = std::from_chars(text.data(), end, value, base...);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
