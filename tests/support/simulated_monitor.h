@@ -21,7 +21,10 @@ inline prober::ProbeResult Passes(Duration duration = Millis(5)) {
 }
 
 inline prober::ProbeResult Fails(FailureReason reason, Duration duration = Millis(5)) {
-  return {prober::Outcome::kFailure, reason, "it broke", duration};
+  return {.outcome = prober::Outcome::kFailure,
+          .reason = reason,
+          .error = "it broke",
+          .duration = duration};
 }
 
 // Answers each probe as `answer` says, after the result's own duration.

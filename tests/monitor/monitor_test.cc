@@ -1,0 +1,145 @@
+#include "monitor/monitor.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "config/make_target.h"
+#include "tests/support/simulated_monitor.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+using Reconciling = SimulatedMonitor;
+using Adopting = SimulatedMonitor;
+
+const Adoption kAdoptShop = {"shop/healthz", "http_2xx", "", "99.5"};
+
+TEST_F(Reconciling, EditingOneTargetLeavesTheGridStreakAndHistoryOfTheRest) {
+  std::string others = "targets:\n";
+  for (int i = 1; i < 100; ++i) others += fmt::format("- t{}\n", i);
+  prober.answer = [](const auto&) { return Fails(FailureReason::kStatus, 0ms); };
+  Load(others + "- t0");
+  loop.RunFor(20s);
+  Load(others + "- {url: t0, interval: 1s}");
+  loop.RunFor(10s);
+  for (int i = 1; i < 100; ++i) {
+    const std::string name = fmt::format("t{}", i);
+    const std::vector<WallTime> times = prober.TimesOf(name);
+    ASSERT_THAT(times, SizeIs(3));
+    EXPECT_EQ(times[2] - times[1], 10s);
+    EXPECT_EQ(Snapshot(name).standing.up, false);
+    EXPECT_EQ(AvailabilityOf(name).bad_total, 30s);
+  }
+  EXPECT_THAT(prober.TimesOf("t0"), SizeIs(12));
+}
+
+TEST_F(Reconciling, ARemovedTargetStopsAndReturnsWithItsHistory) {
+  prober.answer = [](const auto&) { return Fails(FailureReason::kStatus, 0ms); };
+  Load("targets: [a]");
+  loop.RunFor(1min);
+  Load("targets: []");
+  loop.RunFor(1h);
+  EXPECT_THAT(monitor.Targets(), IsEmpty());
+  EXPECT_THAT(prober.started, SizeIs(6));
+
+  prober.answer = [](const auto&) { return Passes(0ms); };
+  Load("targets: [{name: a, url: b, labels: {team: shop}, slo: {objective: 99}}]");
+  loop.RunFor(3min);
+  EXPECT_EQ(AvailabilityOf("a").availability, 0.75);
+}
+
+TEST_F(Reconciling, AConfiguredTargetKeepsItsNameFromADiscoveredOne) {
+  Load("targets: [{name: dev/api, url: configured}]");
+  const auto found = config::MakeTarget(
+      *monitor.config(),
+      {.source = config::TargetSource::kKubernetes, .url = "found", .name = "dev/api"});
+  monitor.SetTargets(config::TargetSource::kKubernetes,
+                     {std::make_shared<const config::Target>(*found)});
+  EXPECT_EQ(monitor.Find("dev/api")->target()->url.Reveal(), "configured");
+  EXPECT_THAT(monitor.Skipped(),
+              testing::ElementsAre(SkippedTarget{"dev/api", "another target has this name"}));
+}
+
+TEST(Shards, ANewOneTakesAnEvenShareAndNothingElseMoves) {
+  std::array<int, 4> taken_from{};
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string name = fmt::format("service-{}", i);
+    if (ShardOf(name, 5) == ShardOf(name, 4)) continue;
+    ASSERT_EQ(ShardOf(name, 5), 4);
+    ++taken_from.at(ShardOf(name, 4));
+  }
+  EXPECT_THAT(taken_from, testing::Each(testing::AllOf(testing::Gt(900), testing::Lt(1100))));
+}
+
+TEST_F(Adopting, TwoScrapersCountATargetOnce) {
+  Load("targets: []");
+  for (int second = 0; second < 60; ++second) {
+    ASSERT_EQ(*monitor.Adopt(kAdoptShop), *monitor.Adopt(kAdoptShop));
+    loop.RunFor(1s);
+  }
+  EXPECT_THAT(prober.started, SizeIs(6));
+  EXPECT_EQ(prober.started[0].request.rules, monitor.config()->on_demand.rules);
+  EXPECT_EQ(AvailabilityOf("shop/healthz").objective.ratio(), 0.995);
+}
+
+TEST_F(Adopting, StopsAnHourAfterTheLastRequestAndKeepsTheHistory) {
+  Load("targets: []");
+  ASSERT_TRUE(*monitor.Adopt(kAdoptShop));
+  loop.RunFor(59min);
+  monitor.DropIdleAdoptions();
+  EXPECT_THAT(monitor.Targets(), SizeIs(1));
+  loop.RunFor(1min);
+  monitor.DropIdleAdoptions();
+  EXPECT_THAT(monitor.Targets(), IsEmpty());
+  EXPECT_EQ((*monitor.Adopt(kAdoptShop))->Snapshot(clock.Now()).standing.slos[0].availability, 1);
+}
+
+TEST_F(Adopting, TheLatestObjectiveWins) {
+  Load("targets: []");
+  const auto first = *monitor.Adopt(kAdoptShop);
+  EXPECT_EQ(*monitor.Adopt({"shop/healthz", "http_2xx", "", "99"}), first);
+  EXPECT_EQ(AvailabilityOf("shop/healthz").objective.ratio(), 0.99);
+  EXPECT_FALSE(monitor.Adopt({"shop/healthz", "http_2xx", "", "100"}).ok());
+}
+
+TEST_F(Adopting, LeavesAConfiguredTargetAloneWhateverItsName) {
+  Load("targets: [{name: shop, url: shop/healthz}, cart]");
+  EXPECT_EQ(*monitor.Adopt(kAdoptShop), nullptr);
+  EXPECT_EQ(*monitor.Adopt({"cart", "http_2xx", "", "99"}), nullptr);
+  EXPECT_THAT(monitor.Targets(), SizeIs(2));
+  EXPECT_EQ(monitor.adoptions_refused(), 0);
+}
+
+TEST_F(Adopting, YieldsToATargetThatIsConfiguredLater) {
+  Load("targets: []");
+  ASSERT_TRUE(*monitor.Adopt(kAdoptShop));
+  Load("targets: [shop/healthz]");
+  EXPECT_EQ(*monitor.Adopt(kAdoptShop), nullptr);
+  EXPECT_EQ(Snapshot("shop/healthz").target->source, config::TargetSource::kConfig);
+}
+
+TEST_F(Adopting, RefusesPastTheCap) {
+  Load("on_demand: {max_adopted: 1}");
+  EXPECT_TRUE(*monitor.Adopt(kAdoptShop));
+  EXPECT_FALSE(*monitor.Adopt({"cart", "http_2xx", "", "99"}));
+  EXPECT_TRUE(*monitor.Adopt(kAdoptShop));
+  EXPECT_EQ(monitor.adoptions_refused(), 1);
+}
+
+TEST_F(Adopting, NeverGivesOneUrlTheFiguresOfAnotherWithTheSameName) {
+  Load("targets: []");
+  EXPECT_TRUE(*monitor.Adopt({"shop/item?id=1", "http_2xx", "", "99"}));
+  EXPECT_FALSE(*monitor.Adopt({"shop/item?id=2", "http_2xx", "", "99"}));
+  loop.RunFor(Adoptions::kNameHeldFor);
+  EXPECT_TRUE(*monitor.Adopt({"shop/item?id=2", "http_2xx", "", "99"}));
+}
+
+}  // namespace
+}  // namespace sloprobe::monitor

@@ -1,0 +1,171 @@
+#include "monitor/scheduler.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "config/make_target.h"
+#include "tests/support/simulated_monitor.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+using namespace std::chrono_literals;
+using prober::Lane;
+using prober::Outcome;
+using prober::ProbeRequest;
+using prober::ProbeResult;
+using testing::Each;
+using testing::SizeIs;
+
+struct Scheduling : SimulatedMonitor {
+  std::vector<Millis> GapsOf(std::string_view target) const {
+    const std::vector<WallTime> times = prober.TimesOf(target);
+    std::vector<Millis> gaps;
+    for (size_t i = 1; i < times.size(); ++i) gaps.push_back(times[i] - times[i - 1]);
+    return gaps;
+  }
+
+  // Leaves the clock one second after a probe of "a".
+  void StartOneTarget() {
+    Load("targets: [a]");
+    loop.RunFor(Grid("a", 10s).After(clock.Now()) - clock.Now() + 1s);
+  }
+};
+
+TEST(Grid, SpreadsNamesEvenlyOverTheInterval) {
+  std::array<int, 10> per_second{};
+  for (int i = 0; i < 10'000; ++i) {
+    const WallTime turn = Grid(fmt::format("service-{}", i), 10s).AtOrBefore(WallTime(9999ms));
+    ++per_second.at(turn.time_since_epoch() / 1s);
+  }
+  EXPECT_THAT(per_second, Each(testing::AllOf(testing::Gt(900), testing::Lt(1100))));
+}
+
+TEST_F(Scheduling, SamplesAHangingTargetAsOftenAsAHealthyOne) {
+  prober.answer = [](const ProbeRequest& request) {
+    return request.target.Reveal() == "hung" ? Fails(FailureReason::kTimeout, request.timeout)
+                                             : Passes();
+  };
+  Load("{defaults: {timeout: 10s}, targets: [hung, fine]}");
+  loop.RunFor(1h);
+  EXPECT_THAT(GapsOf("hung"), testing::AllOf(SizeIs(359), Each(10s)));
+  EXPECT_THAT(GapsOf("fine"), testing::AllOf(SizeIs(359), Each(10s)));
+  EXPECT_EQ(AvailabilityOf("hung").availability, 0);
+  EXPECT_EQ(AvailabilityOf("fine").availability, 1);
+  EXPECT_EQ(AvailabilityOf("fine").budget_remaining, 1);
+}
+
+TEST_F(Scheduling, MovesAHangingTargetToItsOwnLaneUntilItAnswers) {
+  prober.answer = [](const ProbeRequest&) { return Fails(FailureReason::kTimeout); };
+  StartOneTarget();
+  prober.answer = [](const ProbeRequest&) { return ProbeResult{.outcome = Outcome::kOverloaded}; };
+  loop.RunFor(10s);
+  prober.answer = [](const ProbeRequest&) { return Passes(); };
+  loop.RunFor(20s);
+  std::vector<Lane> lanes;
+  for (const auto& probe : prober.started) lanes.push_back(probe.request.lane);
+  EXPECT_THAT(lanes, testing::ElementsAre(Lane::kScheduled, Lane::kSuspect, Lane::kSuspect,
+                                          Lane::kScheduled));
+}
+
+TEST_F(Scheduling, CountsOurOwnFaultsAsUnknown) {
+  StartOneTarget();
+  for (const Outcome outcome : {Outcome::kUnknown, Outcome::kOverloaded, Outcome::kDenied}) {
+    prober.answer = [outcome](const ProbeRequest&) { return ProbeResult{.outcome = outcome}; };
+    loop.RunFor(1min);
+  }
+  EXPECT_EQ(Snapshot("a").stats.unknowns, 18);
+  EXPECT_EQ(Snapshot("a").standing.up, true);
+  EXPECT_EQ(AvailabilityOf("a").good_total, 10s);
+  EXPECT_EQ(AvailabilityOf("a").bad_total, 0s);
+}
+
+TEST_F(Scheduling, RecordsOverlappingRoundsInTheOrderOfTheirSlots) {
+  prober.answer = [](const ProbeRequest&) { return Fails(FailureReason::kTimeout, 10'100ms); };
+  StartOneTarget();
+  prober.answer = [](const ProbeRequest&) { return Passes(); };
+  loop.RunFor(10s);
+  const std::vector<ProbeSample> samples = monitor.Find("a")->Recent().samples;
+  ASSERT_THAT(samples, SizeIs(2));
+  EXPECT_EQ(samples[0].outcome, Outcome::kFailure);
+  EXPECT_EQ(samples[1].time, samples[0].time + 10s);
+}
+
+TEST_F(Scheduling, StampsALateProbeWithItsGridTime) {
+  StartOneTarget();
+  clock.Advance(10s);
+  loop.RunFor(1s);
+  const std::vector<ProbeSample> samples = monitor.Find("a")->Recent().samples;
+  ASSERT_THAT(samples, SizeIs(2));
+  EXPECT_EQ(samples[1].time, samples[0].time + 10s);
+  EXPECT_EQ(monitor.lag().sum, 1s);
+}
+
+TEST_F(Scheduling, MakesTheSlotsOfAStallUnknownAndDoesNotCatchUp) {
+  StartOneTarget();
+  clock.Advance(63s);
+  loop.RunFor(1s);
+  EXPECT_THAT(prober.started, SizeIs(1));
+  EXPECT_EQ(Snapshot("a").stats.unknowns, 6);
+  loop.RunFor(10s);
+  EXPECT_THAT(GapsOf("a"), testing::ElementsAre(70s));
+}
+
+TEST_F(Scheduling, KeepsProbingAfterTheClockStepsBackAndCountsNoTimeTwice) {
+  StartOneTarget();
+  loop.RunFor(1h);
+  const Millis before = AvailabilityOf("a").good_total;
+  clock.Step(-30min);
+  loop.RunFor(40min);
+  EXPECT_EQ(Snapshot("a").stats.successes, 1 + 360 + 240);
+  EXPECT_EQ(AvailabilityOf("a").good_total, before + 10min);
+}
+
+TEST_F(Scheduling, LeavesTheTimeThatAForwardStepSkipsUnknown) {
+  StartOneTarget();
+  clock.Step(24h);
+  loop.RunFor(1min);
+  EXPECT_EQ(AvailabilityOf("a").good_total, 70s);
+  EXPECT_EQ(Snapshot("a").stats.unknowns, 0);
+}
+
+TEST_F(Scheduling, ResumesAtOnceWhenAClockThatRanAheadIsPutRight) {
+  StartOneTarget();
+  clock.Step(24h);
+  loop.RunFor(1min);
+  clock.Step(-24h);
+  prober.answer = [](const ProbeRequest&) { return Fails(FailureReason::kConnect); };
+  loop.RunFor(2min);
+  EXPECT_EQ(AvailabilityOf("a").bad_total, 2min);
+  EXPECT_EQ(Snapshot("a").standing.up, false);
+  EXPECT_TRUE(AvailabilityOf("a").alert[0]);
+}
+
+TEST_F(Scheduling, WeighsEachProbeByTheIntervalThatItHad) {
+  StartOneTarget();
+  Load("targets: [{url: a, interval: 1s}]");
+  prober.answer = [](const ProbeRequest&) { return Fails(FailureReason::kStatus); };
+  loop.RunFor(Grid("a", 1s).After(clock.Now()) - clock.Now() + 29'500ms);
+  EXPECT_EQ(AvailabilityOf("a").availability, 0.25);
+}
+
+TEST_F(Scheduling, ProbesADiscoveredServiceAtOnceAndThenOnItsGrid) {
+  Load("defaults: {interval: 5m}");
+  const auto target = config::MakeTarget(*monitor.config(),
+                                         {.source = config::TargetSource::kKubernetes, .url = "a"});
+  monitor.SetTargets(config::TargetSource::kKubernetes,
+                     {std::make_shared<const config::Target>(*target)});
+  loop.RunFor(3s);
+  EXPECT_EQ(Snapshot("a").stats.successes, 1);
+  loop.RunFor(10min);
+  const std::vector<ProbeSample> samples = monitor.Find("a")->Recent().samples;
+  ASSERT_THAT(samples, SizeIs(3));
+  EXPECT_EQ(samples[1].time - samples[0].time, 5min);
+  EXPECT_EQ(AvailabilityOf("a").good_total, 15min);
+}
+
+}  // namespace
+}  // namespace sloprobe::monitor
