@@ -15,6 +15,8 @@ foreach(layer base slo config prober monitor exporter app)
   add_subdirectory(${layer})
 endforeach()
 
+include(cmake/Packaging.cmake)
+
 if(SLOPROBE_TESTS)
   enable_testing()
   add_subdirectory(tests)
