@@ -5,6 +5,8 @@
 
 #include "app/check_command.h"
 #include "app/flags.h"
+#include "app/import_command.h"
+#include "app/report_command.h"
 #include "app/rules_command.h"
 #include "app/serve_command.h"
 
@@ -21,6 +23,10 @@ int Run(const Flags& flags) {
   switch (flags.command) {
     case Command::kCheck:
       return RunCheck(flags);
+    case Command::kReport:
+      return RunReport(flags);
+    case Command::kImport:
+      return RunImport(flags);
     case Command::kRules:
       return RunRules(flags);
     default:
