@@ -9,9 +9,11 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "app/import/csv_rows.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "config/target_rules.h"
 
 namespace sloprobe::app {
 namespace {
@@ -108,6 +110,15 @@ std::optional<double> ParseDecimal(std::string text) {
   return ParseNumber(text);
 }
 
+absl::StatusOr<std::string> ParseNameCell(const std::string& cell) {
+  if (cell.empty()) return Invalid("target: it is empty");
+  if (const absl::Status status = config::CheckTargetName(cell); !status.ok()) {
+    return Invalid("target: {}", Message(status));
+  }
+  // A no-break space would make a second target that looks like the first.
+  return absl::StrReplaceAll(cell, {{"\u00a0", " "}});
+}
+
 absl::StatusOr<bool> ParseSuccess(const std::string& cell) {
   constexpr std::array<std::string_view, 6> kYes = {"true", "yes", "up", "ok", "wahr", "vrai"};
   constexpr std::array<std::string_view, 6> kNo = {"false", "no", "down", "fail", "falsch", "faux"};
@@ -150,12 +161,13 @@ class SampleReader {
     const absl::StatusOr<WallTime> time = moments_.Read(cell(kTimeField));
     if (!time.ok()) return Invalid("time: {}", Message(time.status()));
     if (*time > now_ + kClockSkew) return Invalid("time: {} has not come yet", FormatTime(*time));
-    if (cell(kTargetField).empty()) return Invalid("target: it is empty");
+    const absl::StatusOr<std::string> name = ParseNameCell(cell(kTargetField));
+    if (!name.ok()) return name.status();
     const absl::StatusOr<bool> success = ParseSuccess(cell(kSuccessField));
     if (!success.ok()) return success.status();
     const auto duration = ParseDurationCell(cell(kDurationField));
     if (!duration.ok()) return duration.status();
-    read_[cell(kTargetField)].push_back({{*time, *success, *duration}, row});
+    read_[*name].push_back({{*time, *success, *duration}, row});
     return absl::OkStatus();
   }
 

@@ -52,12 +52,18 @@ TEST(Csv, ReadsFilesAsSpreadsheetsSaveThem) {
   }
 }
 
+TEST(Csv, ANoBreakSpaceIsASpace) {
+  EXPECT_EQ(CsvSummary("time,target,success\n1793743200,a b,1\n1793743260,a\u00a0b,1"),
+            "a b 22:00 true -1;a b 22:01 true -1;");
+}
+
 TEST(Csv, AnErrorNamesTheRowAndTheCause) {
   const std::string head = "Title\ntime,target,success,duration_seconds\n1793743200,a,1\n";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {head + "03/11/2026 22:00,a,1", "row 4: time: \"03/11/2026 22:00\" is ambiguous"},
       {head + "2027-01-01T00:00:00Z,a,1", "row 4: time: 2027-01-01T00:00:00Z has not come yet"},
       {head + "1793743260,,1", "row 4: target: it is empty"},
+      {head + "1793743260,a\x1b[0m,1", "row 4: target: \"a\\u001b[0m\" holds a control"},
       {head + "1793743260,a,0.5", "row 4: success: \"0.5\" is not"},
       {head + "1793743260,a", "row 4: success: \"\" is not"},
       {head + "1793743260,a,1,-1", "row 4: duration_seconds:"},
