@@ -9,7 +9,6 @@ install(FILES deploy/systemd/sloprobe.service DESTINATION lib/systemd/system)
 install(DIRECTORY deploy/rules DESTINATION ${shared_folder})
 install(DIRECTORY dashboards DESTINATION ${shared_folder}
         FILES_MATCHING PATTERN "*.json" PATTERN source EXCLUDE)
-install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN data EXCLUDE)
 

@@ -40,14 +40,16 @@ def test_one_bad_row_imports_nothing(rig):
     store = Store(rig, SHOP)
     store.import_csv(csv_rows("checkout", START, 10))
     before = store.files()
-    done = store.import_csv(csv_rows("checkout", START, 60) + "03/11/2026 22:00,checkout,1\n", code=1)
+    rows = csv_rows("checkout", START, 60) + "03/11/2026 22:00,checkout,1\n"
+    done = store.import_csv(rows, code=1)
     assert "probes.csv: row 62: time: \"03/11/2026 22:00\" is ambiguous" in done.stderr
     assert store.files() == before
 
 
 def test_lists_what_matches_no_target(rig):
     store = Store(rig, SHOP)
-    strays = csv_rows("chekout", START, 5) + csv_rows("http://ann:hunter2@x.test/?k=hunter2", START, 5)
+    strays = csv_rows("chekout", START, 5)
+    strays += csv_rows("http://ann:hunter2@x.test/?k=hunter2", START, 5)
     assert "matches no target" in store.import_csv(strays, code=1).stdout
     assert not store.path.exists()
 
@@ -68,6 +70,8 @@ def test_a_dry_run_a_range_and_a_shard_narrow_it(rig):
     assert 0 < len(share) < 12
     assert {slo["good_seconds"] for slo in share.values()} == {3000}
     store.import_csv(rows, "--shard.count=2", "--shard.index=1")
+    assert len(store.report(*HOUR)) == 12
+    store.import_csv(csv_rows("late", START, 60), "--if-empty")
     assert len(store.report(*HOUR)) == 12
 
 
@@ -90,7 +94,8 @@ def test_with_no_configuration_an_adopted_target_finds_its_history(rig):
 def test_another_store_fills_a_gap_and_brings_its_targets(rig):
     ours, theirs = Store(rig, SHOP), Store(rig)
     ours.import_csv(csv_rows("checkout", START, 20) + csv_rows("checkout", START + 2400, 20))
-    theirs.import_csv(csv_rows("checkout", START, 60, down=range(15, 25)) + csv_rows("moved", START, 9))
+    theirs.import_csv(csv_rows("checkout", START, 60, down=range(15, 25))
+                      + csv_rows("moved", START, 9))
     before = theirs.files()
     assert "new: it matches no target" in ours.run("import", "--store", theirs.path).stdout
     slo = ours.availability("checkout", *HOUR)

@@ -34,7 +34,8 @@ def openmetrics():
     durations = [0.3 if i % 50 == 0 else 0.1 for i in range(len(times))]
 
     def last_day(offset, skip=(), down=range(600, 610)):
-        return [(END - DAY + offset + 60 * i, int(i not in down)) for i in range(1440) if i not in skip]
+        return [(END - DAY + offset + 60 * i, int(i not in down))
+                for i in range(1440) if i not in skip]
 
     shop = f'job="web",instance="{SHOP}"'
     replica = 'job="web",instance="replicated.test",replica='
@@ -51,8 +52,9 @@ def openmetrics():
 @pytest.fixture(scope="module")
 def blocks(module_rig):
     folder = module_rig.subfolder("blocks")
+    samples = module_rig.write("samples.txt", openmetrics())
     subprocess.run(["promtool", "tsdb", "create-blocks-from", "--max-block-duration=2000h", "-q",
-                    "openmetrics", module_rig.write("samples.txt", openmetrics()), folder], check=True)
+                    "openmetrics", samples, folder], check=True)
     return folder
 
 
@@ -81,7 +83,8 @@ def test_gives_the_availability_of_avg_over_time(rig, blocks, prometheus):
 
     slos = store.report(START, END)
     slo = slos["shop", "availability"]
-    assert slo["availability"] == pytest.approx(ask("avg_over_time(probe_success%(it)s[30d])"), 1e-12)
+    average = ask("avg_over_time(probe_success%(it)s[30d])")
+    assert slo["availability"] == pytest.approx(average, rel=1e-12)
     assert 0.99 < slo["availability"] < 0.999 and slo["unknown_seconds"] == DAY
     quick = "probe_success%(it)s * (probe_duration_seconds%(it)s <= bool 0.25)"
     assert slos["shop", "latency"]["availability"] == pytest.approx(

@@ -62,7 +62,7 @@ def test_the_command_and_the_api_agree_while_the_server_runs(rig):
     assert (served["objective"], served["met"]) == (0.995, False)
     assert [(outage["reason"], outage["end"]) for outage in served["outages"]] == [("status", None)]
     store = Store(rig, folder=server.folder)
-    server.process.wait_for(lambda: list(store.report(START, end).values()) == [served], "the store")
+    server.process.wait_for(lambda: list(store.report(START, end).values()) == [served], "a write")
     table = server.get("/api/v1/report", {**query, "format": "table", "target": "api"})
     assert table.text == store.run("report", f"--from={START}", f"--to={end}").stdout
 
