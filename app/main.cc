@@ -9,6 +9,7 @@
 #include "app/report_command.h"
 #include "app/rules_command.h"
 #include "app/serve_command.h"
+#include "app/serve_command.h"
 
 namespace sloprobe::app {
 namespace {
@@ -21,6 +22,8 @@ std::optional<std::string> ReadVariable(const std::string& name) {
 
 int Run(const Flags& flags) {
   switch (flags.command) {
+    case Command::kServe:
+      return RunServe(flags);
     case Command::kCheck:
       return RunCheck(flags);
     case Command::kReport:
