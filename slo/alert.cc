@@ -20,6 +20,7 @@ std::vector<TimeRange> FiringTimes(const AlertRule& rule, const LedgerView& prob
       if (state.firing && !was_firing) times.push_back({time, kAllTime.to});
       if (!state.firing && was_firing) times.back().to = time;
       if (run.good && !state.firing && rule.Quiet(time)) break;
+      if (!run.good && state.firing && rule.Saturated(time)) break;
     }
   }
   return times;
@@ -74,10 +75,22 @@ bool AlertRule::Quiet(WallTime now) const {
   const auto clean = [&](Millis window) {
     return probes_.Weigh(Trailing(window, now)).bad_probes == 0;
   };
-  if (policy_.alerts.style == AlertPolicy::Style::kDamped) return clean(first_window_);
+  if (policy_.alerts.style == AlertPolicy::Style::kDamped) {
+    // Good probes never add to what a long window has spent.
+    const auto spent = [&](const Tier& tier) {
+      return Uses(tier) && Outspends(probes_.Weigh(Trailing(tier.long_window, now)).bad,
+                                     tier.long_window, objective_, tier.factor_thousandths);
+    };
+    return clean(first_window_) || std::ranges::none_of(policy_.alerts.tiers, spent);
+  }
   return std::ranges::all_of(policy_.alerts.tiers, [&](const Tier& tier) {
     return !Uses(tier) || clean(tier.short_window);
   });
+}
+
+bool AlertRule::Saturated(WallTime now) const {
+  return policy_.alerts.style == AlertPolicy::Style::kDamped &&
+         probes_.Weigh(Trailing(first_window_, now)).good == Millis(0);
 }
 
 bool AlertRule::Uses(const Tier& tier) const {
