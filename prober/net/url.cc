@@ -1,6 +1,7 @@
 #include "prober/net/url.h"
 
 #include <curl/curl.h>
+#include <idn2.h>
 
 #include <algorithm>
 #include <memory>
@@ -24,6 +25,19 @@ std::optional<std::string> UrlPart(CURLU* handle, CURLUPart part) {
 bool IsHostLetter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
          c == '.' || c == '_' || c == ':';
+}
+
+// The xn-- form of an international name. Any other comes back as it is.
+std::string ToAsciiHost(std::string_view host) {
+  std::string ascii(host);
+  char* converted = nullptr;
+  if (!std::ranges::all_of(host, IsHostLetter) &&
+      idn2_to_ascii_8z(ascii.c_str(), &converted, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) ==
+          IDN2_OK) {
+    ascii = converted;
+    idn2_free(converted);
+  }
+  return ascii;
 }
 
 // People and servers leave spaces and letters beyond ASCII unescaped.
@@ -54,11 +68,9 @@ absl::Status SetUrl(CURLU* handle, std::string_view text, unsigned flags) {
 absl::StatusOr<Url> ReadUrl(CURLU* handle) {
   Url url;
   url.scheme = ToLower(UrlPart(handle, CURLUPART_SCHEME).value_or(""));
-  url.host = HostOfAuthority(UrlPart(handle, CURLUPART_HOST).value_or(""));
+  url.host = ToAsciiHost(HostOfAuthority(UrlPart(handle, CURLUPART_HOST).value_or("")));
   if (url.host.empty()) return Invalid("it has no host");
-  if (!std::ranges::all_of(url.host, IsHostLetter)) {
-    return Invalid("its host must be ASCII letters and digits, or the xn-- form of others");
-  }
+  if (!std::ranges::all_of(url.host, IsHostLetter)) return Invalid("its host is not a name");
   if (url.host.find(':') != std::string::npos && UrlPart(handle, CURLUPART_ZONEID)) {
     return Invalid("an IPv6 zone is not supported");
   }

@@ -35,7 +35,7 @@ struct Url {
 
   std::string scheme;  // In lower case.
   std::optional<Credentials> credentials;
-  std::string host;  // An IPv6 address has no brackets.
+  std::string host;  // In ASCII. An IPv6 address has no brackets.
   std::optional<uint16_t> written_port;
   std::string path_and_query;  // Starts with "/".
 };

@@ -6,8 +6,8 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ mold ninja-build pkg-config tzdata
   libabsl-dev libboost1.81-dev libbrotli-dev libc-ares-dev libcli11-dev libcrypt-dev
-  libcurl4-openssl-dev libfmt-dev libldns-dev libpsl-dev libre2-dev libspdlog-dev libsqlite3-dev
-  libssl-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev
+  libcurl4-openssl-dev libfmt-dev libidn2-dev libldns-dev libpsl-dev libre2-dev libspdlog-dev
+  libsqlite3-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev
 )
 # shellcheck disable=SC2034
 PEER_PACKAGES=(iproute2 nginx-light openssl prometheus-blackbox-exporter python3 python3-cryptography)

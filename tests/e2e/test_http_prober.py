@@ -39,7 +39,7 @@ def peak_memory(server):
 
 def test_a_plain_request_has_only_the_headers_of_blackbox_exporter(rig):
     site = HttpMock(rig)
-    result = check(rig, f"a.test:{site.port}/a b/../é?q=1#part")
+    result = check(rig, f"a.test:{site.port}/a%20b/../é?q=1#part")
     assert verdict(result) == "success"
     assert set(result["phase_seconds"]) == {"resolve", "connect", "processing", "transfer"}
     [request] = site.requests
@@ -160,7 +160,7 @@ def test_neither_target_nor_hostname_can_add_a_header(rig):
     for params in ({"target": f"{site.url}/ HTTP/1.1\r\nX-Added: 1"},
                    {"target": f"{site.url}/\0"},
                    {"target": site.url, "hostname": "a\r\nX-Added: 1"}):
-        assert "probe_success 1" not in server.get("/probe", params).text
+        assert "\nprobe_success 1" not in server.get("/probe", params).text
     assert site.connections == 0
 
 

@@ -33,17 +33,19 @@ class EngineTest : public testing::Test {
   }
 
   ProbeRequest Hanging(Lane lane = Lane::kOnDemand) const {
-    return {.target = Secret("127.0.0.1:" + std::to_string(port_)),
-            .module = std::make_shared<config::Module>(config::Module{.probe = config::HttpProbe()}),
-            .timeout = std::chrono::hours(1),
-            .lane = lane};
+    return {
+        .target = Secret("127.0.0.1:" + std::to_string(port_)),
+        .module = std::make_shared<config::Module>(config::Module{.probe = config::HttpProbe()}),
+        .timeout = std::chrono::hours(1),
+        .lane = lane};
   }
 
   std::future<ProbeResult> Start(ProbeRequest request) {
     auto result = std::make_shared<std::promise<ProbeResult>>();
     OnLoop([&] {
-      pending_.push_back(engine_->prober(0).Start(
-          std::move(request), [result](ProbeResult found) { result->set_value(std::move(found)); }));
+      pending_.push_back(engine_->prober(0).Start(std::move(request), [result](ProbeResult found) {
+        result->set_value(std::move(found));
+      }));
     });
     return result->get_future();
   }

@@ -92,9 +92,9 @@ TEST(ProxyTest, ReadsNoProxyAsGoDoes) {
 
 TEST(TokenReplyTest, ReadsJsonAndForms) {
   const SteadyTime now;
-  for (const char* body : {R"({"access_token": "a/b", "token_type": "bearer", "expires_in": 60})",
-                           R"({"access_token": "a/b", "expires_in": "60"})",
-                           "access_token=a%2Fb&expires_in=60"}) {
+  for (const char* body :
+       {R"({"access_token": "a/b", "token_type": "bearer", "expires_in": 60})",
+        R"({"access_token": "a/b", "expires_in": "60"})", "access_token=a%2Fb&expires_in=60"}) {
     const absl::StatusOr<AccessToken> token = ParseTokenReply(body, now);
     ASSERT_TRUE(token.ok()) << body;
     EXPECT_EQ(token->authorization.Reveal(), "Bearer a/b");

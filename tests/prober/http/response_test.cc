@@ -52,7 +52,8 @@ TEST(JudgeHttpTest, PatternsAndCelWorkTogether) {
 TEST(JudgeHttpTest, VersionAndTls) {
   const config::HttpProbe module{.valid_http_versions = {"HTTP/2.0"}, .fail_if_not_ssl = true};
   EXPECT_EQ(Told(JudgeConnection(module, 2, true)), "pass");
-  EXPECT_EQ(Told(JudgeConnection(module, 1.1, true)), "the response is HTTP/1.1, expected HTTP/2.0");
+  EXPECT_EQ(Told(JudgeConnection(module, 1.1, true)),
+            "the response is HTTP/1.1, expected HTTP/2.0");
   EXPECT_EQ(JudgeConnection(module, 2, false).fault->reason, FailureReason::kTls);
 }
 
@@ -93,7 +94,8 @@ TEST(BodyReaderTest, ATruncatedBodyIsJudgedByItsStart) {
 
 TEST(BodyReaderTest, DecodesAByteAtATimeAcrossGzipStreams) {
   // `printf hi | gzip -n`
-  const std::string stream("\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xc8\x04\0\xac\x2a\x93\xd8\x02\0\0\0", 22);
+  const std::string stream("\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xc8\x04\0\xac\x2a\x93\xd8\x02\0\0\0",
+                           22);
   const config::HttpProbe module{.compression = "gzip"};
   BodyReader body(module, /*decode=*/true, /*hold=*/true);
   for (const char& byte : stream + stream) ASSERT_TRUE(body.Add({&byte, 1}));

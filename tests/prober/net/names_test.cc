@@ -37,7 +37,8 @@ TEST(UrlTest, SplitsAUrl) {
 }
 
 TEST(UrlTest, AnInternationalNameTakesItsAsciiForm) {
-  EXPECT_EQ(Url::Parse("http://Bücher.example/ü")->ToString(), "http://xn--bcher-kva.example/%C3%BC");
+  EXPECT_EQ(Url::Parse("http://Bücher.example/ü")->ToString(),
+            "http://xn--bcher-kva.example/%C3%BC");
 }
 
 TEST(UrlTest, RefusesWithoutQuoting) {
