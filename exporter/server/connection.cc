@@ -56,9 +56,15 @@ bool Connection::Step() {
   if (state_ == State::kClosed) return false;
   if (state_ == State::kWriting) return Write();
   if (state_ == State::kReading && Parse()) return true;
-  // A client may end its side and still read the answer, but a deferred one is not worth its cost.
-  if (peer_ended_ && (state_ != State::kWaiting || cancel_)) state_ = State::kClosed;
+  if (peer_ended_ && !WorthAnswering()) state_ = State::kClosed;
   return wants_read() && Read();
+}
+
+// A client may end its side and still read, but most that do have hung up. So it gets its answer
+// only if that costs no probe and delays nobody else.
+bool Connection::WorthAnswering() const {
+  const bool queued = worker_ != nullptr && !encoder_ && worker_->backlog() > 1;
+  return state_ == State::kWaiting && !cancel_ && !queued;
 }
 
 bool Connection::Read() {
@@ -203,6 +209,7 @@ void Connection::AfterPiece() {
   } else if (encoder_) {
     Send(encoder_, encoder_->Next());
   } else if (framing_.keep_alive) {
+    worker_ = nullptr;
     Enter(State::kReading, kIdleTimeout);
   } else if (refused_) {
     transport_.EndWriting();

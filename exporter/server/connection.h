@@ -71,6 +71,7 @@ class Connection {
   bool Parse();
   bool Write();
 
+  bool WorthAnswering() const;
   void Enter(State state, std::optional<Duration> timeout);
   void Refuse(int status, std::string_view message);
   void Admit(Request request);

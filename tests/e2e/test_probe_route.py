@@ -3,10 +3,13 @@
 import contextlib
 import resource
 import socket
+import subprocess
+import time
 
 import pytest
 import yaml
 
+from rig.certificates import Authority
 from rig.metrics import Metrics
 from rig.mocks import HttpMock, TcpMock, stall
 from rig.process import REPOSITORY, free_port, wait_for
@@ -52,7 +55,7 @@ def operator_job(probe_object, prober_address):
                             {"target_label": "__address__", "replacement": prober_address}]}
 
 
-def test_prometheus_stores_the_probe_and_its_burn_rate(rig):
+def test_two_prometheus_store_the_probe_and_its_burn_rate_and_count_it_once(rig):
     Dnsmasq(rig, {"karpenter.dev.svc.cluster.local": "192.0.2.10"})
     HttpMock(rig, host="192.0.2.10", port=8081)
     server = Sloprobe(rig, FAST)
@@ -60,28 +63,29 @@ def test_prometheus_stores_the_probe_and_its_burn_rate(rig):
     from_probe = operator_job(yaml.safe_load((examples / "probe.yaml").read_text()), server.address)
     plain = yaml.safe_load((examples / "prometheus.yml").read_text().replace(
         "localhost:9115", server.address))["scrape_configs"]
-    prometheus = Prometheus(rig, [from_probe, *plain])
+    began = time.monotonic()
+    replicas = [(job["job_name"], Prometheus(rig, [job])) for job in (from_probe, plain[0])]
 
-    for job in (from_probe["job_name"], plain[0]["job_name"]):
+    for job, prometheus in replicas:
         series = f'job="{job}", instance="karpenter.dev.svc:8081/healthz"'
         prometheus.wait_for_rows(f"probe_success{{{series}}} == 1")
         prometheus.wait_for_rows(f'sloprobe_slo_burn_rate{{{series}, window="5m"}}')
-        assert [v for _, v in prometheus.query(f"sloprobe_slo_objective_ratio{{{series}}}")] == [
-            0.999]
+        prometheus.wait_for_rows(f"sloprobe_slo_objective_ratio{{{series}}} == 0.999")
+    (row,) = server.get("/api/v1/report").json()["slos"]
+    assert 0 < row["good_seconds"] <= time.monotonic() - began + 0.2
     assert tracked(server) == 1
     assert not server.metrics().all("sloprobe_slo_burn_rate")
 
 
-def test_scrapes_do_not_count_toward_the_slo(rig):
-    # The schedule's first probe may come at any time in the interval, but its second cannot.
-    server = Sloprobe(rig, {"defaults": {"interval": "1h"}})
-    mock = HttpMock(rig)
+def test_calls_do_not_count_toward_the_slo(rig):
+    server = Sloprobe(rig, {"defaults": {"interval": "1h", "failure_threshold": 3}})
+    mock = HttpMock(rig, lambda request: 500)
     for _ in range(20):
-        probe(server, mock.url, objective="99.9")
-    assert tracked(server) == 1
-    (row,) = server.get("/api/v1/report").json()["slos"]
+        metrics = probe(server, mock.url, objective="99.9")
+        assert metrics.value("probe_success") == 0
+        assert metrics.value("sloprobe_slo_objective_ratio") == 0.999
+        assert metrics.value("sloprobe_target_up") != 0
     assert len(mock.requests) <= 21
-    assert row["good_seconds"] <= 3600 * (len(mock.requests) - 20)
 
 
 def test_adoption_by_module_and_its_cap(rig):
@@ -189,6 +193,31 @@ def test_debug_text_history_and_log_level(rig):
     assert page.index("logs?id=2") < page.index("logs?id=0")
     server.process.stop()
     assert "Probe failed" in server.log() and "Probe succeeded" not in server.log()
+
+
+def test_what_came_after_the_blackbox_exporter_that_debian_has(rig):
+    authority = Authority(rig)
+    certificate = authority.issue("127.0.0.1")
+    tls = certificate.server_context()
+    tls.set_ciphers("ECDHE-ECDSA-AES128-GCM-SHA256")
+    mock = HttpMock(rig, lambda request: (200, {}, '{"ready": false}'), tls=tls)
+    server = Sloprobe(rig, {**FAST, "modules": {"http_2xx": {"prober": "http", "http": {
+        "method": "POST", "body_file": str(rig.write("body", "a=1\n")),
+        "basic_auth": {"username_file": str(rig.write("user", "ann\n")), "password": "pw"},
+        "http_headers": {"X-Key": {"values": ["a"], "files": [str(rig.write("key", "b\n"))]}},
+        "fail_if_body_json_not_matches_cel": "body.ready",
+        "tls_config": {"ca": authority.path.read_text(), "max_version": "TLS12"}}}}})
+
+    metrics = probe(server, mock.url, objective="99")
+    request = mock.requests[0]
+    assert (request.body, request.headers.get_all("X-Key"), request.headers["Authorization"]) == (
+        b"a=1\n", ["a", "b"], "Basic YW5uOnB3")
+    assert metrics.value("probe_failed_due_to_cel") == 1
+    assert metrics.value("probe_tls_cipher_info", cipher="TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256")
+    serial = subprocess.check_output(
+        ["openssl", "x509", "-noout", "-serial", "-in", certificate.cert], text=True)
+    assert metrics.value("probe_ssl_last_chain_info", serialnumber=serial[7:].strip().lower())
+    subprocess.run(["promtool", "check", "metrics"], input=metrics.text, text=True, check=True)
 
 
 def test_the_scrape_timeout_bounds_the_probe(rig):

@@ -17,6 +17,7 @@ from rig.sloprobe import Sloprobe, as_yaml, run_sloprobe
 from rig.web import fetch
 
 CONFIG = {"modules": {"http_2xx": {"prober": "http"}}}
+MANY_TARGETS = {"defaults": {"interval": "1h"}, "targets": [f"127.0.0.1:1/{n}" for n in range(500)]}
 
 
 def connect(rig, server, **options):
@@ -53,9 +54,7 @@ def test_the_external_url_gives_the_prefix(rig):
 
 
 def test_compresses_large_answers_for_those_who_ask(rig):
-    closed = f"127.0.0.1:{free_port()}"
-    server = Sloprobe(rig, {"defaults": {"interval": "1h"},
-                            "targets": [f"{closed}/{n}" for n in range(500)]})
+    server = Sloprobe(rig, MANY_TARGETS)
     packed = server.get("/metrics", headers={"Accept-Encoding": "gzip"})
     assert packed.headers["Content-Encoding"] == "gzip"
     assert len(Metrics(gzip.decompress(packed.body).decode()).all("sloprobe_target_info")) == 500
@@ -102,9 +101,9 @@ def login(user, password):
     return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
 
 
-def start_with(rig, web_config, *args):
+def start_with(rig, web_config, *args, config=CONFIG):
     path = rig.write("web.yml", as_yaml(web_config))
-    server = Sloprobe(rig, CONFIG, args=[f"--web.config.file={path}", *args], ready=False)
+    server = Sloprobe(rig, config, args=[f"--web.config.file={path}", *args], ready=False)
     server.process.wait_for_port(server.port)
     return server
 
@@ -197,6 +196,24 @@ def test_client_certificates(rig, tls, admitted):
             return False
 
     assert {name for name, certificate in clients.items() if gets_in(certificate)} == admitted
+
+
+def test_a_large_answer_reaches_a_slow_reader_over_tls(rig):
+    authority = Authority(rig)
+    server = start_with(rig, {"tls_server_config": install(rig, authority.issue("127.0.0.1"))},
+                        config=MANY_TARGETS)
+    narrow = rig.enter_context(socket.socket())
+    narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    narrow.connect(("127.0.0.1", server.port))
+    context = authority.client_context()
+    with context.wrap_socket(narrow, server_hostname="127.0.0.1") as secure:
+        secure.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
+        reader = secure.makefile()
+        assert reader.readline() == "HTTP/1.1 200 OK\n"
+        # The first client is not reading now, and that must hold up no other.
+        assert fetch(f"https://{server.address}/metrics", tls=context).status == 200
+        body = reader.read().partition("\n\n")[2]
+    assert len(Metrics(body).all("sloprobe_target_info")) == 500
 
 
 def test_versions_and_cipher_suites(rig):

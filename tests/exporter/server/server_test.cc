@@ -35,6 +35,8 @@ class LoopbackCall {
   }
   ~LoopbackCall() { close(socket_); }
 
+  void EndWriting() const { shutdown(socket_, SHUT_WR); }
+
   std::string Answer() const {
     std::string answer;
     std::array<char, 4096> buffer{};
@@ -85,6 +87,16 @@ TEST_F(BusyServerTest, ASlowRouteDelaysNeitherOtherPacesNorStopping) {
   EXPECT_FALSE(server_->Stuck());
   EXPECT_FALSE(server_->Stop());
   EXPECT_EQ(slow_->Answer(), "");
+}
+
+TEST_F(BusyServerTest, ACallerThatHasEndedItsSideIsAnsweredUnlessOthersWait) {
+  Start(8);
+  const LoopbackCall queued(*server_, "/slow");
+  const LoopbackCall alone(*server_, "/bulk");
+  queued.EndWriting();
+  alone.EndWriting();
+  EXPECT_EQ(queued.Answer(), "");
+  EXPECT_THAT(alone.Answer(), EndsWith("end"));
 }
 
 TEST_F(BusyServerTest, TurnsAwayAConnectionWhenAllAreBusy) {
