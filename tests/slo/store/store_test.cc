@@ -198,6 +198,30 @@ TEST_F(StoreTest, CatchesUpAfterWritesFailed) {
   EXPECT_EQ(OnDisk(), Describe(*archive));
 }
 
+// Time passes each time that it is read.
+struct DraggingClock final : Clock {
+  WallTime Now() const override { return SimulatedClock::kStart; }
+  SteadyTime Steady() const override { return steady += drag; }
+
+  Duration drag{};
+  mutable SteadyTime steady;
+};
+
+TEST_F(StoreTest, ASlowWriteIsUnhealthyButNoError) {
+  DraggingClock dragging;
+  archive = std::make_unique<Archive>();
+  const auto slow = Store::Open({.folder = folder, .needed_now = true}, *archive, dragging).value();
+  Probe("a", 1, true);
+  dragging.drag = 4s;
+  slow->Flush();
+  EXPECT_FALSE(slow->health()->healthy);
+  EXPECT_EQ(slow->health()->errors, 0);
+  EXPECT_EQ(OnDisk(), Describe(*archive));
+  dragging.drag = 1s;
+  slow->Flush();
+  EXPECT_TRUE(slow->health()->healthy);
+}
+
 TEST_F(StoreTest, WritesEverythingAgainIfItsFolderIsRemoved) {
   Restart();
   Probe("a", 3, false);
