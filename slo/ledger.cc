@@ -1,18 +1,13 @@
 #include "slo/ledger.h"
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 
 namespace sloprobe::slo {
 namespace {
 
-// Bounds the bits that one lookup counts.
-constexpr int64_t kMostSpelledSlots = 2048;
-// A longer stretch takes more room as bits than a new segment does.
-constexpr int64_t kLongestSpelledStretch = 320;
-
-uint64_t LowBits(int64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+// Bounds the scan of one lookup.
+constexpr size_t kCellsInASegment = 124;
 
 // How many of the `count` places of a grid come before `time`.
 int64_t PlacesBefore(WallTime start, Millis interval, int64_t count, WallTime time) {
@@ -59,95 +54,68 @@ ProbeRun ProbeRun::Within(TimeRange range) const {
   return {start + from * interval, interval, std::max<int64_t>(to - from, 0), good};
 }
 
-int64_t Ledger::Segment::SlotsBefore(WallTime time) const {
-  return PlacesBefore(start, interval, slots, time);
+bool Ledger::Segment::Takes(const ProbeRun& run) const {
+  const Millis offset = run.start - start;
+  return run.interval == interval && offset % interval == Millis(0) &&
+         offset / interval - slots <= Cell::kMostSame && cells.size() < kCellsInASegment;
 }
 
-Weights Ledger::Segment::WeighFirst(int64_t count) const {
+void Ledger::Segment::Add(const ProbeRun& run) {
+  AddPlaces(Verdict::kUnknown, (run.start - start) / interval - slots);
+  AddPlaces(run.good ? Verdict::kGood : Verdict::kBad, run.count);
+}
+
+void Ledger::Segment::AddPlaces(Verdict verdict, int64_t count) {
+  slots += count;
+  if (count > 0 && !cells.empty()) count -= cells.back().Add(verdict, count);
+  while (count > 0) count -= cells.emplace_back().Add(verdict, count);
+}
+
+Weights Ledger::Segment::WeighFrom(WallTime time) const {
   int64_t good = 0;
   int64_t bad = 0;
-  for (const Word& word : words) {
-    if (count <= 0) break;
-    good += std::popcount(word.good & LowBits(count));
-    bad += std::popcount(word.bad & LowBits(count));
-    count -= 64;
+  // From the end, since most windows are short and end now.
+  int64_t left = slots - PlacesBefore(start, interval, slots, time);
+  for (auto cell = cells.rbegin(); left > 0; ++cell) {
+    const int64_t place = std::max<int64_t>(cell->size() - left, 0);
+    good += cell->CountFrom(place, Verdict::kGood);
+    bad += cell->CountFrom(place, Verdict::kBad);
+    left -= cell->size();
   }
-  if (count > 0) (tail_good ? good : bad) += count;
   return {good * interval, bad * interval, bad};
 }
 
 void Ledger::Segment::AddRuns(TimeRange range, std::vector<ProbeRun>& runs) const {
-  const int64_t end = SlotsBefore(range.to);
-  int64_t slot = SlotsBefore(range.from);
-  while (slot < std::min(end, spelled())) {
-    const Word& word = words[slot / 64];
-    const uint64_t good = word.good >> slot % 64;
-    const uint64_t bad = word.bad >> slot % 64;
-    const int64_t count = std::min<int64_t>(std::countr_one(good & 1 ? good : bad), end - slot);
-    if (count > 0) AddRun({start + slot * interval, interval, count, (good & 1) != 0}, runs);
-    slot += std::max<int64_t>(count, 1);
-  }
-  if (slot < end) AddRun({start + slot * interval, interval, end - slot, tail_good}, runs);
-}
-
-int64_t Ledger::Segment::Absorb(const ProbeRun& run) {
-  if (run.interval != interval || (run.start - start) % interval != Millis(0)) return 0;
-  const int64_t slot = (run.start - start) / interval;
-  const int64_t tail_start = spelled();
-  if (slot >= tail_start) {
-    if (slot == slots && (slot == tail_start || run.good == tail_good)) {
-      tail_good = run.good;
-      slots += run.count;
-      return run.count;
+  const int64_t from = PlacesBefore(start, interval, slots, range.from);
+  const int64_t to = PlacesBefore(start, interval, slots, range.to);
+  int64_t base = 0;  // The slot at which the cell begins.
+  for (const Cell& cell : cells) {
+    const int64_t end = std::min(base + cell.size(), to);
+    for (int64_t slot = std::max(base, from); slot < end;) {
+      const Verdict verdict = cell.At(slot - base);
+      const int64_t count = std::min(cell.StretchAt(slot - base), end - slot);
+      if (verdict != Verdict::kUnknown) {
+        AddRun({start + slot * interval, interval, count, verdict == Verdict::kGood}, runs);
+      }
+      slot += count;
     }
-    if (slot >= kMostSpelledSlots || slot - tail_start > kLongestSpelledStretch) return 0;
-    words.reserve(slot / 64 + 1);  // Or resize would double it.
-    words.resize(slot / 64 + 1);
-    Spell(tail_start, slots, tail_good);
-  }
-  slots = std::min(slot + run.count, spelled());
-  Spell(slot, slots, run.good);
-  return slots - slot;
-}
-
-void Ledger::Segment::Spell(int64_t from, int64_t to, bool good) {
-  for (; from < to; from += 64 - from % 64) {
-    Word& word = words[from / 64];
-    (good ? word.good : word.bad) |= LowBits(to - from) << from % 64;
+    base += cell.size();
   }
 }
 
-void Ledger::Segment::DropFirst(int64_t count) {
-  before = before + WeighFirst(count);
-  if (count >= spelled()) {
-    words.clear();
-  } else {
-    words.erase(words.begin(), words.begin() + count / 64);
-    words.front().good &= ~LowBits(count % 64);
-    words.front().bad &= ~LowBits(count % 64);
-    count -= count % 64;
-  }
-  start += count * interval;
-  slots -= count;
-}
-
-bool Ledger::Append(ProbeRun run) {
+bool Ledger::Append(const ProbeRun& run) {
   if (run.count <= 0 || run.interval <= Millis(0) || (!empty() && run.start <= *last())) {
     return false;
   }
-  while (run.count > 0) {
-    ProbeRun taken = run;
-    taken.count = empty() ? 0 : segments_.back().Absorb(run);
-    if (taken.count == 0) {
-      // Doubling would waste as much as a noisy ledger needs.
-      if (segments_.size() == segments_.capacity()) segments_.reserve(segments_.size() * 5 / 4 + 1);
-      segments_.push_back({run.start, run.interval, run.count, sum_, {}, run.good});
-      taken.count = run.count;
-    }
-    sum_ = sum_ + WeightOf(taken);
-    run.start = taken.end();
-    run.count -= taken.count;
+  if (empty() || !segments_.back().Takes(run)) {
+    // Room left by doubling would take as much again as the probes do.
+    if (!empty()) segments_.back().cells.shrink_to_fit();
+    if (segments_.size() == segments_.capacity()) segments_.reserve(segments_.size() * 5 / 4 + 1);
+    segments_.push_back({run.start, run.interval});
   }
+  sum_ = sum_ + WeightOf(run);
+  segments_.back().Add(run);
+  segments_.back().sum = sum_;
   return true;
 }
 
@@ -163,7 +131,7 @@ Weights Ledger::Fill(std::span<const ProbeRun> runs) {
   std::ranges::merge(known, found, std::back_inserter(merged), {}, &ProbeRun::start,
                      &ProbeRun::start);
   const Weights old_sum = sum_;
-  if (!empty()) sum_ = segments_[kept].before;
+  if (!empty()) sum_ = SumBefore(segments_[kept].start);
   segments_.resize(kept);
   for (const ProbeRun& run : merged) Append(run);
   return sum_ - old_sum;
@@ -171,14 +139,16 @@ Weights Ledger::Fill(std::span<const ProbeRun> runs) {
 
 void Ledger::Prune(WallTime time) {
   if (empty()) return;
-  size_t gone = Find(time);
-  Segment& edge = segments_[gone];
-  if (const int64_t count = edge.SlotsBefore(time); count < edge.slots) {
-    edge.DropFirst(count);
+  auto edge = segments_.begin() + static_cast<ptrdiff_t>(Find(time));
+  std::vector<ProbeRun> kept;
+  edge->AddRuns({time, kAllTime.to}, kept);
+  if (kept.empty()) {
+    ++edge;
   } else {
-    ++gone;
+    *edge = {.start = kept.front().start, .interval = edge->interval, .sum = edge->sum};
+    for (const ProbeRun& run : kept) edge->Add(run);
   }
-  segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(gone));
+  segments_.erase(segments_.begin(), edge);
 }
 
 size_t Ledger::Find(WallTime time) const {
@@ -189,7 +159,7 @@ size_t Ledger::Find(WallTime time) const {
 Weights Ledger::SumBefore(WallTime time) const {
   if (empty() || time > *last()) return sum_;
   const Segment& segment = segments_[Find(time)];
-  return segment.before + segment.WeighFirst(segment.SlotsBefore(time));
+  return segment.sum - segment.WeighFrom(time);
 }
 
 Weights Ledger::Weigh(TimeRange range) const {
@@ -206,13 +176,7 @@ std::vector<ProbeRun> Ledger::Runs(TimeRange range) const {
 
 std::optional<WallTime> Ledger::first() const {
   if (empty()) return std::nullopt;
-  const Segment& segment = segments_.front();
-  int64_t slot = 0;
-  for (const Word& word : segment.words) {
-    slot += std::countr_zero(word.good | word.bad);
-    if ((word.good | word.bad) != 0) break;
-  }
-  return segment.start + slot * segment.interval;
+  return segments_.front().start;
 }
 
 std::optional<WallTime> Ledger::last() const {
@@ -223,7 +187,7 @@ std::optional<WallTime> Ledger::last() const {
 
 size_t Ledger::MemoryBytes() const {
   size_t bytes = sizeof(Ledger) + segments_.capacity() * sizeof(Segment);
-  for (const Segment& segment : segments_) bytes += segment.words.capacity() * sizeof(Word);
+  for (const Segment& segment : segments_) bytes += segment.cells.capacity() * sizeof(Cell);
   return bytes;
 }
 

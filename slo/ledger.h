@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "slo/cell.h"
 #include "slo/time_range.h"
 
 namespace sloprobe::slo {
@@ -44,12 +45,12 @@ struct Weights {
   int64_t bad_probes = 0;
 };
 
-// The verdict of every probe of one SLO. A quiet stretch of any length takes a few dozen bytes, and
-// a noisy one two bits a probe.
+// The verdict of every probe of one SLO. A quiet stretch takes four bytes, a lone failure or a gap
+// eight, and a noisy stretch under three bits a probe.
 class Ledger {
  public:
   // False, with nothing changed, unless `run` has probes and starts after the last one here.
-  bool Append(ProbeRun run);
+  bool Append(const ProbeRun& run);
 
   // Adds those probes of `runs` whose whole interval is unknown time, and gives their weight.
   // `runs` are in time order.
@@ -58,7 +59,7 @@ class Ledger {
   // Forgets the probes stamped before `time`.
   void Prune(WallTime time);
 
-  // Of the probes stamped in `range`. Two binary searches, however long the range.
+  // Of the probes stamped in `range`. Two binary searches and short scans, whatever the range.
   Weights Weigh(TimeRange range) const;
 
   // The probes stamped in `range`, in time order, in as few runs as can hold them.
@@ -72,30 +73,21 @@ class Ledger {
   size_t MemoryBytes() const;
 
  private:
-  // 64 places on a grid. One that is in neither mask is unknown.
-  struct Word {
-    uint64_t good = 0;
-    uint64_t bad = 0;
-  };
-
-  // `slots` places on one grid, of which the last holds a probe. `words` spell out the first of
-  // them, and the rest are a run of `tail_good`.
+  // `slots` places on one grid, of which the first and the last hold a probe.
   struct Segment {
-    int64_t spelled() const { return 64 * static_cast<int64_t>(words.size()); }
-    int64_t SlotsBefore(WallTime time) const;
-    Weights WeighFirst(int64_t count) const;
+    // Whether `run`, which starts later, can be added.
+    bool Takes(const ProbeRun& run) const;
+    void Add(const ProbeRun& run);
+    void AddPlaces(Verdict verdict, int64_t count);
+    // Of the probes stamped at `time` or later.
+    Weights WeighFrom(WallTime time) const;
     void AddRuns(TimeRange range, std::vector<ProbeRun>& runs) const;
-    // Takes some of the first probes of `run` if that is cheaper than a new segment. Says how many.
-    int64_t Absorb(const ProbeRun& run);
-    void Spell(int64_t from, int64_t to, bool good);
-    void DropFirst(int64_t count);
 
     WallTime start;
     Millis interval{};
     int64_t slots = 0;
-    Weights before;  // A running sum over the earlier segments.
-    std::vector<Word> words;
-    bool tail_good = false;
+    Weights sum;  // A running one, over this segment and the earlier ones.
+    std::vector<Cell> cells;
   };
 
   // The index of the last segment that starts before `time`, or else 0.

@@ -21,6 +21,8 @@ enum class LedgerStep { kGood, kBad, kSkip, kGrid };
 
 // Keeps the products in Outspends within 128 bits.
 constexpr Millis kHeaviestLedger{int64_t{1} << 54};
+// Centuries at the shortest interval. It keeps a few bytes from asking for much memory.
+constexpr int64_t kLongestRun = int64_t{1} << 36;
 
 void WriteStep(LedgerStep step, int64_t count, ByteWriter& out) {
   out.Number(4 * count + static_cast<int64_t>(step));
@@ -42,7 +44,7 @@ void WriteRuns(std::span<const ProbeRun> runs, ByteWriter& out) {
   out.Number(0);
 }
 
-void ReadRuns(ByteReader& in, Ledger& ledger) {
+bool ReadRuns(ByteReader& in, Ledger& ledger) {
   ProbeRun run;
   int64_t room = 0;  // The places left on this grid before the farthest time.
   while (const int64_t number = in.Number(0, std::numeric_limits<int64_t>::max())) {
@@ -53,16 +55,18 @@ void ReadRuns(ByteReader& in, Ledger& ledger) {
       run.start = in.Time();
       if (run.count == 0 || run.interval > kLongestStoredSpan ||
           ledger.Weigh(kAllTime).total() > kHeaviestLedger) {
-        return in.Fail();
+        return false;
       }
       room = (WallTime(Millis(kFarthestStoredTime)) - run.start) / run.interval;
       continue;
     }
     run.good = step == LedgerStep::kGood;
     room -= run.count;
-    if (room < 0 || (step != LedgerStep::kSkip && !ledger.Append(run))) return in.Fail();
+    if (room < 0) return false;
+    if (step != LedgerStep::kSkip && (run.count > kLongestRun || !ledger.Append(run))) return false;
     run.start = run.end();
   }
+  return true;
 }
 
 // An error that repeats that of `previous` is not written again.
@@ -186,7 +190,7 @@ bool ApplyChange(std::string_view change, Past& past) {
   ByteReader in(change);
   const int64_t parts = in.Number(0, kEveryPart);
   for (size_t i = 0; i < past.slos.size(); ++i) {
-    if (parts & 1 << i) ReadRuns(in, past.slos[i].ledger);
+    if ((parts & 1 << i) && !ReadRuns(in, past.slos[i].ledger)) return false;
   }
   if (parts & kStatePart) ReadState(in, past);
   if (parts & kOutagesPart) ReadOutages(in, past.outages);

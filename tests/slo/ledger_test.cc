@@ -130,11 +130,28 @@ TEST(Ledger, AHealthyMonthWithARestartEachDayTakesUnder4KiB) {
 
 TEST(Ledger, AMonthOfRandomFailuresTakesUnder100KiB) {
   Dice dice(1);
-  for (const int one_in : {2, 100, 300}) {
+  for (const int one_in : {2, 20}) {
     EXPECT_LE(BytesOfAMonth([&](int) { return dice.Below(one_in) != 0; }), 102'400) << one_in;
   }
-  // The spacing that makes the most segments.
-  EXPECT_LE(BytesOfAMonth([](int i) { return i % 385 != 0; }), 102'400);
+  const auto anything = [&](int) {
+    return dice.OneOf<std::optional<bool>>({true, false, std::nullopt});
+  };
+  EXPECT_LE(BytesOfAMonth(anything), 102'400);
+}
+
+TEST(Ledger, AMonthAtThreeNinesTakesUnder4KiB) {
+  EXPECT_LE(BytesOfAMonth([](int i) { return i % 1000 != 0; }), 4096);
+}
+
+TEST(Ledger, HoldsRunsAndGapsThatOutgrowACell) {
+  const int64_t many = 2 * Cell::kMostSame + 5;
+  const std::vector<ProbeRun> runs = {{WallTime(), 100ms, many, true},
+                                      {WallTime(many * 100ms), 100ms, 1, false},
+                                      {WallTime(2 * many * 100ms), 100ms, many, false}};
+  const Ledger ledger = LedgerOf(runs);
+  EXPECT_EQ(ledger.Runs(), runs);
+  EXPECT_EQ(ledger.Weigh({WallTime(100ms), runs[2].last()}),
+            (Weights{(many - 1) * 100ms, many * 100ms, many}));
 }
 
 }  // namespace
