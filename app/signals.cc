@@ -31,7 +31,8 @@ void CatchSignals() {
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGHUP, SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
   action.sa_handler = SIG_IGN;
-  sigaction(SIGPIPE, &action, nullptr);
+  // Writes then fail, as when a peer hangs up or the store reaches a limit on file size.
+  for (const int number : {SIGPIPE, SIGXFSZ}) sigaction(number, &action, nullptr);
 }
 
 Wakeup WaitForSignal(Millis timeout) {

@@ -1,6 +1,7 @@
 #include "slo/alert.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "slo/calendar.h"
 
@@ -41,7 +42,7 @@ std::vector<Millis> TierWindows(const Policy& policy, std::optional<Severity> se
     windows.push_back(tier.long_window);
   }
   std::ranges::sort(windows);
-  windows.erase(std::unique(windows.begin(), windows.end()), windows.end());
+  windows.erase(std::ranges::unique(windows).begin(), windows.end());
   return windows;
 }
 
@@ -154,7 +155,8 @@ std::vector<AlertSpan> ReplayAlerts(const Policy& policy, Objective objective,
       }
     }
   }
-  std::ranges::stable_sort(spans, {}, &AlertSpan::start);
+  std::ranges::sort(spans, {},
+                    [](const AlertSpan& span) { return std::pair(span.start, span.severity); });
   return spans;
 }
 

@@ -84,4 +84,9 @@ std::vector<MaintenanceWindow> Archive::NoteMaintenance(std::vector<MaintenanceW
   return withdrawn;
 }
 
+void Archive::RestoreMaintenance(std::vector<MaintenanceWindow> windows) {
+  const auto noted = maintenance_.Lock();
+  if (noted->empty()) *noted = std::move(windows);
+}
+
 }  // namespace sloprobe::slo

@@ -43,6 +43,8 @@ class Archive {
   std::vector<MaintenanceWindow> NoteMaintenance(std::vector<MaintenanceWindow> windows,
                                                  WallTime now);
   std::vector<MaintenanceWindow> noted_maintenance() const { return maintenance_.Copy(); }
+  // Takes the windows that an earlier process noted, unless this one has noted some.
+  void RestoreMaintenance(std::vector<MaintenanceWindow> windows);
 
   // While this is held no history moves to another name, so each is seen in exactly one place.
   std::unique_lock<std::mutex> HoldRenames() const { return std::unique_lock(rename_mutex_); }

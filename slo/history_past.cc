@@ -1,6 +1,7 @@
 // A History as reports, imports, renames and retention use it.
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "slo/history.h"
@@ -52,7 +53,9 @@ std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
     for (const TimeRange& time : Occurrences(window, span))
       applied.push_back({window.reason, time});
   }
-  std::ranges::stable_sort(applied, {}, [](const auto& entry) { return entry.range.from; });
+  std::ranges::sort(applied, {}, [](const AppliedMaintenance& entry) {
+    return std::tie(entry.range.from, entry.reason);
+  });
   return applied;
 }
 

@@ -40,6 +40,7 @@ absl::Status LoadStore(const std::string& folder, Archive& archive) {
   for (auto& [id, stored] : contents->histories) {
     archive.Add(History(std::move(stored.name), std::move(stored.rules), std::move(stored.past)));
   }
+  archive.RestoreMaintenance(std::move(contents->maintenance));
   return absl::OkStatus();
 }
 

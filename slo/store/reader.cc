@@ -90,7 +90,8 @@ class StoreReader {
     history.rules = ReadRules(in, policies_);
     if (!ApplyChange(in.Text(), history.past) || !in.finished() ||
         std::max(id, history.batch) > kHighestSerial || !names_.insert(history.name).second) {
-      return NoteDamage(fmt::format("the history of {} is unreadable", Quote(history.name)));
+      NoteDamage(fmt::format("the history of {} is unreadable", Quote(history.name)));
+      return;
     }
     contents_.last_batch = std::max(contents_.last_batch, history.batch);
     contents_.histories.emplace(id, std::move(history));
@@ -116,8 +117,11 @@ class StoreReader {
   void ReadMaintenance(const Row& row) {
     ByteReader in(Unseal("", row.Bytes(0)).value_or(""));
     std::vector<MaintenanceWindow> windows = ReadWindows(in);
-    if (!in.finished()) return NoteDamage("the list of maintenance windows is unreadable");
-    contents_.maintenance = std::move(windows);
+    if (in.finished()) {
+      contents_.maintenance = std::move(windows);
+    } else {
+      NoteDamage("the list of maintenance windows is unreadable");
+    }
   }
 
   Database database_;

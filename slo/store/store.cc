@@ -1,5 +1,7 @@
 #include "slo/store/store.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -38,13 +40,14 @@ Store::Store(StoreOptions options, Archive& archive, const Clock& clock)
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(StoreOptions options, Archive& archive,
                                                    const Clock& clock) {
   std::unique_ptr<Store> store(new Store(std::move(options), archive, clock));
-  if (const absl::Status status = store->OpenFolder(); !status.ok()) {
+  if (absl::Status status = store->OpenFolder(); !status.ok()) {
     store->options_.folder.clear();
     return status;
   }
   return store;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): fmt throws only on a bad format, and these are fixed.
 Store::~Store() {
   if (thread_.joinable()) {
     thread_.request_stop();
@@ -129,6 +132,7 @@ void Store::Start() {
 }
 
 void Store::Loop(const std::stop_token& stop) {
+  pthread_setname_np(pthread_self(), "store");
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleeper;

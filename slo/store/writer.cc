@@ -68,8 +68,7 @@ StoreWriter::StoreWriter(std::string folder, StoreContents contents, Archive& ar
     rows_bytes_ += stored.row_bytes;
     last_id_ = std::max(last_id_, id);
   }
-  // With nothing noted yet, nothing can be found gone.
-  if (archive.noted_maintenance().empty()) archive.NoteMaintenance(contents.maintenance, {});
+  archive.RestoreMaintenance(contents.maintenance);
   if (!has_tables_) return;
   file_ = IdentityOf(DatabasePath(folder_));
   saved_maintenance_ = std::move(contents.maintenance);

@@ -131,7 +131,7 @@ def wait_for_a_write(folder):
 
 def crash_repeatedly(server, service, dice, times):
     folder = server.folder / "data"
-    before, killed_before = {}, time.time()
+    before, killed_before = {}, time.time() - 3600
     for life in range(times):
         promised = {}
         if life == times // 2:
@@ -209,7 +209,7 @@ def test_a_read_only_folder_is_fatal_only_if_it_was_given(rig, disk):
     assert given.process.wait() == 1
     assert f"{disk}/data" in given.log() and "Read-only file system" in given.log()
 
-    config = rig.write("hourly.yml", json.dumps(config_of(dead(interval="1h"))))
+    config = rig.write("daily.yml", json.dumps(config_of(dead(interval="1d"))))
     default = Sloprobe(rig, args=[f"--config.file={config}"], cwd=disk)
     metrics = default.metrics()
     assert metrics.value("sloprobe_target_up") == 0
@@ -289,8 +289,8 @@ def test_the_store_of_version_1_gives_its_report(rig):
 def test_history_follows_a_rename_new_rules_and_a_removal(rig):
     server = Sloprobe(rig, config_of(dead("cart")))
     as_cart = counted_probes(server.wait_for_probes("cart", "failure", 5))["cart", "bad"]
-    # It is not probed again, so all that it shows is inherited.
-    checkout = dead("checkout", renamed_from="cart", interval="1000h", timeout="1s",
+    # Its next probe is hours away, so all that it shows is inherited.
+    checkout = dead("checkout", renamed_from="cart", interval="1d", timeout="1s",
                     labels={"team": "shop"}, slo={"objective": 99, "window": "week"})
     assert server.reload(config_of(checkout)).status == 200
     remaining = server.metrics().value(REMAINING, target="checkout")
@@ -335,7 +335,7 @@ def test_a_page_and_its_outage_outlast_a_restart_until_probes_show_recovery(rig)
     server = Sloprobe(rig, config_of(target))
     server.wait_for_metrics(paging)
 
-    server.write_config(config_of({**target, "interval": "1000h", "timeout": "1s"}))
+    server.write_config(config_of({**target, "interval": "1d", "timeout": "1s"}))
     server.restart()
     service.answer = lambda request: 200
     metrics = server.wait_for_metrics(

@@ -35,7 +35,8 @@ void PrintTo(const WorkedValue& value, std::ostream* out) { *out << value.name; 
 struct Firings {
   void Note(Severity severity, bool firing, Millis when) {
     std::string& text = by_severity[static_cast<size_t>(severity)];
-    text += fmt::format("{}{}", firing ? (text.empty() ? "" : " ") : "-", when / 1s);
+    if (!text.empty()) text += firing ? ' ' : '-';
+    text += std::to_string(when / 1s);
   }
   bool operator==(const Firings&) const = default;
 

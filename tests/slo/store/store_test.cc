@@ -40,7 +40,8 @@ std::string Describe(const History& history) {
       history.rules().interval.count(), Stamp(past.first_seen), Stamp(past.first_success),
       past.former_name, Stamp(past.renamed_at), state.up ? int{*state.up} : -1, state.streak);
   if (state.streak > 0) text += Describe(state.streak_origin);
-  for (const auto& [name, value] : history.rules().labels) text += name + "=" + value + "\n";
+  for (const auto& [name, value] : history.rules().labels)
+    text += fmt::format("{}={}\n", name, value);
   for (const Past::Slo& slo : past.slos) {
     for (const ProbeRun& run : slo.ledger.Runs()) {
       text +=
@@ -308,6 +309,9 @@ TEST_F(StoreTest, AWithdrawnWindowIsNoticedOnceAcrossARestart) {
   Restart();
   archive->NoteMaintenance(UnusualWindows(), clock.Now());
   Restart();
+  Archive loaded;
+  ASSERT_TRUE(LoadStore(folder, loaded).ok());
+  EXPECT_EQ(loaded.noted_maintenance(), UnusualWindows());
   EXPECT_EQ(archive->NoteMaintenance({}, clock.Now()), UnusualWindows());
   Restart();
   EXPECT_THAT(archive->NoteMaintenance({}, clock.Now()), testing::IsEmpty());
