@@ -29,7 +29,14 @@ std::optional<WallTime> ReadMoment(const yaml::Value& value, std::optional<absl:
     }
     if (!zone) break;
   }
-  return value.Parsed([&text](std::string_view /*word*/) { return ParseTime(text); });
+  if (const absl::StatusOr<WallTime> moment = ParseTime(text); moment.ok()) return *moment;
+  if (value) {
+    value.Error(
+        "{} is not a time; write it with a zone, such as 2026-11-03T22:00:00Z, or as a date, such "
+        "as 2026-11-03",
+        Quote(value.Word()));
+  }
+  return std::nullopt;
 }
 
 absl::StatusOr<Millis> ParseTimeOfDay(std::string_view text) {

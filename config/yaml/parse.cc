@@ -215,6 +215,31 @@ std::string_view SyntaxRemedy(std::string_view message) {
   return "check the indentation (spaces, not tabs) and the quotes up to here";
 }
 
+// What pasting leaves in a line, and yaml-cpp trips over only later or without naming it.
+std::string_view PastingFault(std::string_view line) {
+  const std::string_view content = line.substr(std::min(line.find_first_not_of(' '), line.size()));
+  if (line.starts_with("```")) return "this is a Markdown fence; remove it";
+  if (content.starts_with("//")) return "a comment starts with #, not //";
+  if (content.starts_with("\u00a0") || content.find(":\u00a0") != std::string_view::npos) {
+    return "this line has a no-break space; replace it with a plain one";
+  }
+  return "";
+}
+
+void ReportSyntaxError(const YAML::Exception& error, std::string_view text, const char* file,
+                       Problems& problems) {
+  const int last_line = std::max(error.mark.line + 1, 1);
+  problems.Error({file, last_line}, "",
+                 fmt::format("not valid YAML ({}); {}", error.msg, SyntaxRemedy(error.msg)));
+  for (int line = 1; line <= last_line && !text.empty(); ++line) {
+    const std::string_view current = text.substr(0, text.find('\n'));
+    if (const std::string_view fault = PastingFault(current); !fault.empty()) {
+      problems.Error({file, line}, "", fault);
+    }
+    text.remove_prefix(std::min(current.size() + 1, text.size()));
+  }
+}
+
 }  // namespace
 
 const Node& Parse(std::string_view bytes, const std::string& file_name, Arena& arena,
@@ -235,9 +260,7 @@ const Node& Parse(std::string_view bytes, const std::string& file_name, Arena& a
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
       problems.Error(FindUnclosedQuote(*text, file), "", "this quote is never closed");
     } else {
-      problems.Error({file, std::max(error.mark.line + 1, 1)}, "",
-                     fmt::format("not valid YAML ({}); {}", ToValidUtf8(Trim(error.msg)),
-                                 SyntaxRemedy(error.msg)));
+      ReportSyntaxError(error, *text, file, problems);
     }
     return nothing;
   } catch (const Abandoned&) {

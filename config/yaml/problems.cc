@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "base/nearest.h"
 #include "base/text.h"
 
@@ -18,6 +19,13 @@ std::string Shorten(std::string_view text, size_t limit) {
   return text.size() <= limit ? std::string(text) : ToValidUtf8(text.substr(0, limit)) + "...";
 }
 
+// Libraries put bytes of the file into their messages.
+std::string ShowMessage(std::string_view message) {
+  std::string shown = ToValidUtf8(Shorten(message, kLongestShownMessage));
+  std::ranges::replace_if(shown, absl::ascii_iscntrl, ' ');
+  return shown;
+}
+
 std::string ShowKey(std::string_view key) {
   const std::string brief = Shorten(key, kLongestShownKey);
   const std::string quoted = Quote(brief);
@@ -30,9 +38,8 @@ void Problems::Add(std::set<Problem>& problems, Place place, std::string_view ke
                    std::string_view message) {
   if (problems.size() >= kMostShown) return;
   const std::string subject = key.empty() ? "" : ShowKey(key) + ": ";
-  problems.insert(
-      {place.file, place.line,
-       fmt::format("{}: {}{}", place.ToString(), subject, Shorten(message, kLongestShownMessage))});
+  problems.insert({place.file, place.line,
+                   fmt::format("{}: {}{}", place.ToString(), subject, ShowMessage(message))});
 }
 
 void Problems::Error(Place place, std::string_view key, std::string_view message) {

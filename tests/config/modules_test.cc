@@ -158,7 +158,7 @@ TEST(Modules, ReadsADnsQuestion) {
 TEST(Modules, ReadsIcmpGrpcAndWebsocket) {
   const auto icmp = Block<IcmpProbe>("icmp", "ttl: 5, payload_size: 9, dont_fragment: true");
   EXPECT_TRUE(icmp.ttl == 5 && icmp.payload_size == 9 && icmp.dont_fragment);
-  const auto grpc = Block<GrpcProbe>("grpc", "service: s, metadata: {K: [1, 2], k-bin: \"\\n\"}");
+  const auto grpc = Block<GrpcProbe>("grpc", R"(service: s, metadata: {K: [1, 2], k-bin: "\n"})");
   EXPECT_EQ(grpc.service, "s");
   EXPECT_EQ(HeaderLines(grpc.metadata), "k=1;k=2;k-bin=\n;");
   const auto websocket = Block<WebsocketProbe>("websocket", R"(headers: {A: 1, B: {files: [f]}},
@@ -224,6 +224,7 @@ TEST(Modules, RefusesBadHttpChecks) {
       "http",
       {{"valid_status_codes: [2xx]", "from 100 to 999"},
        {"fail_if_body_matches_regexp: ['(']", "not a regular expression"},
+       {R"(fail_if_body_matches_regexp: ["(\n"])", "not a regular expression"},
        {"fail_if_body_not_matches_regexp: [null]", "has an empty item"},
        {"fail_if_header_matches: [{header: A}]", "regexp: is required"},
        {"fail_if_header_matches: [{regexp: a}]", "header: is required"},

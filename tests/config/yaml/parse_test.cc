@@ -35,12 +35,10 @@ std::string Utf16(std::u16string_view text, bool big_endian) {
 
 TEST(Parse, AFileMeansTheSameHoweverItWasSaved) {
   for (const std::string& text : std::initializer_list<std::string>{
-           "a: 1\nb: [é😀]",
-           "\xEF\xBB\xBF"
-           "a: 1\nb: [é😀]\n",
-           "a: 1\r\nb:\r\n- é😀\r\n", "a: 1\rb:\r- é😀\r", "---\na: 1\nb: [é😀]\n---\n",
-           "# c\n---\na: 1\nb: [é😀]\n...\n  ", "%YAML 1.2\n---\n' a ': 1\nb: [é😀]\n",
-           "a: 1\nb: [é😀]\n---", R"({"a":1,"b":["\u00e9\ud83d\ude00"]})",
+           "a: 1\nb: [é😀]", "\ufeffa: 1\nb: [é😀]\n", "a: 1\r\nb:\r\n- é😀\r\n",
+           "a: 1\rb:\r- é😀\r", "---\na: 1\nb: [é😀]\n---\n", "# c\n---\na: 1\nb: [é😀]\n...\n  ",
+           "%YAML 1.2\n---\n' a ': 1\nb: [é😀]\n", "a: 1\nb: [é😀]\n---",
+           R"({"a":1,"b":["\u00e9\ud83d\ude00"]})",
            "# c\n---\n  {\n\t\"a\": 1,\n\t\"b\": [\"é😀\"]\n}\n",
            Utf16(u"\ufeffa: 1\r\nb: [é😀]", false), Utf16(u"\ufeffa: 1\nb: [é😀]", true),
            Utf16(u"a: 1\nb: [é😀]", false)}) {
@@ -93,6 +91,18 @@ TEST(Parse, ASyntaxErrorHasALineAndARemedy) {
   EXPECT_THAT(Reread("a: 1\nb: *.svc"), testing::MatchesRegex("f:2: .*starts with \\* in quotes"));
   EXPECT_THAT(Reread("a:\n    b: 1\n  c: 2"), testing::MatchesRegex("f:3: .*indentation.*"));
   EXPECT_THAT(Reread("a: [1, 2\nb: 3"), HasSubstr("check the brackets"));
+}
+
+TEST(Parse, ASyntaxErrorNamesWhatPastingLeft) {
+  EXPECT_THAT(Reread("a:\n  b:\u00a01\n  c: 2"), StartsWith("f:2: this line has a no-break space"));
+  EXPECT_THAT(Reread("```yaml\na: 1\n```"), HasSubstr("f:1: this is a Markdown fence"));
+  EXPECT_THAT(Reread("// c\n{\n\"a\": 1}"), HasSubstr("f:1: a comment starts with #"));
+}
+
+TEST(Parse, AnErrorPassesOnNoRawByteOfTheFile) {
+  for (const char* text : {"\"a\\", "\"\\\u00e9\""}) {
+    EXPECT_THAT(Reread(text), testing::MatchesRegex("f:1: [ -~]+(\ufffd[ -~]+)?")) << text;
+  }
 }
 
 TEST(Parse, BoundsTheDepth) {
