@@ -53,13 +53,16 @@ groups:
           budget_remaining: *budget
           runbook_url: *runbook
 
-      # A reason's counter first appears at 1 or more, which increase() cannot see.
+      # A reason's counter first appears at 1 or more, which increase() cannot see. An adopted
+      # target has no counters, but the /probe reply that carries its gauges has a reason.
       - record: job_target_reason:sloprobe_target_down:group
         expr: |
           group by (job, target, reason) (
             increase(sloprobe_probe_failures_total[5m]) > 0
             or sloprobe_probe_failures_total
               unless last_over_time(sloprobe_probe_failures_total[5m] offset 5m)
+            or sloprobe_target_info{source="adopted"} * on (job, instance) group_left (reason)
+              topk by (job, instance) (1, probe_failure_info)
           )
           and on (job, target) sloprobe_target_up == 0
           unless on (job, target) sloprobe_target_excluded == 1

@@ -27,6 +27,21 @@ tests:
         eval_time: 9m
         exp_samples: [{labels: "{}", value: 1}]
 
+  - name: an adopted target takes its reason from the /probe reply, also when two share an instance
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_target_info{job="probe",instance="u",target="u",source="adopted"}', values: "1"}
+      - {series: 'sloprobe_target_up{job="probe",instance="u",target="u"}', values: "0"}
+      - {series: 'probe_failure_info{job="probe",instance="u",reason="dns"}', values: "1"}
+      - {series: 'sloprobe_target_info{job="probe",instance="u",target="u#tls",source="adopted",env="b"}', values: "1"}
+      - {series: 'probe_failure_info{job="probe",instance="u",reason="dns",env="b"}', values: "1"}
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: SloprobeTargetDown
+        exp_alerts:
+          - exp_labels: {job: probe, target: u, severity: ticket}
+            exp_annotations: {summary: u is down, reason: dns, runbook_url: ""}
+
   - name: a certificate is reported from 14 days before it expires
     interval: 1m
     input_series:
