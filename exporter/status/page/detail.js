@@ -64,7 +64,7 @@ function sloCard(slo) {
     html(
       "span",
       {},
-      `${burn.window} `,
+      burn.window,
       html("strong", {}, burn.rate === null ? "–" : `${Number(burn.rate.toFixed(1))}×`),
     );
   const title =
@@ -164,7 +164,10 @@ function pods({ endpoints }) {
     [parts.stateLabel(up ? "up" : "down"), !ready && html("small", {}, "not ready")],
     html("code", {}, error),
   ]);
-  return rows.length > 0 && parts.card("Pods", parts.table(["Pod", "Last probe", "Error"], rows));
+  return (
+    rows.length > 0 &&
+    parts.card("Pods", parts.table(["Pod or address", "Last probe", "Error"], rows))
+  );
 }
 
 function maintenanceList({ maintenance, now }) {

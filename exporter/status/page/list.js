@@ -4,6 +4,8 @@ import * as format from "./format.js";
 import * as parts from "./parts.js";
 
 const PAGE_SIZE = 50;
+// Below this, a figure says too little of its window to stand without a warning.
+const AMPLE_COVERAGE = 0.95;
 const FILTERS = ["search", "label", "state", "sort", "offset"];
 
 const parameters = () => new URLSearchParams(location.search);
@@ -62,6 +64,9 @@ function labelFilters() {
 
 function sloLine(slo) {
   const kind = slo.slo === "latency" && `within ${format.latency(slo.threshold_seconds)}, `;
+  const coverage =
+    slo.coverage < AMPLE_COVERAGE &&
+    html("span", { class: "coverage" }, `${format.percent(slo.coverage, 0)} coverage`);
   return html(
     "div",
     { class: "slo" },
@@ -71,7 +76,7 @@ function sloLine(slo) {
       parts.achieved(slo),
       " ",
       parts.alertTag(slo),
-      html("small", {}, kind, parts.againstObjective(slo)),
+      html("small", {}, kind, parts.againstObjective(slo), coverage),
     ),
     html("div", {}, parts.budgetBar(slo), html("small", {}, parts.budgetText(slo))),
   );

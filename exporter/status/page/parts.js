@@ -61,7 +61,7 @@ export function trouble({ state, last_outage: outage, last_failure: failure }, n
   if (state !== "down" || !outage) return null;
   const { reason, error } = failure?.result === "failure" ? failure : outage;
   const lasted = format.duration(Math.max(1, Math.round(format.secondsBetween(outage.start, now))));
-  return note(`Down for ${lasted}${reason ? `: ${reason}` : ""}.`, error);
+  return note(`Down for ${lasted}${reason ? ` (${reason})` : ""}.`, error);
 }
 
 export const achieved = ({ availability, met }) =>
@@ -89,6 +89,7 @@ const DAY_KINDS = {
   dented: "Failures, objective met",
   bad: "Objective missed",
   maintenance: "Maintenance",
+  sparse: "Mostly unknown",
   blank: "No data",
 };
 
@@ -96,7 +97,8 @@ function dayKind(day) {
   if (day.met === false) return "bad";
   if (day.bad_seconds > 0) return "dented";
   if (day.excluded_seconds > 0) return "maintenance";
-  return day.met ? "good" : "blank";
+  if (day.met === null) return "blank";
+  return day.unknown_seconds > day.good_seconds ? "sparse" : "good";
 }
 
 function describeDay(day) {

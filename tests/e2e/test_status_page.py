@@ -1,0 +1,211 @@
+"""The status page in a real browser, its API and the badges, under a route prefix."""
+
+import datetime
+import time
+from urllib.parse import quote, urlencode
+from xml.etree import ElementTree
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+
+from rig.browser import Browser
+from rig.mocks import HttpMock
+from rig.process import wait_for
+from rig.servers import Nginx
+from rig.sloprobe import Sloprobe, as_yaml, run_sloprobe
+
+HOSTILE = "<img src=x onerror=alert(1)>/\"'&#?%2F é"
+NAMES = ["broken", "imported", HOSTILE, "patched", "shop/checkout"]
+
+
+def in_hours(hours):
+    time_then = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(hours=hours)
+    return time_then.isoformat(timespec="seconds")
+
+
+def import_three_days(rig, config, store):
+    """A probe a minute, with an outage of ten minutes two days ago."""
+    start = int(time.time()) - 3 * 86400
+    rows = [f"{start + 60 * minute},imported,{int(not 1440 <= minute < 1450)}"
+            for minute in range(3 * 1440 - 2)]
+    done = run_sloprobe(
+        "import", "--csv", rig.write("past.csv", "\n".join(["time,target,success", *rows])),
+        "--config.file", rig.write("import.yml", as_yaml(config)), "--storage.path", store)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(scope="module")
+def server(module_rig):
+    good, bad = Nginx(module_rig), HttpMock(module_rig, lambda request: 503)
+    config = {
+        "defaults": {"interval": "1s", "failure_threshold": 2},
+        "targets": [
+            {"name": "broken", "url": bad.url, "labels": {"team": "shop"}, "endpoints": "any",
+             "runbook": "https://wiki.test/broken"},
+            {"name": "imported", "url": good.url},
+            {"name": HOSTILE, "url": f"http://ann:hunter2@127.0.0.1:{good.port}/?key=s3cret",
+             "labels": {"note": HOSTILE}},
+            {"name": "patched", "url": bad.url},
+            {"name": "shop/checkout", "url": good.url, "labels": {"team": "shop"},
+             "slo": {"latency": {"threshold": "1s", "objective": 99}}}],
+        "maintenance": [
+            {"reason": HOSTILE, "targets": ["patched"], "from": in_hours(-1), "to": in_hours(1)}]}
+    store = module_rig.folder / "store"
+    import_three_days(module_rig, config, store)
+    started = Sloprobe(module_rig, config, [f"--storage.path={store}"], prefix="/under/here")
+    wait_for(lambda: started.get("/api/v1/targets").json()["states"]
+             == {"down": 1, "unknown": 0, "excluded": 1, "up": 3}, "every state to settle")
+    return started
+
+
+@pytest.fixture(scope="module")
+def chromium(module_rig):
+    return Browser(module_rig)
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium.emulate()
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.console() == []
+
+
+def target_page(server, name):
+    return f"{server.url}/?{urlencode({'target': name})}"
+
+
+def test_the_api_agrees_with_the_metrics(server):
+    (slo,) = server.get("/api/v1/target", {"name": "imported"}).json()["slos"]
+    assert slo["budget_remaining"] == pytest.approx(1 - 600 / 2592)
+    assert slo["burn_down"][-1]["budget_remaining"] == slo["budget_remaining"]
+    assert slo["budget_remaining"] == pytest.approx(
+        server.metrics().sum("sloprobe_slo_error_budget_remaining_ratio", target="imported"))
+
+
+def test_the_api_refuses_bad_requests_in_plain_text(server):
+    for path, status, words in [
+            ("/api/v1/targets?limit=0", 400, "limit must be"), ("/api/v1/target", 400, "name"),
+            ("/api/v1/target?name=<b>", 404, '"<b>"'), ("/badge/nobody.svg", 404, '"nobody"'),
+            ("/badge/broken", 404, "NAME.svg"), ("/badge/broken.svg?show=x", 400, "show must be")]:
+        reply = server.get(path)
+        assert (reply.status, reply.headers.get_content_type()) == (status, "text/plain")
+        assert words in reply.text
+
+
+def test_badges_take_any_name(server):
+    for path, title in [("shop/checkout.svg", "availability 30d: 100%"),
+                        (quote(HOSTILE, safe="") + ".svg?show=state", "state: up"),
+                        ("broken.svg", "availability 30d: 0%, missed")]:
+        reply = server.get("/badge/" + path)
+        assert reply.headers.get_content_type() == "image/svg+xml"
+        assert ElementTree.fromstring(reply.body)[0].text == title
+
+
+def test_the_list_says_what_is_down_since_when_and_why(server, browser):
+    browser.open(server.url)
+    assert browser.texts("h1") == ["1 of 5 targets is down"]
+    assert browser.texts(".name")[:2] == ["broken", "imported"]
+    (trouble,) = browser.texts(".trouble.down")
+    assert trouble.startswith("Down for ") and "(status)" in trouble and "503" in trouble
+    imported = browser.texts("li.row")[1]
+    assert "76.8% left" in imported and "9% coverage" in imported
+    assert len(browser.texts("li.row:nth-child(2) .day.bad")) in (1, 2)  # It may span midnight.
+    assert browser.texts("li.row .day.maintenance")
+
+
+def test_search_filters_and_order_work_from_the_keyboard(server, browser):
+    browser.open(server.url)
+    browser.find("body").send_keys("/")
+    browser.driver.switch_to.active_element.send_keys("CHECK")
+    browser.wait_for_texts(".name", ["shop/checkout"])
+    browser.find("#search").send_keys(Keys.BACKSPACE * 5)
+    browser.find("#sort").send_keys("B")
+    browser.wait_for_texts(".name", sorted(NAMES))
+
+    browser.find("[href*='label=team']").send_keys(Keys.ENTER)
+    browser.wait_for_texts(".name", ["broken", "shop/checkout"])
+    browser.find("[href*='state=up']").send_keys(Keys.ENTER)
+    browser.wait_for_texts(".name", ["shop/checkout"])
+    assert browser.driver.switch_to.active_element.get_attribute("aria-current") == "true"
+    browser.driver.back()
+    browser.wait_for_texts(".name", ["broken", "shop/checkout"])
+
+
+def test_a_targets_page_has_its_outage_pods_and_links(server, browser):
+    browser.open(server.url)
+    browser.click_link("broken")
+    browser.wait_for_texts("h1 bdi", ["broken"])
+    assert browser.texts("h2")[1:] == [
+        "Recent latency", "Last 30 days", "Pods", "Outages", "Recent failed probes"]
+    assert "so far" in browser.find("main").text
+    assert browser.find(".actions a").get_attribute("href") == "https://wiki.test/broken"
+    for link in browser.evaluate("[...document.links].map((link) => link.href)"):
+        if link != "https://wiki.test/broken":
+            assert link.startswith(server.url + "/")
+            assert server.get(link.removeprefix(server.url)).status == 200, link
+
+
+def test_users_text_stays_text_and_secrets_stay_out(server, browser):
+    assert "default-src 'none'" in server.get("/").headers["Content-Security-Policy"]
+    for url in (server.url, target_page(server, "patched"), target_page(server, HOSTILE)):
+        browser.open(url)
+        assert HOSTILE in browser.texts("main")[0]
+        assert browser.texts("main img") == []
+        assert not any(secret in browser.driver.page_source for secret in ("hunter2", "s3cret"))
+    browser.click_link("note=")
+    browser.wait_for_texts(".name", [HOSTILE])
+
+
+def test_both_themes_fit_a_phone(server, browser):
+    backgrounds = set()
+    for theme in ("light", "dark"):
+        browser.emulate(width=340, theme=theme)
+        for url in (server.url, target_page(server, "broken"), target_page(server, HOSTILE)):
+            browser.open(url)
+            assert browser.evaluate("document.documentElement.scrollWidth") <= 340
+        backgrounds.add(browser.find("body").value_of_css_property("background-color"))
+    assert len(backgrounds) == 2
+
+
+def test_no_figure_is_rounded_up(server, browser):
+    browser.open(server.url)
+    assert browser.evaluate("""import("./static/format.js").then(({ percent, duration }) => [
+        ...[1, 1 - 1e-12, 0.9999999, 0.999, 0.57, 2 / 3, 0].map((ratio) => percent(ratio)),
+        ...[0, 0.25, 59.6, 3599, 90000].map(duration)])""") == [
+            "100%", "99.999%", "99.999%", "99.9%", "57%", "66.666%", "0%",
+            "0s", "250ms", "1m", "59m 59s", "1d 1h"]
+
+
+def test_an_unknown_target_says_so(server, browser):
+    browser.open(target_page(server, "<b>gone"))
+    assert 'No target named "<b>gone"' in browser.texts("#content")[0]
+    assert all("404" in message for message in browser.console())
+
+
+def test_an_empty_page_fills_by_itself_and_says_when_the_server_is_lost(rig, browser):
+    server = Sloprobe(rig, {"targets": []})
+    browser.open(server.url)
+    assert "sloprobe --target" in browser.texts("#content")[0]
+    server.reload({"targets": [{"name": "new", "url": HttpMock(rig).url}]})
+    browser.wait_for_texts(".name", ["new"])
+
+    server.process.stop()
+    browser.wait_for_text("#lost", "Lost contact with sloprobe. What you see is from")
+    assert browser.find("#lost").is_displayed() and browser.texts(".name") == ["new"]
+    server.process.start()
+    wait_for(lambda: not browser.find("#lost").is_displayed(), "contact")
+    assert all("net::ERR_" in message for message in browser.console())
+
+
+def test_ten_thousand_targets_come_a_page_at_a_time(rig, browser):
+    url = Nginx(rig).url
+    targets = "".join(f"- {{name: t{n:05}, url: '{url}'}}\n" for n in range(10000))
+    server = Sloprobe(rig, "defaults: {interval: 1h}\ntargets:\n" + targets, ["--storage.path="])
+    browser.open(server.url + "/?sort=name")
+    assert len(browser.texts(".name")) == 50
+    browser.click_link("Next")
+    browser.wait_for_text(".pager", "51–100 of 10,000")
+    assert browser.texts(".name")[0] == "t00050"
+    browser.find("#search").send_keys("t09999")
+    browser.wait_for_texts(".name", ["t09999"])
