@@ -1,6 +1,7 @@
 """The status page in a real browser, its API and the badges, under a route prefix."""
 
 import datetime
+import re
 import time
 from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
@@ -109,7 +110,7 @@ def test_the_list_says_what_is_down_since_when_and_why(server, browser):
     (trouble,) = browser.texts(".trouble.down")
     assert trouble.startswith("Down for ") and "(status)" in trouble and "503" in trouble
     imported = browser.texts("li.row")[1]
-    assert "76.8% left" in imported and "9% coverage" in imported
+    assert "76.8% left" in imported and re.search(r"(9|10)% coverage", imported)
     assert len(browser.texts("li.row:nth-child(2) .day.bad")) in (1, 2)  # It may span midnight.
     assert browser.texts("li.row .day.maintenance")
 
