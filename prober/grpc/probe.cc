@@ -1,5 +1,6 @@
 #include "prober/grpc/probe.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -96,12 +97,10 @@ class HealthCheck final : public Probe, private Transfer::Listener {
         !add("TE", "trailers") || !add("User-Agent", http::UserAgent())) {
       return false;
     }
-    for (const config::Header& entry : module_.metadata) {
-      const std::optional<std::string> value = context_.Read(entry.value);
-      const bool binary = ToLower(entry.name).ends_with("-bin");
-      if (!value || !add(entry.name, binary ? absl::Base64Escape(*value) : *value)) return false;
-    }
-    return true;
+    return std::ranges::all_of(module_.metadata, [&](const config::Header& entry) {
+      const std::string& value = entry.value.value.Reveal();
+      return add(entry.name, entry.name.ends_with("-bin") ? absl::Base64Escape(value) : value);
+    });
   }
 
   static bool IsGrpc(const ResponseHead& head) {

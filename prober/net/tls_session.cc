@@ -87,6 +87,7 @@ bool TlsSession::Attach(SSL_CTX* context) {
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   SSL_CTX_set_cert_verify_callback(context, OnCertificates, this);
   SSL_CTX_set_info_callback(context, OnProgress);
+  chatter_limit_.Attach(context, error_);
 
   auto* owner = new SharedSession(shared_from_this());
   const bool owned = SSL_CTX_set_ex_data(context, SessionSlot(), owner) == 1;

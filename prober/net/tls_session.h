@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "config/client.h"
 #include "prober/net/certificates.h"
+#include "prober/net/tls_chatter_limit.h"
 #include "prober/result.h"
 
 namespace sloprobe::prober {
@@ -56,6 +57,7 @@ class TlsSession : public std::enable_shared_from_this<TlsSession> {
 
   std::optional<TlsInfo> info_;
   std::string error_;
+  TlsChatterLimit chatter_limit_;
   std::optional<SteadyTime> started_;
   std::optional<SteadyTime> established_;
 };

@@ -192,7 +192,7 @@ void Stream::RetryOrFail(ssize_t result, Socket::Event event, Then retry) {
   }
   // OpenSSL forbids a farewell after a fatal error.
   if (tls_) SSL_set_quiet_shutdown(tls_.get(), 1);
-  if (shaking_hands_ || tls_error == SSL_ERROR_SSL) {
+  if (shaking_hands_ || tls_error == SSL_ERROR_SSL || (session_ && !session_->error().empty())) {
     const std::string problem = TlsProblem(*session_, error);
     context_.RecordTls(*session_);
     context_.Fail(FailureReason::kTls, fmt::format("TLS with {} failed: {}", peer_, problem));

@@ -1,0 +1,150 @@
+"""Servers for the protocols other than HTTP, and a way to probe them."""
+
+import asyncio
+import contextlib
+import socket
+import socketserver
+import sys
+import threading
+from pathlib import Path
+
+import websockets
+
+from rig.metrics import Metrics
+from rig.mocks import TcpMock
+from rig.process import free_port, wait_for
+
+# Less the default offset, this leaves half a second.
+HURRY = {"X-Prometheus-Scrape-Timeout-Seconds": "1"}
+
+
+def module(prober, **keys):
+    family = {} if prober == "unix" else {"preferred_ip_protocol": "ip4"}
+    return {"prober": prober, prober: {**family, **keys}}
+
+
+def probe(server, module_name, target, headers=None, **params):
+    """The series of one /probe. It asks again if a busy machine left the outcome unknown."""
+    def ask():
+        reply = server.get("/probe", {"module": module_name, "target": target, **params},
+                           headers=headers, timeout=30)
+        assert reply.status in (200, 503), reply.text
+        return reply.status == 200 and Metrics(reply.text)
+    return wait_for(ask, f"a verdict on {target}", timeout=30)
+
+
+def verdict(metrics):
+    """The word "success", or the reason for the failure."""
+    if metrics.value("probe_success") == 1:
+        return "success"
+    return metrics.all("probe_failure_info")[0].labels["reason"]
+
+
+def debug_text(server, module_name, target):
+    return server.get("/probe", {"module": module_name, "target": target, "debug": "true"}).text
+
+
+def read_line(peer):
+    """Reads no further than the line's end, so that a TLS handshake may follow."""
+    line = b""
+    while not line.endswith(b"\n") and (byte := peer.recv(1)):
+        line += byte
+    return line
+
+
+def mail_server(rig, certificate, after_go_ahead=b""):
+    """Speaks enough SMTP for STARTTLS."""
+    def serve(peer):
+        peer.sendall(b"220-first line\r\n220 mail.test ESMTP\r\n")
+        if read_line(peer) != b"STARTTLS mail.test\n":
+            return
+        peer.sendall(b"220 go ahead\r\n" + after_go_ahead)
+        with certificate.server_context().wrap_socket(peer, server_side=True) as secure:
+            if read_line(secure) == b"NOOP\n":
+                secure.sendall(b"250 ok\r\n")
+    return TcpMock(rig, serve)
+
+
+def mail_steps(last="^250 ok$"):
+    return [{"expect": r"^220 (?P<host>\S+) ESMTP$", "send": "STARTTLS ${host}"},
+            {"expect": "^220 go"}, {"starttls": True}, {"send": "NOOP"}, {"expect": last}]
+
+
+def tls_front(rig, certificate, port):
+    """DNS over TLS: relays one query to the name server on `port`, and its reply in two pieces."""
+    def serve(peer):
+        with socket.create_connection(("127.0.0.1", port)) as upstream:
+            upstream.sendall(peer.recv(4096))
+            size = upstream.recv(2, socket.MSG_WAITALL)
+            peer.sendall(size)
+            peer.sendall(upstream.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL))
+    return TcpMock(rig, serve, tls=certificate.server_context())
+
+
+def _serve_until_stopped(rig, server):
+    server.daemon_threads = True
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    rig.callback(server.server_close)
+    rig.callback(server.shutdown)
+
+
+def udp_mock(rig, serve):
+    """Calls serve(datagram, reply) for each datagram, and returns the address."""
+    def handle(request, client, _):
+        with contextlib.suppress(OSError):
+            serve(request[0], lambda data: request[1].sendto(data, client))
+    port = free_port()
+    _serve_until_stopped(rig, socketserver.ThreadingUDPServer(("127.0.0.1", port), handle))
+    return f"127.0.0.1:{port}"
+
+
+def unix_mock(rig, serve):
+    """Calls serve(socket) for each connection, and returns a name in the abstract namespace."""
+    def handle(peer, *_):
+        with contextlib.suppress(OSError):
+            serve(peer)
+    name = f"mock-{free_port()}"
+    _serve_until_stopped(rig, socketserver.ThreadingUnixStreamServer("\0" + name, handle))
+    return "@" + name
+
+
+class GrpcServer:
+    """python3-grpcio, plain at `address` and with `certificate` at `tls_address`."""
+
+    def __init__(self, rig, certificate):
+        self.port, tls_port = free_port(), free_port()
+        self.address, self.tls_address = f"127.0.0.1:{self.port}", f"127.0.0.1:{tls_port}"
+        self.process = rig.start([sys.executable, Path(__file__).with_name("grpc_health_server.py"),
+                                  self.port, tls_port, certificate.cert, certificate.key])
+        self.process.wait_for_port(self.port)
+        self.process.wait_for_port(tls_port)
+
+
+class WebsocketServer:
+    """python3-websockets. It greets, pings, and echoes each message in two fragments."""
+
+    def __init__(self, rig, tls=None):
+        self.port = free_port()
+        self.url = f"{'wss' if tls else 'ws'}://127.0.0.1:{self.port}"
+        self.requests = []  # (path, headers)
+        self.close_codes = []
+        listener = socket.create_server(("127.0.0.1", self.port))
+        stopped = threading.Event()
+
+        async def run():
+            async with websockets.serve(self._talk, sock=listener, ssl=tls, close_timeout=0.1):
+                await asyncio.to_thread(stopped.wait)
+        thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)
+        thread.start()
+        rig.callback(thread.join, 10)
+        rig.callback(stopped.set)
+
+    async def _talk(self, connection):
+        self.requests.append((connection.path, connection.request_headers))
+        with contextlib.suppress(websockets.ConnectionClosed):
+            await connection.send("hello 42")
+            async for message in connection:
+                await (await connection.ping())
+                await connection.send(["echo ", message])
+        await connection.wait_closed()
+        self.close_codes.append(connection.close_code)
