@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -166,9 +167,7 @@ class Server::Impl {
     Warn("cannot accept a connection", "every allowed connection is busy");
     if (!services_.gate || !services_.gate->policy()->tls) {
       ResponseEncoder refusal(ErrorResponse(503, "Too many connections"), {.keep_alive = false});
-      const std::string bytes = refusal.Next();
-      recv(descriptor, nullptr, kMaxRequestHeadBytes, MSG_TRUNC);
-      send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+      SendLastWords(descriptor, refusal.Next());
     }
     close(descriptor);
   }

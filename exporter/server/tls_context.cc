@@ -1,7 +1,6 @@
 #include "exporter/server/tls_context.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
@@ -13,12 +12,12 @@
 #include "base/ip_address.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "prober/net/certificates.h"
 
 namespace sloprobe::exporter {
 namespace {
 
 using AllowedNames = std::vector<std::string>;
-using OwnedCertificate = std::unique_ptr<X509, decltype(&X509_free)>;
 
 absl::Status UnusableMaterial(std::string_view key, const config::Material& material,
                               std::string_view problem) {
@@ -26,35 +25,15 @@ absl::Status UnusableMaterial(std::string_view key, const config::Material& mate
   return Invalid("{}_file: {}: {}", key, material.file, problem);
 }
 
-auto PemReader(const config::Material& material) {
-  const std::string& pem = material.value.Reveal();
-  return std::unique_ptr<BIO, decltype(&BIO_free)>(
-      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), &BIO_free);
-}
-
-// Keeps OpenSSL from asking the terminal for the password of an encrypted key.
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
-
-std::vector<OwnedCertificate> ReadPemCertificates(const config::Material& material) {
-  const auto reader = PemReader(material);
-  std::vector<OwnedCertificate> certificates;
-  while (X509* certificate = PEM_read_bio_X509(reader.get(), nullptr, NoPassphrase, nullptr)) {
-    certificates.emplace_back(certificate, &X509_free);
-  }
-  return certificates;
-}
-
 absl::Status UseServerIdentity(const config::WebTls& tls, SSL_CTX* context) {
-  const auto chain = ReadPemCertificates(tls.cert);
+  const auto chain = prober::ReadPemCertificates(tls.cert.value.Reveal());
   if (chain.empty()) return UnusableMaterial("cert", tls.cert, "holds no PEM certificate");
   if (SSL_CTX_use_certificate(context, chain.front().get()) != 1) {
     return UnusableMaterial("cert", tls.cert, "is too weak for this system's OpenSSL");
   }
   for (size_t i = 1; i < chain.size(); ++i) SSL_CTX_add1_chain_cert(context, chain[i].get());
 
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-      PEM_read_bio_PrivateKey(PemReader(tls.key).get(), nullptr, NoPassphrase, nullptr),
-      &EVP_PKEY_free);
+  const auto key = prober::ReadPemKey(tls.key.value.Reveal());
   if (!key) return UnusableMaterial("key", tls.key, "holds no unencrypted PEM private key");
   if (SSL_CTX_use_PrivateKey(context, key.get()) != 1 || SSL_CTX_check_private_key(context) != 1) {
     return UnusableMaterial("key", tls.key, "is not the key of the certificate");
@@ -122,13 +101,13 @@ absl::Status UseClientAuth(const config::WebTls& tls, SSL_CTX* context) {
     return absl::OkStatus();
   }
 
-  const auto authorities = ReadPemCertificates(tls.client_ca);
+  const auto authorities = prober::ReadPemCertificates(tls.client_ca.value.Reveal());
   if (authorities.empty()) {
     return UnusableMaterial("client_ca", tls.client_ca, "holds no PEM certificate");
   }
   X509_STORE* store = SSL_CTX_get_cert_store(context);
   X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);  // An intermediate may be the anchor.
-  for (const OwnedCertificate& authority : authorities) {
+  for (const auto& authority : authorities) {
     X509_STORE_add_cert(store, authority.get());
     SSL_CTX_add_client_CA(context, authority.get());
   }

@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
+#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -18,6 +19,13 @@ Transport::Result SocketResult(ssize_t returned) {
 }
 
 }  // namespace
+
+void SendLastWords(int descriptor, std::string_view bytes) {
+  // Closing with a request unread would reset the connection, which may lose the answer.
+  std::array<char, 16 << 10> unread;
+  recv(descriptor, unread.data(), unread.size(), 0);
+  send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+}
 
 Transport::Transport(int descriptor, SSL_CTX* tls)
     : descriptor_(descriptor), secure_(tls != nullptr), ssl_(secure_ ? SSL_new(tls) : nullptr) {
@@ -67,10 +75,7 @@ Transport::Result Transport::TlsResult(int returned, size_t bytes) {
   if (error == SSL_ERROR_ZERO_RETURN) return {kEnded};
   tls_over_ = true;
   if (ERR_GET_REASON(ERR_peek_error()) == SSL_R_HTTP_REQUEST) {
-    constexpr std::string_view kHint = "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks HTTPS.\n";
-    // Closing with bytes unread would reset the connection, and lose the hint.
-    recv(descriptor_, nullptr, 1 << 16, MSG_TRUNC);
-    send(descriptor_, kHint.data(), kHint.size(), MSG_NOSIGNAL);
+    SendLastWords(descriptor_, "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks HTTPS.\n");
   }
   return {kFailed};
 }

@@ -9,6 +9,9 @@
 
 namespace sloprobe::exporter {
 
+// Tries once to send `bytes`, unencrypted, on a socket that is about to be closed.
+void SendLastWords(int descriptor, std::string_view bytes);
+
 // The bytes of one accepted socket, plain or through TLS. It never blocks.
 class Transport {
  public:

@@ -110,6 +110,20 @@ void OpenSslFree::operator()(X509* certificate) const { X509_free(certificate); 
 void OpenSslFree::operator()(X509_NAME* name) const { X509_NAME_free(name); }
 void OpenSslFree::operator()(X509_STORE* store) const { X509_STORE_free(store); }
 
+std::vector<OpenSslPtr<X509>> ReadPemCertificates(std::string_view pem) {
+  const OpenSslPtr<BIO> reader = MemoryBio(pem);
+  std::vector<OpenSslPtr<X509>> certificates;
+  while (X509* certificate = PEM_read_bio_X509(reader.get(), nullptr, NoPassphrase, nullptr)) {
+    certificates.emplace_back(certificate);
+  }
+  return certificates;
+}
+
+OpenSslPtr<EVP_PKEY> ReadPemKey(std::string_view pem) {
+  return OpenSslPtr<EVP_PKEY>(
+      PEM_read_bio_PrivateKey(MemoryBio(pem).get(), nullptr, NoPassphrase, nullptr));
+}
+
 TrustStore::TrustStore() : store_(X509_STORE_new()) {}
 
 size_t TrustStore::Add(std::string_view pem) {
@@ -200,13 +214,9 @@ absl::StatusOr<std::shared_ptr<const Identity>> CertificateCache::ClientIdentity
   const std::string_view cert_place = PlaceOf(cert, "tls_config.cert");
   const std::string_view key_place = PlaceOf(key, "tls_config.key");
   auto identity = std::make_shared<Identity>();
-  const OpenSslPtr<BIO> chain = MemoryBio(TextOf(cert, *cert_file));
-  while (X509* certificate = PEM_read_bio_X509(chain.get(), nullptr, NoPassphrase, nullptr)) {
-    identity->chain.emplace_back(certificate);
-  }
+  identity->chain = ReadPemCertificates(TextOf(cert, *cert_file));
   if (identity->chain.empty()) return Invalid("{} holds no PEM certificate", cert_place);
-  identity->key.reset(PEM_read_bio_PrivateKey(MemoryBio(TextOf(key, *key_file)).get(), nullptr,
-                                              NoPassphrase, nullptr));
+  identity->key = ReadPemKey(TextOf(key, *key_file));
   if (!identity->key) return Invalid("{} holds no unencrypted PEM private key", key_place);
   if (X509_check_private_key(identity->chain.front().get(), identity->key.get()) != 1) {
     return Invalid("{} is not the key of {}", key_place, cert_place);

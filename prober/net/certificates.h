@@ -28,6 +28,11 @@ struct OpenSslFree {
 template <typename T>
 using OpenSslPtr = std::unique_ptr<T, OpenSslFree>;
 
+// Empty if `pem` holds none.
+std::vector<OpenSslPtr<X509>> ReadPemCertificates(std::string_view pem);
+// Null unless `pem` holds an unencrypted private key.
+OpenSslPtr<EVP_PKEY> ReadPemKey(std::string_view pem);
+
 // A set of trusted certificates. Decoding a whole bundle would hold up the loop for tens of
 // milliseconds, so each is decoded when a peer first names it. For one thread.
 class TrustStore {
