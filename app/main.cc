@@ -9,7 +9,6 @@
 #include "app/report_command.h"
 #include "app/rules_command.h"
 #include "app/serve_command.h"
-#include "app/serve_command.h"
 
 namespace sloprobe::app {
 namespace {
@@ -32,9 +31,8 @@ int Run(const Flags& flags) {
       return RunImport(flags);
     case Command::kRules:
       return RunRules(flags);
-    default:
-      return Fail(absl::UnimplementedError("this build lacks that command"));
   }
+  return kExitMisuse;
 }
 
 }  // namespace

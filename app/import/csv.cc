@@ -176,7 +176,8 @@ class SampleReader {
     if (read_.empty()) return Invalid("it has a header but no rows");
     SamplesByName all;
     for (auto& [name, numbered] : read_) {
-      std::ranges::stable_sort(numbered, {}, [](const auto& entry) { return entry.sample.time; });
+      std::ranges::sort(numbered, {},
+                        [](const auto& entry) { return std::pair(entry.sample.time, entry.row); });
       std::vector<Sample>& samples = all[name];
       for (size_t i = 0; i < numbered.size(); ++i) {
         const Sample& sample = numbered[i].sample;

@@ -66,7 +66,7 @@ void Importer::Fill(const NameMatch& match, std::span<const std::vector<slo::Pas
     imported_.push_back(std::move(imported));
   } else {
     refused_.push_back({.source = match.source,
-                        .problem = "it takes two results to tell how long each stands for"});
+                        .problem = "it has under two results, so no gap to weigh them by"});
   }
 }
 

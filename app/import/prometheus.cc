@@ -147,7 +147,7 @@ absl::StatusOr<PrometheusReader::PointsBySeries> PrometheusReader::ReadPages(
     end = page.from;
   }
   for (auto& [labels, series] : points) {
-    std::ranges::stable_sort(series, {}, &Point::time);
+    std::ranges::sort(series, {}, &Point::time);
     series.erase(std::ranges::unique(series, {}, &Point::time).begin(), series.end());
   }
   return points;

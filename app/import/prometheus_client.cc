@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 #include <utility>
 
 #include "base/file.h"
@@ -62,7 +64,18 @@ class PrometheusConnection {
     return SetCredentials(flags);
   }
 
+  // One busy moment should not undo a long import.
   absl::StatusOr<HttpAnswer> Get(const std::string& path) {
+    for (int attempt = 1;; ++attempt) {
+      absl::StatusOr<HttpAnswer> answer = GetOnce(path);
+      const int status = answer.ok() ? answer->status : 0;
+      if (attempt == 3 || (status != 429 && status != 502 && status != 503)) return answer;
+      std::this_thread::sleep_for(std::chrono::seconds(attempt));
+    }
+  }
+
+ private:
+  absl::StatusOr<HttpAnswer> GetOnce(const std::string& path) {
     HttpAnswer answer;
     Set(CURLOPT_URL, (base_ + path).c_str());
     Set(CURLOPT_WRITEDATA, &answer.body);
@@ -77,7 +90,6 @@ class PrometheusConnection {
     return answer;
   }
 
- private:
   template <typename Value>
   void Set(CURLoption option, Value value) {
     curl_easy_setopt(easy_, option, value);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -60,8 +59,8 @@ absl::StatusOr<Replicas> RankReplicas(const SamplesBySeries& all) {
     }
     if (!replica.probes.empty()) replicas.push_back(std::move(replica));
   }
-  std::ranges::stable_sort(replicas, std::greater(), [](const Replica& replica) {
-    return replica.ledger.Weigh(slo::kAllTime).total();
+  std::ranges::sort(replicas, {}, [](const Replica& replica) {
+    return std::pair(-replica.ledger.Weigh(slo::kAllTime).total(), replica.labels);
   });
 
   bool agree = true;

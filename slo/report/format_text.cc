@@ -116,7 +116,8 @@ std::vector<const Item*> Foremost(const std::vector<Item>& items, Rank rank, Rep
   std::vector<const Item*> chosen;
   chosen.reserve(items.size());
   for (const Item& item : items) chosen.push_back(&item);
-  std::ranges::stable_sort(chosen, std::greater(), rank);
+  std::ranges::sort(chosen, std::greater(),
+                    [&](const Item* item) { return std::pair(std::invoke(rank, item), item); });
   chosen.resize(std::min(chosen.size(), kMostListedForOneSlo));
   std::ranges::sort(chosen);
   part.left_out += items.size() - chosen.size();

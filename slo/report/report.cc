@@ -71,7 +71,8 @@ absl::Status CheckKnown(const std::string& name, const std::set<std::string>& kn
 
 // Missed, then met, then those with no verdict; and within each, by the budget that is left.
 auto Badness(const SloReport& slo) {
-  return std::tuple(!slo.met.has_value(), slo.met.value_or(true), slo.budget_remaining);
+  return std::tuple(!slo.met.has_value(), slo.met.value_or(true), slo.budget_remaining,
+                    std::string_view(slo.target), slo.indicator);
 }
 
 }  // namespace
@@ -112,7 +113,7 @@ absl::StatusOr<Report> MakeReport(const Archive& archive, const Rulebook& rulebo
       }
     }
   }
-  std::ranges::stable_sort(report.slos, {}, Badness);
+  std::ranges::sort(report.slos, {}, Badness);
   return report;
 }
 

@@ -129,6 +129,7 @@ def test_sends_credentials_and_survives_a_failure_midway(rig, prometheus):
     bearer = ("--prometheus.bearer-token-file", rig.write("token", "token-1\n"))
     assert "HTTP 401: give credentials" in store.run(*command, code=1).stderr
     assert "HTTP 503" in store.run(*command, *bearer, code=1).stderr
+    assert sum(broken in request.path for request in proxy.requests) == 3
     assert not store.path.exists()
 
     broken = "nothing"
