@@ -20,7 +20,8 @@ constexpr size_t kMostSuggestions = 20;
 
 bool LooksLikeUrl(std::string_view name) {
   return name.find("://") != std::string_view::npos ||
-         (name.find_first_of(":/?") != std::string_view::npos && name.find(' ') == name.npos);
+         (name.find_first_of(":/?") != std::string_view::npos &&
+          name.find(' ') == std::string_view::npos);
 }
 
 // One spelling for the URLs that ask for the same thing. It keeps the query's values.

@@ -56,7 +56,8 @@ class PrometheusConnection {
     Set(CURLOPT_WRITEFUNCTION, &Append);
     SetRoots(flags.ca_file);
     for (const std::string& header : flags.headers) {
-      if (header.find(':') == std::string::npos || header.find_first_of("\r\n") != header.npos) {
+      if (header.find(':') == std::string::npos ||
+          header.find_first_of("\r\n") != std::string::npos) {
         return Invalid("--prometheus.header takes one line of the form \"Name: value\"");
       }
       AddHeader(header);
@@ -141,7 +142,7 @@ class PrometheusConnection {
 
 absl::StatusOr<HttpGet> ConnectToPrometheus(const PrometheusFlags& flags) {
   const auto connection = std::make_shared<PrometheusConnection>();
-  if (const absl::Status status = connection->Configure(flags); !status.ok()) return status;
+  if (absl::Status status = connection->Configure(flags); !status.ok()) return status;
   return HttpGet([connection](const std::string& path) { return connection->Get(path); });
 }
 

@@ -68,7 +68,7 @@ absl::StatusOr<Replicas> RankReplicas(const SamplesBySeries& all) {
     for (Replica& b : replicas) {
       const std::optional<WallTime> denial = &a == &b ? std::nullopt : FirstDenial(a, b);
       if (!denial) continue;
-      if (const absl::Status status = CheckSameProbe(a, b, *denial); !status.ok()) return status;
+      if (absl::Status status = CheckSameProbe(a, b, *denial); !status.ok()) return status;
       agree = false;
     }
   }

@@ -100,7 +100,7 @@ absl::StatusOr<Report> MakeReport(const Archive& archive, const Rulebook& rulebo
     if (!only.empty() || in_span.total() > Millis(0)) names.insert(history->name());
   }
   for (const std::string& name : only) {
-    if (const absl::Status status = CheckKnown(name, names); !status.ok()) return status;
+    if (absl::Status status = CheckKnown(name, names); !status.ok()) return status;
   }
   if (!only.empty()) names = {only.begin(), only.end()};
 

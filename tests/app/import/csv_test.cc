@@ -37,17 +37,18 @@ TEST(Csv, ReadsFilesAsSpreadsheetsSaveThem) {
   const std::string latin1 =
       "time\ttarget\tsuccess\tduration_seconds\r\n"
       "1793743200\tcaf\xE9\t1\t0.25\r\n1793743260\tcaf\xE9\t0\r\n";
-  const std::vector<std::string> files = {
+  const std::string plain =
       "time,target,success,duration_seconds\n"
-      "2026-11-03T22:00:00Z,café,1,0.25\n2026-11-03T22:01:00Z,café,0,",
+      "2026-11-03T22:00:00Z,café,1,0.25\n2026-11-03T22:01:00Z,café,0,";
+  const std::string european =
       "\xEF\xBB\xBF"
       "Probes, November;;;\r\n;;;\r\n Success ;TIME;Duration (seconds);Target;Note\r\n"
       "FALSE;1793743260;n/a; café ;\"a;\r\n\"\"b\"\"\"\r\n;;;\r\n\r\n"
-      "TRUE;1793743200;0,25;\"café\"\r\n",
+      "TRUE;1793743200;0,25;\"café\"\r\n";
+  const std::string joined =
       "sep=,\rtime,target,success,duration_seconds,,\r1793743200,café,1.0,\"0,25\",,\r"
-      "time,target,success,duration_seconds,,\r1793743260,café,no\r1793743260,café,no\r",
-      latin1, InUtf16(latin1)};
-  for (const std::string& file : files) {
+      "time,target,success,duration_seconds,,\r1793743260,café,no\r1793743260,café,no\r";
+  for (const std::string& file : {plain, european, joined, latin1, InUtf16(latin1)}) {
     EXPECT_EQ(CsvSummary(file), "café 22:00 true 250;café 22:01 false -1;") << file;
   }
 }
@@ -63,7 +64,7 @@ TEST(Csv, AnErrorNamesTheRowAndTheCause) {
       {head + "03/11/2026 22:00,a,1", "row 4: time: \"03/11/2026 22:00\" is ambiguous"},
       {head + "2027-01-01T00:00:00Z,a,1", "row 4: time: 2027-01-01T00:00:00Z has not come yet"},
       {head + "1793743260,,1", "row 4: target: it is empty"},
-      {head + "1793743260,a\x1b[0m,1", "row 4: target: \"a\\u001b[0m\" holds a control"},
+      {head + "1793743260,a\x1b[0m,1", R"(row 4: target: "a\u001b[0m" holds a control)"},
       {head + "1793743260,a,0.5", "row 4: success: \"0.5\" is not"},
       {head + "1793743260,a", "row 4: success: \"\" is not"},
       {head + "1793743260,a,1,-1", "row 4: duration_seconds:"},

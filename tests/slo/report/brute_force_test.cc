@@ -78,6 +78,7 @@ class World {
                   tally.good * 1'000'000'000 >= counted * slo.objective.parts_per_billion);
       }
       std::vector<TimeRange> outages;
+      outages.reserve(slo.outages.size());
       for (const ReportedOutage& reported : slo.outages) outages.push_back(reported.outage.range());
       EXPECT_EQ(outages, FindOutages(report.span.range));
     }
