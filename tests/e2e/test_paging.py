@@ -1,6 +1,7 @@
 """From a failing target to a pager, through real Prometheus and Alertmanager."""
 
 import json
+import time
 from signal import SIGKILL
 
 from rig.alertmanager import Alertmanager
@@ -40,6 +41,7 @@ def test_two_replicas_give_one_page_that_outlasts_their_restart_and_then_resolve
     assert alert["annotations"]["runbook_url"] == "https://wiki.test/checkout"
     assert 99 < float(alert["annotations"]["budget_remaining"].rstrip("%")) < 100
 
+    prometheus.wait_for_rows(f"min(sloprobe_store_last_write_timestamp_seconds) > {time.time()}")
     for replica in replicas:
         replica.process.stop(SIGKILL)
     prometheus.wait_for_rows("max(max_over_time(up[4s])) == 0")

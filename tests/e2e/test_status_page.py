@@ -1,6 +1,7 @@
 """The status page in a real browser, its API and the badges, under a route prefix."""
 
 import datetime
+import json
 import re
 import time
 from urllib.parse import quote, urlencode
@@ -156,6 +157,15 @@ def test_users_text_stays_text_and_secrets_stay_out(server, browser):
         assert not any(secret in browser.driver.page_source for secret in ("hunter2", "s3cret"))
     browser.click_link("note=")
     browser.wait_for_texts(".name", [HOSTILE])
+
+
+def test_skipped_targets_are_listed_with_their_cause(server, browser):
+    # Only Kubernetes makes any, and test_kubernetes.py checks that the API has them.
+    page = {**server.get("/api/v1/targets").json(), "skipped": [{"name": "a/b", "why": HOSTILE}]}
+    browser.open(server.url)
+    assert browser.evaluate(f"""import("./static/list.js").then(({{ render }}) =>
+        [...render({json.dumps(page)}).content.at(-1).querySelectorAll("h2, td")]
+            .map((node) => node.textContent))""") == ["Not probed: 1 target", "a/b", HOSTILE]
 
 
 def test_both_themes_fit_a_phone(server, browser):
