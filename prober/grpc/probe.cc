@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "prober/grpc/health.h"
+#include "prober/grpc/relay.h"
 #include "prober/http/request.h"
 #include "prober/net/transfer.h"
 #include "prober/net/url.h"
@@ -37,7 +38,8 @@ class HealthCheck final : public Probe, private Transfer::Listener {
       : context_(context),
         module_(module),
         details_(context.result().details.emplace<GrpcDetails>()),
-        request_body_(EncodeHealthRequest(module.service)) {}
+        request_body_(EncodeHealthRequest(module.service)),
+        relay_(context, [this](const Fault& fault) { OnRelayFault(fault); }) {}
 
   void Start() override {
     absl::StatusOr<Url> url = HealthCheckUrl(module_, context_.request().target.Reveal());
@@ -46,27 +48,34 @@ class HealthCheck final : public Probe, private Transfer::Listener {
       return;
     }
     url_ = *std::move(url);
-    context_.Resolve(url_.host, module_.address,
-                     [this](const IpAddress& address) { Call(address); });
+    context_.Resolve(url_.host, module_.address, [this](const IpAddress& address) {
+      const SocketAddress server{address, context_.PortOr(url_.port())};
+      called_ = SystemClock().Steady();
+      details_.called = true;
+      details_.status_code = static_cast<int>(absl::StatusCode::kUnavailable);
+      relay_.Connect(server,
+                     [this, server](std::string socket) { Call(server, std::move(socket)); });
+    });
   }
 
   std::string OnDeadline() override {
-    if (!transfer_) return "starting the call";
+    if (!details_.called) return "resolving";
     RecordCall();
     details_.status_code = static_cast<int>(absl::StatusCode::kDeadlineExceeded);
-    return std::string(transfer_->Activity());
+    return std::string(transfer_ ? transfer_->Activity() : "connecting");
   }
 
  private:
   static constexpr size_t kMaxResponseBytes = 64 << 10;
 
-  void Call(const IpAddress& address) {
+  void Call(const SocketAddress& server, std::string socket) {
     TransferRequest request{
-        .url = fmt::format("{}://{}{}", url_.scheme, address.WithPort(context_.PortOr(url_.port())),
+        .url = fmt::format("{}://{}{}", url_.scheme, server.address.WithPort(server.port),
                            url_.path_and_query),
         .method = "POST",
         .body = request_body_,
-        .version = HttpVersion::kHttp2Only};
+        .version = HttpVersion::kHttp2Only,
+        .abstract_socket = std::move(socket)};
     if (!AddHeaders(request.headers)) return;
     if (url_.secure()) {
       request.tls =
@@ -74,7 +83,6 @@ class HealthCheck final : public Probe, private Transfer::Listener {
       if (!request.tls) return;
     }
     context_.Log("checking the health of the service {}", Quote(module_.service));
-    called_ = SystemClock().Steady();
     Transfer::Listener& listener = *this;
     transfer_.emplace(context_.network().curl, std::move(request), listener).Start();
   }
@@ -116,6 +124,7 @@ class HealthCheck final : public Probe, private Transfer::Listener {
   }
 
   void OnEnd(std::optional<Fault> fault) override {
+    if (context_.ended()) return;
     RecordCall();
     const ResponseHead* head = transfer_->head();
     // A server may reset the stream once it has given its status.
@@ -159,6 +168,7 @@ class HealthCheck final : public Probe, private Transfer::Listener {
                {FailureReason::kProtocol, "the response is not one health check message"});
       return;
     }
+    details_.status_code = 0;
     details_.ssl = url_.secure();
     if (details_.serving_status == kGrpcServing) {
       context_.Succeed();
@@ -168,10 +178,16 @@ class HealthCheck final : public Probe, private Transfer::Listener {
     }
   }
 
+  void OnRelayFault(const Fault& fault) {
+    RecordCall();
+    FailCall(
+        relay_.overflowed() ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kUnavailable,
+        fault);
+  }
+
   void RecordCall() {
-    details_.called = true;
     context_.result().phases.Add(Phase::kCheck, SystemClock().Steady() - called_);
-    if (transfer_->tls()) context_.RecordTls(*transfer_->tls());
+    if (transfer_ && transfer_->tls()) context_.RecordTls(*transfer_->tls());
   }
 
   void FailCall(absl::StatusCode code, const Fault& fault) {
@@ -186,6 +202,7 @@ class HealthCheck final : public Probe, private Transfer::Listener {
   std::string request_body_;
   std::string response_body_;
   SteadyTime called_;
+  Relay relay_;
   std::optional<Transfer> transfer_;
 };
 

@@ -110,6 +110,8 @@ bool Transfer::SetOptions() {
   }
   set(CURLOPT_ERRORBUFFER, curl_error_.data());
   set(CURLOPT_URL, request_.url.c_str());
+  set(CURLOPT_ABSTRACT_UNIX_SOCKET,
+      request_.abstract_socket.empty() ? nullptr : request_.abstract_socket.c_str());
   set(CURLOPT_HTTP_VERSION, CurlVersion(request_.version));
 
   request_.headers.Suppress("Accept");

@@ -45,6 +45,7 @@ struct TransferRequest {
   HttpVersion version = HttpVersion::kHttp2IfOffered;
   std::shared_ptr<TlsSession> tls;  // Needed for https.
   std::unique_ptr<ProxyRoute> proxy;
+  std::string abstract_socket;  // If not empty, connect to this unix socket and not to the host.
 };
 
 // One HTTP request and its response, on a new connection. It follows no redirect, decodes nothing

@@ -1,6 +1,7 @@
 #include "prober/stream/socket.h"
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -11,7 +12,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "prober/net/fault.h"
 
 namespace sloprobe::prober {
 namespace {
@@ -38,6 +38,16 @@ int FamilyOf(const IpAddress& address) { return address.is_v4() ? AF_INET : AF_I
 
 bool Socket::Open(int family, int type, int protocol) {
   descriptor_ = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol);
+  if (descriptor_ < 0) return false;
+  const int on = 1;
+  if (type == SOCK_STREAM && family != AF_UNIX) {
+    setsockopt(descriptor_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  }
+  return true;
+}
+
+bool Socket::Accept(const Socket& listener) {
+  descriptor_ = accept4(listener.descriptor_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
   return descriptor_ >= 0;
 }
 
@@ -86,6 +96,15 @@ bool Socket::ConnectUnix(std::string_view path) {
     context_.Fail(Fault::FromErrno(FailureReason::kConnect, "cannot connect", error));
   }
   return false;
+}
+
+std::optional<Fault> Socket::ConnectionFault(const std::string& peer) const {
+  int error = 0;
+  socklen_t size = sizeof error;
+  getsockopt(descriptor_, SOL_SOCKET, SO_ERROR, &error, &size);
+  // The last two mean that the peer accepted and has hung up since, as many do to a bare check.
+  if (error == 0 || error == ECONNRESET || error == EPIPE) return std::nullopt;
+  return Fault::FromErrno(FailureReason::kConnect, "cannot connect to " + peer, error);
 }
 
 void Socket::Await(Event event, std::function<void()> then) {

@@ -4,11 +4,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/ip_address.h"
 #include "prober/context.h"
 #include "prober/net/event_loop.h"
+#include "prober/net/fault.h"
 #include "prober/prober.h"
 
 namespace sloprobe::prober {
@@ -26,6 +28,8 @@ class Socket {
 
   // As socket(2). On failure it sets errno and leaves the probe running.
   [[nodiscard]] bool Open(int family, int type, int protocol = 0);
+  // Becomes the next connection to `listener`. It fails as Open does.
+  [[nodiscard]] bool Accept(const Socket& listener);
   // Drops the callback of Await.
   void Close();
   int descriptor() const { return descriptor_; }
@@ -34,6 +38,8 @@ class Socket {
   [[nodiscard]] bool Connect(const SocketAddress& peer, const std::optional<IpAddress>& source);
   // A path that starts with "@" is in the abstract namespace.
   [[nodiscard]] bool ConnectUnix(std::string_view path);
+  // Once the socket is writable: why it did not connect to `peer`, if it did not.
+  std::optional<Fault> ConnectionFault(const std::string& peer) const;
 
   // Runs `then` once, in a later turn of the loop, so that a peer that is always ready cannot keep
   // the loop to itself. It does not run if the probe has ended.

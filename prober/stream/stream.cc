@@ -1,7 +1,5 @@
 #include "prober/stream/stream.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
@@ -52,8 +50,6 @@ void Stream::Connect(Transport transport, const SocketAddress& peer,
   peer_ = peer.address.WithPort(peer.port);
   datagrams_ = transport == Transport::kUdp;
   if (!Open(FamilyOf(peer.address), datagrams_ ? SOCK_DGRAM : SOCK_STREAM)) return;
-  const int on = 1;
-  if (!datagrams_) setsockopt(socket_.descriptor(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   if (socket_.Connect(peer, source)) AwaitConnection(started, std::move(then));
 }
 
@@ -68,12 +64,8 @@ void Stream::ConnectUnix(std::string_view path, Then then) {
 void Stream::AwaitConnection(SteadyTime started, Then then) {
   connecting_ = true;
   socket_.Await(Socket::Event::kWritable, [this, started, then = std::move(then)] {
-    int error = 0;
-    socklen_t size = sizeof error;
-    getsockopt(socket_.descriptor(), SOL_SOCKET, SO_ERROR, &error, &size);
-    // These two mean that the peer accepted and has hung up since, as many do to a bare check.
-    if (error != 0 && error != ECONNRESET && error != EPIPE) {
-      context_.Fail(Fault::FromErrno(FailureReason::kConnect, "cannot connect to " + peer_, error));
+    if (const std::optional<Fault> fault = socket_.ConnectionFault(peer_)) {
+      context_.Fail(*fault);
       return;
     }
     connecting_ = false;
