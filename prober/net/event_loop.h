@@ -10,7 +10,7 @@
 #include "base/loop.h"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming): Asio's name.
 }  // namespace boost::asio
 
 namespace sloprobe::prober {
