@@ -1,6 +1,7 @@
 #include "slo/alert.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "slo/calendar.h"
@@ -8,20 +9,50 @@
 namespace sloprobe::slo {
 namespace {
 
-// The times at which one rule fired, over `runs`. The last may be endless.
-std::vector<TimeRange> FiringTimes(const AlertRule& rule, const LedgerView& probes,
+// Stepping through fewer probes than this is quicker than looking for a way past them.
+constexpr int64_t kShortestSkip = 8;
+
+// The good and bad probes before `end`.
+std::vector<ProbeRun> CountedRuns(const LedgerView& probes, WallTime end) {
+  std::vector<ProbeRun> counted;
+  for (const TimeRange& range : Subtract({kAllTime.from, end}, probes.excluded())) {
+    const std::vector<ProbeRun> runs = probes.ledger().Runs(range);
+    counted.insert(counted.end(), runs.begin(), runs.end());
+  }
+  return counted;
+}
+
+// The last probe of `run`, from `time` on, at which each of `windows` weighs what it does at `time`
+// because it loses a probe just like the one that it gains.
+WallTime SteadyUntil(WallTime time, const ProbeRun& run, std::span<const ProbeRun> runs,
+                     std::span<const Millis> windows) {
+  WallTime until = run.last();
+  if (until - time < kShortestSkip * run.interval) return time;
+  for (const Millis window : windows) {
+    const ProbeRun& leaving = *std::ranges::upper_bound(runs, time - window, {}, &ProbeRun::last);
+    if (leaving.good != run.good || leaving.interval != run.interval ||
+        leaving.start > time - window + run.interval) {
+      return time;
+    }
+    until = std::min(until, leaving.last() + window);
+  }
+  return until - (until - time) % run.interval;
+}
+
+// The times at which `rule`, which has `windows`, fired over `runs`. The last may be endless.
+std::vector<TimeRange> FiringTimes(const AlertRule& rule, std::span<const Millis> windows,
                                    std::span<const ProbeRun> runs) {
   std::vector<TimeRange> times;
   AlertState state;
   for (const ProbeRun& run : runs) {
     for (WallTime time = run.start; time < run.end(); time += run.interval) {
-      if (probes.Excludes(time)) continue;
       const bool was_firing = state.firing;
       state = rule.Step(state, time);
       if (state.firing && !was_firing) times.push_back({time, kAllTime.to});
       if (!state.firing && was_firing) times.back().to = time;
       if (run.good && !state.firing && rule.Quiet(time)) break;
-      if (!run.good && state.firing && rule.Saturated(time)) break;
+      // Failures add up to `min_failures` even while the weights stand still.
+      if (run.good || state.firing) time = SteadyUntil(time, run, runs, windows);
     }
   }
   return times;
@@ -143,11 +174,12 @@ AlertState AlertRule::StepDamped(AlertState state, WallTime now) const {
 
 std::vector<AlertSpan> ReplayAlerts(const Policy& policy, Objective objective,
                                     const LedgerView& probes, TimeRange range) {
-  const std::vector<ProbeRun> runs = probes.ledger().Runs({kAllTime.from, range.to});
+  const std::vector<ProbeRun> runs = CountedRuns(probes, range.to);
   std::vector<AlertSpan> spans;
   for (const Severity severity : kSeverities) {
     const AlertRule rule(policy, objective, severity, probes);
-    for (const TimeRange& firing : FiringTimes(rule, probes, runs)) {
+    const std::vector<Millis> windows = TierWindows(policy, severity);
+    for (const TimeRange& firing : FiringTimes(rule, windows, runs)) {
       for (const TimeRange& shown : Subtract(firing, probes.excluded())) {
         if (shown.Within(range).empty()) continue;
         spans.push_back({severity, shown.from});

@@ -170,12 +170,18 @@ TEST(Alert, TiersLongerThanTheWindowAreDropped) {
   EXPECT_THAT(target.Availability().alert, testing::ElementsAre(false, false));
 }
 
-TEST(Alert, AReplayThatSkipsQuietStretchesEqualsTheLiveAlerts) {
+TEST(Alert, AReplayThatSkipsSteadyStretchesEqualsTheLiveAlerts) {
   int firings = 0;
-  for (int seed = 0; seed < 8; ++seed) {
+  for (int seed = 0; seed < 16; ++seed) {
     Dice dice(seed);
-    const Policy policy = {.objective = {dice.OneOf<int64_t>({980'000'000, 999'000'000})},
-                           .alerts = {.style = seed % 2 ? Style::kWorkbook : Style::kDamped}};
+    Policy policy = {.objective = {dice.OneOf<int64_t>({980'000'000, 999'000'000})},
+                     .alerts = {.style = seed % 2 ? Style::kWorkbook : Style::kDamped}};
+    if (seed >= 4) {
+      // Windows that are short beside the stretches, and no multiples of an interval.
+      policy.alerts.tiers = {{Severity::kPage, 45s, 4min + 1ms, 10'000},
+                             {Severity::kPage, 2min, 11min, 4'000},
+                             {Severity::kTicket, 7min + 3s, 40min, 1'000}};
+    }
     History history("t");
     history.Configure(RulesOf(policy), {});
     Firings live;
