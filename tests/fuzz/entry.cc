@@ -1,0 +1,57 @@
+// libFuzzer's entry points. The first argument is --SUBJECT, which libFuzzer ignores.
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#include "tests/fuzz/subjects.h"
+
+namespace sloprobe::fuzz {
+namespace {
+
+struct Subject {
+  std::string_view flag;
+  void (*run)(std::string_view input);
+};
+
+constexpr std::array<Subject, 8> kSubjects = {{{"--config", FuzzConfig},
+                                               {"--duration", FuzzDuration},
+                                               {"--target", FuzzTarget},
+                                               {"--cel", FuzzCel},
+                                               {"--csv", FuzzCsv},
+                                               {"--grpc", FuzzGrpc},
+                                               {"--watch", FuzzWatch},
+                                               {"--ledger", FuzzLedger}}};
+
+const Subject* chosen = nullptr;
+
+void Choose(std::string_view flag) {
+  for (const Subject& subject : kSubjects) {
+    if (subject.flag == flag) chosen = &subject;
+  }
+  Require(chosen != nullptr, "the first argument names a subject, such as --config");
+}
+
+}  // namespace
+
+void Require(bool holds, std::string_view promise) {
+  if (holds) return;
+  fmt::print(stderr, "broken promise: {}\n", promise);
+  std::abort();
+}
+
+}  // namespace sloprobe::fuzz
+
+// NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer declares it so.
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  sloprobe::fuzz::Choose(*argc > 1 ? (*argv)[1] : "");
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  sloprobe::fuzz::chosen->run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

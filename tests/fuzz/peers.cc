@@ -1,0 +1,51 @@
+// What other programs send.
+
+#include <algorithm>
+#include <string>
+#include <variant>
+
+#include "app/import/csv.h"
+#include "config/load.h"
+#include "monitor/discovery/annotations.h"
+#include "monitor/discovery/decode.h"
+#include "prober/grpc/health.h"
+#include "tests/fuzz/subjects.h"
+
+namespace sloprobe::fuzz {
+
+void FuzzCsv(std::string_view input) {
+  const slo::MomentStyle style = {absl::UTCTimeZone(),
+                                  static_cast<slo::DateOrder>(input.size() % 3)};
+  const auto samples = app::ReadCsv(std::string(input), style, *ParseTime("2027-01-01T00:00:00Z"));
+  if (!samples.ok()) return;
+  for (const auto& [name, rows] : *samples) {
+    Require(std::ranges::is_sorted(rows, {}, &app::Sample::time), "a target's rows are in order");
+  }
+}
+
+void FuzzGrpc(std::string_view input) {
+  if (const std::optional<int> status = prober::DecodeHealthResponse(input)) {
+    Require(!prober::ServingStatusName(*status).empty(), "every status has a name");
+    Require(!prober::DecodeHealthResponse(input.substr(0, input.size() - 1)),
+            "a frame that is cut short is refused");
+  }
+}
+
+void FuzzWatch(std::string_view input) {
+  static const auto kConfig = *config::LoadText("kubernetes: {discover: true}");
+  monitor::DecodeFailure(input);
+  for (const auto resource : {monitor::Resource::kServices, monitor::Resource::kEndpointSlices}) {
+    monitor::DecodePage(resource, input).IgnoreError();
+    const auto event = monitor::DecodeEvent(resource, input);
+    const auto* service =
+        event.ok() ? std::get_if<monitor::Service>(&event->object.content) : nullptr;
+    if (service == nullptr) continue;
+    const auto target = monitor::AnnotatedTarget(*kConfig, {"dev", "api"}, *service);
+    if (!target.ok()) continue;
+    const std::string& url = target->url.Reveal();
+    Require(url.substr(url.find("://") + 3).starts_with("api.dev.svc"),
+            "no annotation leads away from its Service");
+  }
+}
+
+}  // namespace sloprobe::fuzz

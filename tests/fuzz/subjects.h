@@ -1,0 +1,24 @@
+#ifndef SLOPROBE_TESTS_FUZZ_SUBJECTS_H_
+#define SLOPROBE_TESTS_FUZZ_SUBJECTS_H_
+
+#include <string_view>
+
+// What can be fuzzed. Each function gives the input to a parser, uses the result as the program
+// would, and aborts if a promise is broken. The sanitizers find the rest.
+
+namespace sloprobe::fuzz {
+
+void Require(bool holds, std::string_view promise);
+
+void FuzzConfig(std::string_view input);
+void FuzzDuration(std::string_view input);
+void FuzzTarget(std::string_view input);
+void FuzzCel(std::string_view input);
+void FuzzCsv(std::string_view input);
+void FuzzGrpc(std::string_view input);
+void FuzzWatch(std::string_view input);
+void FuzzLedger(std::string_view input);
+
+}  // namespace sloprobe::fuzz
+
+#endif  // SLOPROBE_TESTS_FUZZ_SUBJECTS_H_
