@@ -47,6 +47,8 @@ Target TargetPlan::Finish(std::string_view url, std::shared_ptr<const Module> mo
   target.url = Secret(std::string(url));
   const Duration wanted = timeout.value_or(module->timeout.value_or(target.timeout));
   target.timeout = std::min<Duration>(wanted, target.interval);
+  // A socket's path has no addresses behind it.
+  if (std::holds_alternative<UnixProbe>(module->probe)) target.endpoints = EndpointRule::kService;
   target.module = std::move(module);
   return std::move(target);
 }

@@ -121,10 +121,6 @@ void TargetReader::Add(const yaml::Value& value, TargetSource source) {
   if (module == nullptr || url.Word().empty()) return;
 
   url.Check(CheckTargetAddress(url.Word(), *module));
-  if (plan.target.endpoints != EndpointRule::kService && ProberName(*module) == "unix") {
-    if (fields["endpoints"]) fields["endpoints"].Error("must be service for a unix socket");
-    plan.target.endpoints = EndpointRule::kService;
-  }
   Keep(value, std::move(plan).Finish(url.Word(), module));
 }
 

@@ -125,6 +125,16 @@ TEST(Targets, TheTimeoutIsNeverAboveTheInterval) {
   EXPECT_THAT(config->warnings, ElementsAre("sloprobe.yml:1: timeout: is cut to the interval, 1s"));
 }
 
+TEST(Targets, AUnixSocketIsAlwaysProbedAsAService) {
+  const auto config = Loaded(R"(
+modules: {socket: {prober: unix}}
+defaults: {endpoints: all, module: socket}
+targets: [/run/a.sock]
+)");
+  EXPECT_EQ(config->targets.at(0)->endpoints, EndpointRule::kService);
+  EXPECT_EQ(MakeTarget(*config, {.url = "/run/b.sock"})->endpoints, EndpointRule::kService);
+}
+
 TEST(Targets, TheSchemeChoosesAModule) {
   const auto config = Loaded(R"(
 modules: {mine: {prober: tcp}}
