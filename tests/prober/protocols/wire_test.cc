@@ -99,7 +99,7 @@ TEST(EchoTest, KnowsItsOwnReply) {
   EXPECT_FALSE(echo.IsAnsweredBy(ip_header + "\0\0..\7\7\3\4Pro"s, true));
   EXPECT_TRUE(echo.IsAnsweredBy("\0\0..\7\7\3\4Pro"s, false));
   for (const std::string& other : {echo.request(), "\0\0..\1\2\3\5Pro"s, "\0\0..\1\2\3\4Prx"s,
-                                   "\0\0..\1\2\3\4Pr"s, "\x4f"s, ""s}) {
+                                   "\0\0..\1\2\3\4Pr"s, "O"s, ""s}) {
     EXPECT_FALSE(echo.IsAnsweredBy(other, false));
     EXPECT_FALSE(echo.IsAnsweredBy(other, true));
   }
