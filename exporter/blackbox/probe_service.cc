@@ -16,9 +16,10 @@ namespace sloprobe::exporter {
 // breaks the cycle, on the probe's thread.
 struct ProbeService::Running {
   ProbeCall call;
-  std::shared_ptr<ProbeRecord> record;
+  WallTime started;
   Finish finish;
   std::unique_ptr<prober::Pending> pending;
+  std::shared_ptr<ProbeRecord> record;  // Made at the end, so that a hanging probe holds less.
 };
 
 ProbeService::ProbeService(monitor::Monitor& monitor,
@@ -38,20 +39,21 @@ Cancel ProbeService::Start(const Request& request, Finish finish) {
     return nullptr;
   }
 
-  auto& call = std::get<ProbeCall>(read);
-  auto record = std::make_shared<ProbeRecord>(ProbeRecord{.started = clock_.Now(),
-                                                          .target = call.probe.target,
-                                                          .module = call.probe.module,
-                                                          .timeout = call.probe.timeout});
-  const auto running =
-      std::make_shared<Running>(Running{std::move(call), std::move(record), std::move(finish)});
+  const auto running = std::make_shared<Running>(
+      Running{std::get<ProbeCall>(std::move(read)), clock_.Now(), std::move(finish)});
   const monitor::Monitor::ProbeThread thread = threads_[next_thread_++ % threads_.size()];
 
   thread.loop->Post([this, thread, running] {
     running->pending = thread.prober->Start(
-        std::move(running->call.probe), [this, held = running](prober::ProbeResult result) mutable {
+        running->call.probe, [this, held = running](prober::ProbeResult result) mutable {
           const std::shared_ptr<Running> ended = std::move(held);
-          ended->record->result = std::move(result);
+          prober::ProbeRequest& asked = ended->call.probe;
+          ended->record =
+              std::make_shared<ProbeRecord>(ProbeRecord{.started = ended->started,
+                                                        .target = std::move(asked.target),
+                                                        .module = std::move(asked.module),
+                                                        .timeout = asked.timeout,
+                                                        .result = std::move(result)});
           ended->finish([this, ended] { return Conclude(*ended); });
           ended->pending.reset();
         });
