@@ -66,7 +66,7 @@ absl::Status Service::OpenStore(const config::Config& config) {
 }
 
 absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& config) {
-  const absl::Status started = Install(
+  absl::Status started = Install(
       prober::Engine::Start({capacity_.probe_threads, capacity_.max_in_flight, config->dns}),
       engine_);
   if (!started.ok()) return started;
@@ -87,7 +87,7 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
 
 absl::Status Service::StartServing() {
   const WebFlags& web = flags_.web;
-  const absl::Status started =
+  absl::Status started =
       Install(exporter::Server::Start({.listen_addresses = web.listen_addresses,
                                        .systemd_socket = web.systemd_socket,
                                        .external_url = web.external_url,
