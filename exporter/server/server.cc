@@ -39,22 +39,6 @@ constexpr auto kStopPatience = std::chrono::milliseconds(300);
 constexpr auto kWarningInterval = std::chrono::minutes(1);
 constexpr int kAcceptsPerTurn = 64;
 
-struct Listener {
-  Listener(asio::io_context& io, int descriptor) : socket(io, descriptor), pause(io) {}
-
-  Descriptor socket;
-  IoTimer pause;
-};
-
-struct Client {
-  explicit Client(asio::io_context& io) : socket(io) {}
-
-  Descriptor socket;
-  std::optional<Connection> connection;
-  bool awaits_read = false;
-  bool awaits_write = false;
-};
-
 }  // namespace
 
 // Accepts sockets, and advances each one's Connection when it is ready. Callbacks find their
@@ -99,6 +83,22 @@ class Server::Impl {
   bool Stuck() const { return services_.clock.Steady() - last_tick_.load() > kStuckAfter; }
 
  private:
+  struct Listener {
+    Listener(asio::io_context& io, int descriptor) : socket(io, descriptor), pause(io) {}
+
+    Descriptor socket;
+    IoTimer pause;
+  };
+
+  struct Client {
+    explicit Client(asio::io_context& io) : socket(io) {}
+
+    Descriptor socket;
+    std::optional<Connection> connection;
+    bool awaits_read = false;
+    bool awaits_write = false;
+  };
+
   // One sweep for all deadlines costs less than a timer for each request.
   void Tick() {
     const SteadyTime now = services_.clock.Steady();
