@@ -69,6 +69,6 @@ def test_colour_only_on_a_terminal_that_wants_it(rig, no_color):
     reader, terminal = os.openpty()
     rig.callback(os.close, reader)
     rig.callback(os.close, terminal)
-    subprocess.run([BINARY, "check", HttpMock(rig).url], stdout=terminal, cwd=rig.folder, check=True,
-                   env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color})
+    subprocess.run([BINARY, "check", HttpMock(rig).url], stdout=terminal, cwd=rig.folder,
+                   env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color}, check=True)
     assert os.read(reader, 4096).startswith(b"OK" if no_color else b"\x1b[32mOK")

@@ -149,7 +149,8 @@ def test_a_token_that_is_about_to_expire_is_not_reused(rig):
 def test_the_secret_goes_in_the_form_if_the_header_is_refused(rig):
     endpoint = token_endpoint(rig, 3600, lambda request: b"client_secret=right" in request.body)
     site = HttpMock(rig)
-    assert verdict(check(rig, site.url, oauth2=oauth2(endpoint, client_secret="right"))) == "success"
+    result = check(rig, site.url, oauth2=oauth2(endpoint, client_secret="right"))
+    assert verdict(result) == "success"
     result = check(rig, site.url, oauth2=oauth2(endpoint, client_secret="hush"))
     assert result["error"] == "cannot get an OAuth2 token: the token endpoint answered 401"
     assert "hush" not in str(result) and len(site.requests) == 1

@@ -84,6 +84,18 @@ def test_a_ca_file_is_read_again_when_it_changes(rig, web):
     assert not passes(server, url, "it")
 
 
+def test_any_certificate_of_a_chain_can_be_the_trusted_one(rig, web):
+    intermediate = Authority(rig, "Intermediate", parent=web.ca)
+    leaf = intermediate.issue("127.0.0.1")
+    site = HttpMock(rig, tls=leaf.server_context())
+    only_leaf = leaf.cert.read_text().removesuffix(intermediate.path.read_text())
+    for trusted in (web.ca.path.read_text(), intermediate.path.read_text(), only_leaf):
+        assert verdict(check(rig, site.url, tls_config={"ca": trusted})) == "success"
+    impostor = Authority(rig, "Intermediate", parent=Authority(rig)).issue("127.0.0.1")
+    site = HttpMock(rig, tls=impostor.server_context())
+    assert verdict(check(rig, site.url, tls_config=web.trust)) == "tls"
+
+
 def test_the_environment_can_name_the_system_roots(rig, web):
     url = f"https://b.test:{web.port}"
     for env in ({"SSL_CERT_FILE": str(web.ca.path)}, {"SSL_CERT_DIR": str(web.ca.path.parent)}):

@@ -39,12 +39,19 @@ def _alternative_name(name):
 
 
 class Authority:
-    """A root whose certificate is at `path`. Keys are P-256 unless `use_rsa`."""
+    """A root whose certificate is at `path`. Keys are P-256 unless `use_rsa`.
 
-    def __init__(self, rig, name="Test CA", use_rsa=False):
+    With a `parent` it is an intermediate, and its certificate follows each that it issues.
+    """
+
+    def __init__(self, rig, name="Test CA", use_rsa=False, parent=None):
         self._rig, self._name, self._use_rsa = rig, name, use_rsa
         self._key = self._new_key()
-        self.path = self._sign(name, self._key, 3650, x509.BasicConstraints(True, None)).cert
+        self._chain = b""
+        signer = parent or self
+        self.path = signer._sign(name, self._key, 3650, x509.BasicConstraints(True, None)).cert
+        if parent:
+            self._chain = self.path.read_bytes()
 
     def issue(self, *names, days=365):
         """For servers and clients alike. Negative `days` give one that has expired."""
@@ -71,7 +78,7 @@ class Authority:
             .sign(self._key, hashes.SHA256()))
         folder = self._rig.subfolder("certificate")
         pem = serialization.Encoding.PEM
-        (folder / "cert.pem").write_bytes(certificate.public_bytes(pem))
+        (folder / "cert.pem").write_bytes(certificate.public_bytes(pem) + self._chain)
         (folder / "key.pem").write_bytes(key.private_bytes(
             pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
         return Certificate(folder / "cert.pem", folder / "key.pem", int(expiry.timestamp()))

@@ -1,0 +1,32 @@
+"""Measures sloprobe beside blackbox_exporter. scripts/bench builds and starts it."""
+
+import argparse
+from pathlib import Path
+
+import cpu
+import fleet
+import footprint
+from figure import HEADER
+from lab import open_lab
+from rig.sloprobe import BINARY
+
+ROWS = {"http": cpu.http, "https": cpu.https, "hanging": footprint.hanging,
+        "small": footprint.small, "loaded": fleet.loaded, "scrape": fleet.scrape,
+        "scale": fleet.scale}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; by default all")
+    names = parser.parse_args().rows or list(ROWS)
+    if unknown := set(names) - set(ROWS):
+        parser.error(f"no row is called {min(unknown)}; choose among {', '.join(ROWS)}")
+    with open_lab(Path(BINARY).parent) as lab:
+        print(HEADER)
+        for name in names:
+            for figure in ROWS[name](lab):
+                print(figure.line(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
