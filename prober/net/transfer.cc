@@ -32,6 +32,15 @@ long CurlVersion(HttpVersion version) {
   return CURL_HTTP_VERSION_NONE;
 }
 
+// libcurl passes on OpenSSL's "error:0A00010B:SSL routines::wrong version number".
+std::string HandshakeError(std::string_view detail) {
+  if (const size_t end = detail.find("routines::"); end != std::string_view::npos) {
+    detail.remove_prefix(detail.find("::", end) + 2);
+  }
+  if (detail == "wrong version number") detail = "the server does not speak TLS on this port";
+  return fmt::format("the TLS handshake failed: {}", detail);
+}
+
 // Sets options in turn, and remembers whether all were taken.
 class OptionSetter {
  public:
@@ -239,9 +248,7 @@ Fault Transfer::Explain(CURLcode code) const {
     return {FailureReason::kProtocol, "a header of the response is too long"};
   }
   if (const TlsSession* tls = UnsettledTls()) {
-    return {FailureReason::kTls, tls->error().empty()
-                                     ? fmt::format("the TLS handshake failed: {}", detail)
-                                     : tls->error()};
+    return {FailureReason::kTls, tls->error().empty() ? HandshakeError(detail) : tls->error()};
   }
   if (!ready_) {
     const std::string& url = request_.proxy ? request_.proxy->url : request_.url;

@@ -5,7 +5,7 @@ import types
 import pytest
 
 from rig.certificates import Authority
-from rig.check import check, http_modules, passes, probe, redirects, verdict
+from rig.check import check, http_modules, passes, probe, redirects, replies, verdict
 from rig.mocks import HttpMock, TcpMock, stall
 from rig.process import free_port
 from rig.servers import Dnsmasq, Nginx
@@ -151,8 +151,9 @@ def test_a_missing_client_certificate_is_a_tls_failure_and_a_wrong_key_is_ours(r
 
 
 def test_peers_that_do_not_speak_tls(rig, web):
-    plain = TcpMock(rig, lambda peer: peer.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n"))
-    assert verdict(check(rig, f"https://{plain.address}", tls_config=web.trust)) == "tls"
+    plain = TcpMock(rig, replies(b"HTTP/1.1 400 Bad Request\r\n\r\n"))
+    result = check(rig, f"https://{plain.address}", tls_config=web.trust)
+    assert verdict(result) == "tls" and "does not speak TLS" in result["error"]
     result = check(rig, f"https://{TcpMock(rig, stall).address}", "2s", tls_config=web.trust)
     assert result["error"] == "timed out after 2s while in the TLS handshake"
 
