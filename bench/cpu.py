@@ -12,9 +12,9 @@ from lab import Lab, call_probe, cpu_seconds, require
 from rig.servers import BlackboxExporter
 from rig.sloprobe import Sloprobe
 
-ROUNDS = 5
+ROUNDS = 3
 ROUND_SECONDS = 2
-HTTP_PER_SECOND = 500
+MOST_CALLS = 2000  # In one round.
 
 
 def start_both(lab: Lab, rig: Any) -> tuple[Any, Any]:
@@ -37,14 +37,14 @@ def medians(*measures: Callable[[], float]) -> list[float]:
 
 def on_demand_cost(server: Any, target: str, module: str, per_second: int) -> float:
     call_probe(server, target, module, 8, 1000)  # Files are parsed on first use.
-    count, before = per_second * ROUND_SECONDS, cpu_seconds(server)
+    count, before = min(per_second * ROUND_SECONDS, MOST_CALLS), cpu_seconds(server)
     successes = call_probe(server, target, module, count, per_second)
     require(successes == count, f"{count - successes} calls to /probe failed")
     return (cpu_seconds(server) - before) / count
 
 
-def scheduled_cost(lab: Lab) -> float:
-    targets = [f"{lab.site.http}/{index}" for index in range(HTTP_PER_SECOND)]
+def scheduled_cost(lab: Lab, per_second: int) -> float:
+    targets = [f"{lab.site.http}/{index}" for index in range(per_second)]
     with lab.scope() as rig:
         server = Sloprobe(rig, {"defaults": {"interval": "1s"}, "targets": targets})
         time.sleep(1.5)  # Past each target's first probe.
@@ -56,8 +56,8 @@ def scheduled_cost(lab: Lab) -> float:
     return cost
 
 
-def floor_cost(lab: Lab) -> float:
-    arguments = [lab.site.port, HTTP_PER_SECOND * ROUND_SECONDS, HTTP_PER_SECOND]
+def floor_cost(lab: Lab, per_second: int) -> float:
+    arguments = [lab.site.port, min(per_second * ROUND_SECONDS, MOST_CALLS), per_second]
     return float(subprocess.check_output([lab.build / "bench/bench_floor", *map(str, arguments)]))
 
 
@@ -69,15 +69,16 @@ def versus(work: str, ours: float, theirs: float, times_less: int) -> Figure:
 
 
 def http(lab: Lab) -> Iterator[Figure]:
-    with lab.scope() as rig:
-        ours, theirs, scheduled, floor = medians(
-            *(partial(on_demand_cost, server, lab.site.http, "http_2xx", HTTP_PER_SECOND)
-              for server in start_both(lab, rig)),
-            partial(scheduled_cost, lab), partial(floor_cost, lab))
-    yield versus("CPU for an HTTP /probe", ours, theirs, 8)
-    yield versus("CPU for a scheduled HTTP probe", scheduled, theirs, 10)
-    yield Figure("CPU for a bare connect, GET and close",
-                 f"{floor * 1e6:.0f} µs; a scheduled probe is {scheduled / floor:.1f} times that")
+    for rate in (500, 5000):
+        with lab.scope() as rig:
+            ours, theirs, scheduled, floor = medians(
+                *(partial(on_demand_cost, server, lab.site.http, "http_2xx", rate)
+                  for server in start_both(lab, rig)),
+                partial(scheduled_cost, lab, rate), partial(floor_cost, lab, rate))
+        yield versus(f"CPU for an HTTP /probe, {rate:,} a second", ours, theirs, 8)
+        yield versus(f"CPU for a scheduled HTTP probe, {rate:,} a second", scheduled, theirs, 10)
+        yield Figure(f"CPU for a bare connect, GET and close, {rate:,} a second",
+                     f"{floor * 1e6:.0f} µs; scheduled is {scheduled / floor:.1f} times that")
 
 
 def https(lab: Lab) -> Iterator[Figure]:

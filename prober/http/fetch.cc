@@ -52,6 +52,7 @@ void Fetcher::Send(const Request& request, const Route& route, std::unique_ptr<P
       .body = request.body,
       .version = request.version,
       .proxy = std::move(proxy),
+      .likely_to_hang = context_.request().lane == Lane::kSuspect,
   };
   if (!IsHttpToken(request.method)) {
     context_.Misconfigured("the module's method is not a word");

@@ -121,7 +121,8 @@ std::vector<OpenSslPtr<X509>> ReadPemCertificates(std::string_view pem) {
 
 OpenSslPtr<EVP_PKEY> ReadPemKey(std::string_view pem) {
   return OpenSslPtr<EVP_PKEY>(
-      PEM_read_bio_PrivateKey(MemoryBio(pem).get(), nullptr, NoPassphrase, nullptr));
+      PEM_read_bio_PrivateKey_ex(MemoryBio(pem).get(), nullptr, NoPassphrase, nullptr,
+                                 OSSL_LIB_CTX_get0_global_default(), nullptr));
 }
 
 TrustStore::TrustStore() : store_(X509_STORE_new()) {}

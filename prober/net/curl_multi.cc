@@ -6,6 +6,7 @@ namespace sloprobe::prober {
 namespace {
 
 constexpr size_t kMaxSpareHandles = 64;
+constexpr size_t kMaxLargeBuffers = 64;
 
 Transfer& TransferOf(CURL* easy) {
   char* owner = nullptr;
@@ -56,6 +57,12 @@ void CurlMulti::GiveBack(CURL* easy, bool reusable) {
   } else {
     curl_easy_cleanup(easy);
   }
+}
+
+bool CurlMulti::TakeLargeBuffer() {
+  if (large_buffers_ == kMaxLargeBuffers) return false;
+  ++large_buffers_;
+  return true;
 }
 
 int CurlMulti::OnSocket(CURL* easy, curl_socket_t socket, int what, void* self, void* /*unused*/) {

@@ -26,6 +26,10 @@ class CurlMulti {
   // Stops `easy` if it is running, and takes it over.
   void GiveBack(CURL* easy, bool reusable);
 
+  // Only so many transfers at once may have a large receive buffer.
+  bool TakeLargeBuffer();
+  void ReturnLargeBuffer() { --large_buffers_; }
+
   EventLoop& loop() { return loop_; }
 
  private:
@@ -38,6 +42,7 @@ class CurlMulti {
   std::unique_ptr<Timer> kick_;
   std::unordered_map<curl_socket_t, std::unique_ptr<SocketWatch>> watches_;
   std::vector<CURL*> spares_;
+  size_t large_buffers_ = 0;
   CURLM* multi_ = nullptr;
 };
 

@@ -35,7 +35,7 @@ class WatchState : public std::enable_shared_from_this<WatchState> {
 
   bool Open(int socket) {
     boost::system::error_code error;
-    descriptor_.assign(socket, error);
+    descriptor_.assign(socket, error);  // NOLINT(bugprone-unused-return-value): it is `error`.
     return !error;
   }
 

@@ -5,10 +5,12 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
 #include "prober/net/certificate_facts.h"
+#include "prober/net/lean_openssl.h"
 
 namespace sloprobe::prober {
 namespace {
@@ -59,6 +61,7 @@ std::string VerificationError(X509_STORE_CTX* verification, std::string_view nam
 absl::StatusOr<SharedSession> TlsSession::Create(CertificateCache& certificates,
                                                  const config::TlsConfig& config, std::string name,
                                                  bool detailed) {
+  UseLeanOpenSslOnThisThread();
   SharedSession session(new TlsSession);
   if (name.ends_with('.')) name.pop_back();
   session->name_ = std::move(name);
@@ -82,6 +85,9 @@ bool TlsSession::Attach(SSL_CTX* context) {
   // Level 1 takes the keys that Go takes. TLS 1.0 and 1.1 need level 0.
   SSL_CTX_set_security_level(context, min_version_ < config::TlsVersion::kTls12 ? 0 : 1);
   SSL_CTX_clear_options(context, SSL_OP_NO_TLSv1 | SSL_OP_NO_TLSv1_1);
+  // The curves that blackbox_exporter offers, in its order. Some systems put P-384 first, which
+  // adds half to a probe's cost. If OpenSSL lacks one, as in FIPS mode, the system's list stays.
+  if (SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384:P-521") != 1) ERR_clear_error();
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
@@ -110,10 +116,9 @@ bool TlsSession::PresentIdentity(SSL_CTX* context) const {
                                nullptr, /*override=*/1) != 1) {
     return false;
   }
-  for (const OpenSslPtr<X509>& issuer : std::span(identity_->chain).subspan(1)) {
-    if (SSL_CTX_add1_chain_cert(context, issuer.get()) != 1) return false;
-  }
-  return true;
+  return std::ranges::all_of(std::span(identity_->chain).subspan(1), [&](const auto& issuer) {
+    return SSL_CTX_add1_chain_cert(context, issuer.get()) == 1;
+  });
 }
 
 int TlsSession::OnCertificates(X509_STORE_CTX* verification, void* self) {

@@ -12,9 +12,10 @@ namespace sloprobe::prober {
 namespace {
 
 constexpr size_t kMaxHeadBytes = 256 << 10;
-// Each hanging probe holds these. The second is the least that libcurl takes.
-constexpr long kReceiveBytes = 4 << 10;
-constexpr long kSendBytes = 16 << 10;
+// A large buffer reads a body in few turns of the loop, but each probe that hangs holds its own.
+constexpr long kLargeReceiveBytes = 32 << 10;
+constexpr long kSmallReceiveBytes = 2 << 10;
+constexpr long kSendBytes = 16 << 10;  // The least that libcurl takes.
 // The runner owns the deadline, which may be beyond libcurl's 5 minutes.
 constexpr long kConnectTimeoutSeconds = 24L * 3600;
 
@@ -63,6 +64,7 @@ Transfer::Transfer(CurlMulti& multi, TransferRequest request, Listener& listener
     : multi_(multi), request_(std::move(request)), listener_(listener) {}
 
 Transfer::~Transfer() {
+  if (large_buffer_) multi_.ReturnLargeBuffer();
   // A handle keeps the proxy's settings, and what it learned about the proxy.
   if (easy_ != nullptr) multi_.GiveBack(easy_, /*reusable=*/!request_.proxy);
 }
@@ -98,7 +100,7 @@ CURL* Transfer::NewHandle() {
   set(CURLOPT_PATH_AS_IS, 1L);
   set(CURLOPT_DNS_CACHE_TIMEOUT, 0L);
   set(CURLOPT_CONNECTTIMEOUT, kConnectTimeoutSeconds);
-  set(CURLOPT_BUFFERSIZE, kReceiveBytes);
+
   set(CURLOPT_UPLOAD_BUFFERSIZE, kSendBytes);
   set(CURLOPT_OPENSOCKETFUNCTION, OnOpenSocket);
   set(CURLOPT_SSL_CTX_FUNCTION, OnTlsContext);
@@ -117,6 +119,8 @@ bool Transfer::SetOptions() {
                                   CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
     set(option, this);
   }
+  if (!request_.likely_to_hang) large_buffer_ = multi_.TakeLargeBuffer();
+  set(CURLOPT_BUFFERSIZE, large_buffer_ ? kLargeReceiveBytes : kSmallReceiveBytes);
   set(CURLOPT_ERRORBUFFER, curl_error_.data());
   set(CURLOPT_URL, request_.url.c_str());
   set(CURLOPT_ABSTRACT_UNIX_SOCKET,
@@ -160,11 +164,16 @@ bool Transfer::SetProxyOptions() {
 }
 
 curl_socket_t Transfer::OnOpenSocket(void* self, curlsocktype /*purpose*/, curl_sockaddr* address) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  if (std::exchange(transfer.socket_opened_, true)) {
+    // Even with a fresh connection, libcurl tries again when an HTTP/2 server refuses the stream.
+    transfer.fault_ = {FailureReason::kProtocol, "the server refused the request"};
+    return CURL_SOCKET_BAD;
+  }
   const int opened =
       socket(address->family, address->socktype | SOCK_NONBLOCK | SOCK_CLOEXEC, address->protocol);
   if (opened < 0) {
-    static_cast<Transfer*>(self)->fault_ =
-        Fault::FromErrno(FailureReason::kConnect, "cannot open a socket", errno);
+    transfer.fault_ = Fault::FromErrno(FailureReason::kConnect, "cannot open a socket", errno);
   }
   return opened;
 }

@@ -46,6 +46,7 @@ struct TransferRequest {
   std::shared_ptr<TlsSession> tls;  // Needed for https.
   std::unique_ptr<ProxyRoute> proxy;
   std::string abstract_socket;  // If not empty, connect to this unix socket and not to the host.
+  bool likely_to_hang = false;
 };
 
 // One HTTP request and its response, on a new connection. It follows no redirect, decodes nothing
@@ -109,6 +110,8 @@ class Transfer {
   size_t head_bytes_ = 0;
   bool head_complete_ = false;
   bool stopped_by_listener_ = false;
+  bool large_buffer_ = false;
+  bool socket_opened_ = false;
   bool proxy_tls_attached_ = false;
   std::optional<Fault> fault_;  // Found in a callback, where libcurl takes only a code.
   std::unique_ptr<Timer> abandonment_;

@@ -1,10 +1,12 @@
 """HTTPS probes: trust, names, client certificates and HTTP/2, against nginx."""
 
+import ssl
+import subprocess
 import types
 
 import pytest
 
-from rig.certificates import Authority
+from rig.certificates import Authority, Certificate
 from rig.check import check, http_modules, passes, probe, redirects, replies, verdict
 from rig.mocks import HttpMock, TcpMock, stall
 from rig.process import free_port
@@ -96,6 +98,21 @@ def test_any_certificate_of_a_chain_can_be_the_trusted_one(rig, web):
     assert verdict(check(rig, site.url, tls_config=web.trust)) == "tls"
 
 
+@pytest.mark.parametrize("key", [["rsa:2048"], ["rsa-pss"], ["ed25519"],
+                                 ["ec", "-pkeyopt", "ec_paramgen_curve:P-384"]])
+def test_each_type_of_key_on_both_sides(rig, key):
+    own = Certificate(rig.folder / "cert.pem", rig.folder / "key.pem", 0)
+    subprocess.run(["openssl", "req", "-x509", "-newkey", *key, "-nodes", "-subj", "/CN=own",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-out", own.cert, "-keyout", own.key],
+                   check=True, capture_output=True)
+    context = own.server_context()
+    context.verify_mode = ssl.CERT_REQUIRED
+    context.load_verify_locations(own.cert)
+    tls = {"ca_file": str(own.cert), "cert_file": str(own.cert), "key_file": str(own.key)}
+    result = check(rig, HttpMock(rig, tls=context).url, tls_config=tls)
+    assert verdict(result) == "success", result["error"]
+
+
 def test_the_environment_can_name_the_system_roots(rig, web):
     url = f"https://b.test:{web.port}"
     for env in ({"SSL_CERT_FILE": str(web.ca.path)}, {"SSL_CERT_DIR": str(web.ca.path.parent)}):
@@ -141,13 +158,31 @@ def test_versions_with_a_client_certificate(rig, web, http2, version, tls_versio
 
 def test_a_missing_client_certificate_is_a_tls_failure_and_a_wrong_key_is_ours(rig, web):
     context = web.certificates["b"].server_context()
-    context.verify_mode = 2  # Required.
+    context.verify_mode = ssl.CERT_REQUIRED
     site = HttpMock(rig, tls=context)
     assert verdict(check(rig, site.url, tls_config=web.trust)) == "tls"
     mismatched = {"cert_file": str(web.ca.issue("one").cert),
                   "key_file": str(web.ca.issue("two").key)}
     result = check(rig, site.url, tls_config={**web.trust, **mismatched})
     assert verdict(result) == "unknown" and "is not the key of" in result["error"]
+
+
+def test_a_refused_http2_stream_is_not_tried_again(rig, web):
+    settings = bytes.fromhex("000000 04 00 00000000")
+    refusal = bytes.fromhex("000004 03 00 00000001 00000007")
+
+    def refuse(peer):
+        peer.sendall(settings)
+        received = b""
+        while b"\1\5\0\0\0\1" not in received:  # The HEADERS frame of stream 1.
+            received += peer.recv(65536) or pytest.fail("no request came")
+        peer.sendall(refusal)
+        stall(peer)
+    context = web.certificates["b"].server_context()
+    context.set_alpn_protocols(["h2"])
+    site = TcpMock(rig, refuse, tls=context)
+    assert verdict(check(rig, f"https://{site.address}", tls_config=web.trust)) == "protocol"
+    assert site.connections == 1
 
 
 def test_peers_that_do_not_speak_tls(rig, web):
