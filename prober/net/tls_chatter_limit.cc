@@ -9,10 +9,19 @@ namespace {
 
 // Records and the messages in them both count. A handshake has about twenty.
 constexpr int kMaxTlsChatter = 1000;
+constexpr unsigned kRecordsBetweenInterruptions = 16;
 
 long RefuseReads(BIO* /*bio*/, int operation, const char* /*data*/, size_t /*size*/, int /*number*/,
                  long /*long_number*/, int result, size_t* /*processed*/) {
   return operation == BIO_CB_READ ? -1 : result;
+}
+
+long DeferOneRead(BIO* bio, int operation, const char* /*data*/, size_t /*size*/, int /*number*/,
+                  long /*long_number*/, int result, size_t* /*processed*/) {
+  if (operation != BIO_CB_READ) return result;
+  BIO_set_callback_ex(bio, nullptr);
+  BIO_set_retry_read(bio);
+  return -1;
 }
 
 }  // namespace
@@ -29,7 +38,13 @@ void TlsChatterLimit::OnMessage(int sent, int /*version*/, int type, const void*
   const bool is_data =
       names_content && size > 0 && *static_cast<const uint8_t*>(bytes) == SSL3_RT_APPLICATION_DATA;
   auto& limit = *static_cast<TlsChatterLimit*>(self);
-  if (sent != 0 || is_data || ++limit.count_ != kMaxTlsChatter) return;
+  if (sent != 0 || limit.count_ == kMaxTlsChatter) return;
+  // After a header, so that the record's body is still to come and will wake the reader.
+  if (is_data && type == SSL3_RT_HEADER && limit.interrupts_ &&
+      ++limit.data_records_ % kRecordsBetweenInterruptions == 0) {
+    BIO_set_callback_ex(SSL_get_rbio(connection), DeferOneRead);
+  }
+  if (is_data || ++limit.count_ != kMaxTlsChatter) return;
   *limit.error_ = "the server keeps sending TLS messages that carry no data";
   BIO_set_callback_ex(SSL_get_rbio(connection), RefuseReads);
 }

@@ -17,12 +17,19 @@ class TlsChatterLimit {
   // `error` must outlive the connection.
   void Attach(SSL_CTX* context, std::string& error);
 
+  // libcurl likewise reads HTTP/2 frames until the socket runs dry. This tells it now and then that
+  // the socket has. Only for a connection that reads straight from a socket: nothing would wake
+  // its reader for bytes that a layer below holds already.
+  void InterruptLongReads() { interrupts_ = true; }
+
  private:
   static void OnMessage(int sent, int version, int type, const void* bytes, size_t size,
                         SSL* connection, void* self);
 
   std::string* error_ = nullptr;
   int count_ = 0;
+  bool interrupts_ = false;
+  unsigned data_records_ = 0;
 };
 
 }  // namespace sloprobe::prober

@@ -32,6 +32,8 @@ class TlsSession : public std::enable_shared_from_this<TlsSession> {
   // Sets up a context that will make one connection, and that keeps this session alive. False
   // means that OpenSSL refused: the context must not be used, and error() says why.
   [[nodiscard]] bool Attach(SSL_CTX* context);
+  // See TlsChatterLimit.
+  void InterruptLongReads() { chatter_limit_.InterruptLongReads(); }
 
   const std::optional<TlsInfo>& info() const { return info_; }
   // Why the peer was not trusted, or the alert that it sent. Otherwise empty.

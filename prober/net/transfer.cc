@@ -184,6 +184,8 @@ CURLcode Transfer::OnTlsContext(CURL* /*easy*/, void* context, void* self) {
   const bool for_proxy =
       request.proxy && request.proxy->tls && !std::exchange(transfer.proxy_tls_attached_, true);
   TlsSession* session = for_proxy ? request.proxy->tls.get() : request.tls.get();
+  const bool inside_proxy_tls = request.proxy && request.proxy->tls;
+  if (session != nullptr && !inside_proxy_tls) session->InterruptLongReads();
   if (session != nullptr && session->Attach(static_cast<SSL_CTX*>(context))) return CURLE_OK;
   transfer.fault_ = Fault::Ours(session != nullptr ? session->error() : "TLS was not set up");
   return CURLE_ABORTED_BY_CALLBACK;

@@ -24,7 +24,7 @@ MODULES = {
     "dns": module("dns", query_name="a.test"),
     "dns_tcp": module("dns", query_name="a.test", transport_protocol="tcp"),
     "grpc": module("grpc"),
-    "https": module("http"),
+    "https": module("http", tls_config=TRUSTING),
     "websocket": module("websocket", query_response=STEPS),
 }
 HELLO_REQUEST = b"\x16\3\3\0\4\0\0\0\0"
@@ -172,6 +172,18 @@ def test_over_a_unix_socket(rig, judge, case):
 def test_inside_tls(rig, judge, serve, expected):
     tls = Authority(rig).issue("localhost").server_context()
     judge("tls", TcpMock(rig, serve, tls=tls).address, expected)
+
+
+def test_endless_http2_frames_do_not_hold_the_loop(rig, shared_server):
+    tls = Authority(rig).issue("localhost").server_context()
+    tls.set_alpn_protocols(["h2"])
+    flood = TcpMock(rig, endless(h2_frame(99, 0, 0, b"x"), H2_SETTINGS), tls=tls)
+    target = f"https://{flood.address}"
+    # A loop that is held for half of the deadline makes the probe unknown, which is a 503.
+    for _ in range(3):
+        reply = shared_server.get("/probe", {"module": "https", "target": target},
+                                  headers={"X-Prometheus-Scrape-Timeout-Seconds": "1.5"})
+        assert 'probe_failure_info{reason="timeout"} 1' in reply.text
 
 
 def test_a_reset_is_a_failure(rig, judge):
