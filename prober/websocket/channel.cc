@@ -8,7 +8,6 @@
 #include <boost/beast/websocket/stream.hpp>
 
 namespace sloprobe::prober {
-namespace {
 
 namespace asio = boost::asio;
 namespace beast = boost::beast;
@@ -68,8 +67,6 @@ void async_teardown(beast::role_type /*role*/, BeastTransport& transport, Handle
   asio::post(transport.get_executor(),
              beast::bind_front_handler(std::forward<Handler>(handler), beast::error_code()));
 }
-
-}  // namespace
 
 class WebsocketChannel::State : public std::enable_shared_from_this<State> {
  public:
