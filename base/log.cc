@@ -17,7 +17,8 @@
 namespace sloprobe {
 namespace {
 
-constexpr size_t kQueuedLogLines = 2048;
+// Each slot takes 400 bytes from the start.
+constexpr size_t kQueuedLogLines = 1024;
 
 struct LogQueue {
   std::shared_ptr<spdlog::details::thread_pool> writer;
