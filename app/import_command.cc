@@ -128,7 +128,8 @@ int RunImport(const Flags& flags) {
     if (absl::Status status = ImportSource(flags, *span, now, importer); !status.ok())
       return status;
     account = importer.Account(flags.import.dry_run, flags.storage.retention);
-    if (importer.matched_any()) return absl::OkStatus();
+    // A job that runs before every start must not keep the server from starting.
+    if (importer.matched_any() || flags.import.if_empty) return absl::OkStatus();
     Print(account);
     return Invalid("found nothing to import");
   };

@@ -1,6 +1,7 @@
 #include "config/host_rules.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "base/text.h"
@@ -64,6 +65,11 @@ bool HostRules::Permits(std::string_view host, const IpAddress* address) const {
   if (literal) address = &*literal;
   // The proxy could read it as any address, a denied one included.
   if (address == nullptr && !deny.ranges.empty() && EndsInNumber(host)) return false;
+  // A connection to 0.0.0.0 or :: goes to loopback.
+  if (address != nullptr && std::ranges::all_of(address->bytes(), std::logical_not())) {
+    const IpAddress loopback = *IpAddress::Parse(address->is_v4() ? "127.0.0.1" : "::1");
+    if (ListHolds(deny, host, &loopback)) return false;
+  }
   return !ListHolds(deny, host, address) && (allow.empty() || ListHolds(allow, host, address));
 }
 

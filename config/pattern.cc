@@ -19,7 +19,12 @@ absl::StatusOr<Pattern> Pattern::Compile(std::string_view expression) {
   return Pattern(std::move(compiled));
 }
 
-bool Pattern::FoundIn(std::string_view text) const { return RE2::PartialMatch(text, *compiled_); }
+bool Pattern::FoundIn(std::string_view text) const {
+  if (RE2::PartialMatch(text, *compiled_)) return true;
+  // To RE2 not even "." matches a byte that is invalid UTF-8. To Go it is U+FFFD.
+  return FindInvalidUtf8(text) != std::string_view::npos &&
+         RE2::PartialMatch(ToValidUtf8(text), *compiled_);
+}
 
 const std::string& Pattern::expression() const { return compiled_->pattern(); }
 

@@ -1,6 +1,7 @@
 #include "prober/context.h"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -143,7 +144,12 @@ void ProbeContext::Fail(FailureReason reason, std::string_view message) {
 void ProbeContext::Unknown(std::string_view message) { End(Outcome::kUnknown, message); }
 
 void ProbeContext::Fail(const Fault& fault) {
-  if (fault.reason) {
+  const bool to_ipv6 =
+      result_.lookup && result_.lookup->address && !result_.lookup->address->is_v4();
+  if (to_ipv6 && (fault.error_number == EADDRNOTAVAIL || fault.error_number == EAFNOSUPPORT)) {
+    Misconfigured(fault.message +
+                  "; this machine seems to lack IPv6, so set preferred_ip_protocol: ip4");
+  } else if (fault.reason) {
     Fail(*fault.reason, fault.message);
   } else {
     Unknown(fault.message);

@@ -9,20 +9,13 @@
 #include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace sloprobe::config::cel {
 namespace {
 
 bool IsNameCharacter(unsigned char c) { return absl::ascii_isalnum(c) || c == '_'; }
 bool IsQuote(char c) { return c == '"' || c == '\''; }
-
-void AppendUtf8(std::string& text, uint32_t code_point) {
-  constexpr std::array<uint32_t, 4> kLeadBits = {0x00, 0xc0, 0xe0, 0xf0};
-  int following = 0;
-  for (const uint32_t limit : {0x80U, 0x800U, 0x10000U}) following += code_point >= limit ? 1 : 0;
-  text += static_cast<char>(kLeadBits[following] | code_point >> 6 * following);
-  while (following-- > 0) text += static_cast<char>(0x80 | (code_point >> 6 * following & 0x3f));
-}
 
 class Lexer {
  public:
@@ -153,7 +146,7 @@ class Lexer {
     if (bytes) {
       text += static_cast<char>(*code);
     } else {
-      AppendUtf8(text, *code);
+      AppendCodePoint(*code, text);
     }
     return true;
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace sloprobe::config::yaml {
 namespace {
@@ -19,16 +20,6 @@ bool IsSurrogatePair(uint32_t high, uint32_t low) {
 
 uint32_t JoinSurrogates(uint32_t high, uint32_t low) {
   return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-}
-
-void AppendCodePoint(uint32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int trailing = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text += static_cast<char>(0xFF80 >> trailing | code >> 6 * trailing);
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
 }
 
 // A lone surrogate or half a unit comes out as invalid UTF-8, which the caller reports.

@@ -9,7 +9,7 @@
 namespace sloprobe::prober {
 
 Fault Fault::FromErrno(FailureReason reason, std::string_view what, int error) {
-  Fault fault{reason, fmt::format("{}: {}", what, ErrnoText(error))};
+  Fault fault{reason, fmt::format("{}: {}", what, ErrnoText(error)), error};
   if (IsOurErrno(error)) fault.reason.reset();
   return fault;
 }

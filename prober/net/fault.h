@@ -17,6 +17,7 @@ struct Fault {
 
   std::optional<FailureReason> reason;  // Absent when the fault is sloprobe's own.
   std::string message;
+  int error_number = 0;  // The errno behind it, if any.
 };
 
 // Whether an errno value means that this machine ran out of descriptors, ports or memory.

@@ -44,8 +44,15 @@ bool ExpectName(X509_VERIFY_PARAM* rules, const std::string& name) {
     return X509_VERIFY_PARAM_set1_ip(rules, address->bytes().data(), address->bytes().size()) == 1;
   }
   // To OpenSSL an empty name means any name, and one that starts with a dot any name under it.
-  return !name.empty() && !name.starts_with('.') &&
-         X509_VERIFY_PARAM_set1_host(rules, name.data(), name.size()) == 1;
+  if (name.empty() || name.starts_with('.') ||
+      X509_VERIFY_PARAM_set1_host(rules, name.data(), name.size()) != 1) {
+    return false;
+  }
+  // OpenSSL's wildcards cover no label with an underscore, and need two labels after them.
+  const size_t dot = name.find('.');
+  if (dot == std::string::npos) return true;
+  const std::string wildcard = "*" + name.substr(dot);
+  return X509_VERIFY_PARAM_add1_host(rules, wildcard.data(), wildcard.size()) == 1;
 }
 
 std::string VerificationError(X509_STORE_CTX* verification, std::string_view name) {

@@ -54,6 +54,18 @@ std::string EscapeUnsafeBytes(std::string_view text) {
   return escaped;
 }
 
+// The credentials end at the last "@" of the authority, but libcurl ends them at the first.
+std::string EscapeAtsInCredentials(std::string_view text) {
+  std::string url(text);
+  const size_t slashes = url.find("//");
+  if (slashes == std::string::npos) return url;
+  const size_t last = url.rfind('@', url.find_first_of("/?#", slashes + 2));
+  for (size_t at = last; at != std::string::npos && at > slashes; at = url.rfind('@', at - 1)) {
+    if (at != last) url.replace(at, 1, "%40");
+  }
+  return url;
+}
+
 // Relative to the URL that `handle` holds, if it holds one.
 absl::Status SetUrl(CURLU* handle, std::string_view text, unsigned flags) {
   if (handle == nullptr) return absl::ResourceExhaustedError("out of memory");
@@ -92,7 +104,9 @@ absl::StatusOr<Url> ReadUrl(CURLU* handle) {
 
 absl::StatusOr<Url> Url::Parse(std::string_view text) {
   const UrlHandle handle(curl_url(), curl_url_cleanup);
-  if (absl::Status set = SetUrl(handle.get(), text, CURLU_PATH_AS_IS); !set.ok()) return set;
+  if (absl::Status set = SetUrl(handle.get(), EscapeAtsInCredentials(text), CURLU_PATH_AS_IS);
+      !set.ok())
+    return set;
   return ReadUrl(handle.get());
 }
 

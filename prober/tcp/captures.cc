@@ -14,8 +14,13 @@ std::optional<Captures> Captures::Find(const config::Pattern& pattern, std::stri
   if (!pattern.FoundIn(text)) return std::nullopt;
   const RE2& compiled = pattern.compiled();
   std::vector<re2::StringPiece> groups(1 + compiled.NumberOfCapturingGroups());
-  compiled.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, groups.data(),
-                 static_cast<int>(groups.size()));
+  const auto match = [&](const re2::StringPiece subject) {
+    return compiled.Match(subject, 0, subject.size(), RE2::UNANCHORED, groups.data(),
+                          static_cast<int>(groups.size()));
+  };
+  // As in FoundIn, text that is not UTF-8 may match only once it is mended.
+  const std::string mended = ToValidUtf8(text);
+  if (!match(text)) match(mended);
   Captures captures(pattern);
   for (const re2::StringPiece& group : groups) {
     captures.groups_.emplace_back(group.data(), group.size());
@@ -47,11 +52,11 @@ std::string Captures::Expand(std::string_view format) const {
 std::string_view Captures::Group(std::string_view name) const {
   const std::optional<int64_t> number = ParseInteger(name);
   if (number && (name == "0" || !name.starts_with('0'))) {
-    return *number < std::ssize(groups_) ? groups_[*number] : "";
+    return *number < std::ssize(groups_) ? groups_[*number] : std::string_view();
   }
   const auto& named = pattern_->compiled().NamedCapturingGroups();
   const auto found = named.find(std::string(name));
-  return found == named.end() ? "" : groups_[found->second];
+  return found == named.end() ? std::string_view() : groups_[found->second];
 }
 
 }  // namespace sloprobe::prober

@@ -26,7 +26,7 @@ class Captures {
   std::string_view Group(std::string_view name) const;
 
   const config::Pattern* pattern_;
-  std::vector<std::string_view> groups_;
+  std::vector<std::string> groups_;
 };
 
 }  // namespace sloprobe::prober

@@ -39,6 +39,14 @@ TEST(HostRules, JudgesTheNameWhenAProxyResolvesIt) {
   EXPECT_TRUE(rules.Permits("10.0.0.1", nullptr));
 }
 
+TEST(HostRules, DenyingLoopbackDeniesTheAddressesThatLeadThere) {
+  const HostRules rules = *Loaded("on_demand: {deny: [127.0.0.0/8, '::1']}")->on_demand.rules;
+  for (const char* address : {"0.0.0.0", "::ffff:0.0.0.0", "::"}) {
+    EXPECT_FALSE(PermitsAt(rules, "a.test", address)) << address;
+    EXPECT_TRUE(PermitsAt(HostRules(), "a.test", address)) << address;
+  }
+}
+
 TEST(HostRules, DenyWinsOverAllow) {
   const HostRules rules =
       *Loaded("on_demand: {allow: [10.0.0.0/8, '*.svc'], deny: [10.9.0.0/16, vault.svc]}")

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import pathlib
 import zlib
 
 import brotli
@@ -273,3 +274,33 @@ def test_many_probes_at_once_do_not_mix_up_their_answers(rig):
          "http": {"fail_if_body_not_matches_regexp": [f"^/{index}$"]}} for index in range(200)]})
     metrics = server.wait_for_metrics(lambda m: m.sum("sloprobe_target_up") == 200)
     assert metrics.sum("sloprobe_probe_failures_total", reason="body") == 0
+
+
+def test_patterns_match_across_bytes_that_are_not_utf8(rig):
+    latin1 = HttpMock(rig, lambda request: (200, {}, b"Erreur: donn\xe9es indisponibles"))
+    pattern = ["Erreur.*indisponibles"]
+    assert verdict(check(rig, latin1.url, fail_if_body_matches_regexp=pattern)) == "body"
+    assert verdict(check(rig, latin1.url, fail_if_body_not_matches_regexp=pattern)) == "success"
+
+
+@pytest.mark.parametrize("lengths, expected", [
+    ((b"4", b"2"), "protocol"), ((b"2x",), "protocol"), ((b"4", b"4"), "success")])
+def test_the_declared_length_must_be_one_number(rig, lengths, expected):
+    head = OK + b"".join(b"Content-Length: %s\r\n" % length for length in lengths)
+    assert verdict(check(rig, TcpMock(rig, replies(head + b"\r\nbody")).address)) == expected
+
+
+def test_a_password_in_the_url_may_hold_an_at_sign(rig):
+    site = HttpMock(rig)
+    assert verdict(check(rig, f"ann:p@s@s@{site.address}/@me")) == "success"
+    assert site.requests[0].headers["Authorization"] == basic("ann:p@s@s")
+    assert site.requests[0].path == "/@me"
+
+
+def test_preferring_ipv6_on_a_machine_without_it_still_gives_probe_success(rig):
+    switch = pathlib.Path("/proc/sys/net/ipv6/conf/lo/disable_ipv6")  # Of this file's network.
+    switch.write_text("1")
+    rig.callback(switch.write_text, "0")
+    metrics = probe(Sloprobe(rig, http_modules(http_2xx={})), f"both.test:{free_port()}")
+    assert metrics.value("probe_success") == 0
+    assert metrics.value("probe_failure_info", reason="config") == 1

@@ -199,3 +199,11 @@ def test_credentials_do_not_follow_a_redirect_down_to_plain_http(rig, web):
     result = check(rig, site.url, tls_config=web.trust, bearer_token="t", fail_if_not_ssl=True)
     assert (verdict(result), result["tls"]) == ("tls", None)
     assert sorted(plain.requests[0].headers) == ["Connection", "Host", "User-Agent"]
+
+
+@pytest.mark.parametrize("wildcard, name, expected", [
+    ("*.w.test", "x_y.w.test", "success"), ("*.svc", "shop.svc", "success"),
+    ("*.w.test", "w.test", "tls"), ("*.w.test", "a.b.w.test", "tls")])
+def test_a_wildcard_covers_exactly_one_label(rig, web, wildcard, name, expected):
+    site = HttpMock(rig, tls=web.ca.issue(wildcard).server_context())
+    assert verdict(check(rig, site.url, tls_config={**web.trust, "server_name": name})) == expected

@@ -75,6 +75,12 @@ def test_a_dry_run_a_range_and_a_shard_narrow_it(rig):
     assert len(store.report(*HOUR)) == 12
 
 
+def test_finding_nothing_is_an_error_unless_it_runs_before_every_start(rig):
+    strangers = csv_rows("stranger", START, 60)
+    assert "found nothing" in Store(rig, SHOP).import_csv(strangers, code=1).stderr
+    assert "stranger" in Store(rig, SHOP).import_csv(strangers, "--if-empty").stdout
+
+
 def test_with_no_configuration_an_adopted_target_finds_its_history(rig):
     service = HttpMock(rig)
     server = Sloprobe(rig, "modules: {http_2xx: {prober: http}}")
