@@ -10,7 +10,7 @@
 
 namespace sloprobe::prober {
 
-// The groups of one match. It must not outlive the pattern or the text.
+// The groups of one match. It must not outlive the pattern.
 class Captures {
  public:
   // Absent if `text` does not match.

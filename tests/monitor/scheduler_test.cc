@@ -66,6 +66,7 @@ TEST_F(Scheduling, MovesAHangingTargetToItsOwnLaneUntilItAnswers) {
   prober.answer = [](const ProbeRequest&) { return Passes(); };
   loop.RunFor(20s);
   std::vector<Lane> lanes;
+  lanes.reserve(prober.started.size());
   for (const auto& probe : prober.started) lanes.push_back(probe.request.lane);
   EXPECT_THAT(lanes, testing::ElementsAre(Lane::kScheduled, Lane::kSuspect, Lane::kSuspect,
                                           Lane::kScheduled));
