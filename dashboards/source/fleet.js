@@ -80,7 +80,7 @@ const downNow = table({
     {
       name: "Last up",
       expr:
-        `1000 * max_over_time(timestamp(min by (target) (sloprobe_target_up{${where}}) == 1)` +
+        `1000 * max_over_time(timestamp(${query.up(where)} == 1)` +
         `[$__range:$__interval]) and on (target) (${down})`,
       field: { unit: "dateTimeFromNow" },
     },

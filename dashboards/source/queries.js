@@ -1,10 +1,21 @@
 // PromQL that several dashboards use. `where` is a list of label matchers. Where replicas
 // disagree, the worse figure is shown.
 
+const probed = (where, result) =>
+  `increase(sloprobe_probes_total{${where}, result="${result}"}[5m]) > 0`;
+
+// 0 down, 1 up. Unknown probes leave the gauge as it was, so a replica that has had only those
+// does not vouch for the target.
+export function up(where) {
+  const gauge = `sloprobe_target_up{${where}}`;
+  const unless = "unless on (job, instance, target)";
+  const blind = `${probed(where, "unknown")} ${unless} ${probed(where, "success")}`;
+  return `min by (target) (${gauge} == 0 or ${gauge} ${unless} (${blind}))`;
+}
+
 // 0 down, 1 up, 2 excluded.
 export const state = (where) =>
-  `2 * (max by (target) (sloprobe_target_excluded{${where}}) == 1)` +
-  ` or min by (target) (sloprobe_target_up{${where}})`;
+  `2 * (max by (target) (sloprobe_target_excluded{${where}}) == 1) or ${up(where)}`;
 
 // 0 none, 1 ticket, 2 page.
 export const alert = (where) =>

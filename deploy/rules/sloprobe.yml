@@ -73,8 +73,10 @@ groups:
             min without (instance, pod) (sloprobe_target_up)
             or min without (instance, pod) (last_over_time(sloprobe_target_up[15m]))
           ) == 0
-          unless on (job, target)
-            min by (job, target) (last_over_time(sloprobe_target_excluded[15m])) == 1
+          unless on (job, target) (
+            min by (job, target) (sloprobe_target_excluded)
+            or min by (job, target) (last_over_time(sloprobe_target_excluded[15m]))
+          ) == 1
         labels:
           severity: ticket
         annotations:
@@ -170,16 +172,25 @@ groups:
         annotations:
           summary: Prometheus scrapes no sloprobe, so no target is watched
 
-      # A pod that is replaced keeps its name and changes its address.
+      - record: job:sloprobe_pods:count
+        expr: count by (job) (group by (job, pod) (sloprobe_build_info{pod!=""}))
+
+      # A StatefulSet's pod that is replaced keeps its name and changes its address. A pod that is
+      # Pending or deleted has no `up`. It is missed only while the job has fewer pods than it kept
+      # for five minutes of the last hour, which spares a rollout that changes the pods' names.
       - alert: SloprobeInstanceDown
         expr: |
           up == 0 and on (job, instance) last_over_time(sloprobe_build_info[1d])
           or up{pod!=""} == 0 and on (job, pod) last_over_time(sloprobe_build_info[1d])
+          or group by (job, pod) (last_over_time(sloprobe_build_info{pod!=""}[1h]))
+            unless on (job, pod) up
+            unless on (job) job:sloprobe_pods:count
+              >= max_over_time(min_over_time(job:sloprobe_pods:count[5m])[1h:1m])
         for: 5m
         labels:
           severity: ticket
         annotations:
-          summary: "Prometheus cannot scrape sloprobe at {{ $labels.instance }}"
+          summary: "Prometheus cannot scrape sloprobe at {{ or $labels.pod $labels.instance }}"
           description: Its targets are not watched unless another replica of its shard is running.
 
       - alert: SloprobeReloadFailed

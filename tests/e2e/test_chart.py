@@ -175,6 +175,8 @@ def test_service_and_pod_annotations_are_separate_and_add_to_the_common_ones(rig
     assert service["metadata"]["annotations"] == {"all": "1", "service": "1", "own": "service"}
     assert pod["metadata"]["annotations"] == {
         "all": "1", "pod": "1", "own": "pod", "checksum/config": checksum(pod)}
+    assert template_of(objects, "Job")["metadata"]["annotations"] == {
+        "all": "1", "pod": "1", "own": "pod"}
     assert all(each["metadata"]["annotations"]["all"] == "1" for each in objects)
     assert {port["name"]: port["port"] for port in service["spec"]["ports"]} == {
         "web": 9115, "health": 8081}

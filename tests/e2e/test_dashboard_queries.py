@@ -1,5 +1,7 @@
 """Every query of the dashboards, on a real Prometheus that scrapes two replicas."""
 
+import subprocess
+
 import pytest
 
 from rig.certificates import Authority
@@ -87,3 +89,27 @@ def test_sloprobes_own_pods_are_not_taken_for_the_targets(prometheus):
     target = Viewer(prometheus, "sloprobe-target", target="shop/checkout")
     ((labels, up),) = target.run(target.panels["Each pod"]["targets"][0])
     assert (list(labels), up) == (["address"], 0)
+
+
+@pytest.mark.parametrize("replicas, shown", [
+    pytest.param([(1, "9x10", "0+1x10")], [], id="only unknown probes"),
+    pytest.param([(1, "0+1x10", "0+1x10")], [1], id="some unknown probes"),
+    pytest.param([(1, "9x10", "0x10")], [1], id="no recent probe"),
+    pytest.param([(1, "9x10", "0+1x10"), (1, "0+1x10", "0x10")], [1], id="one replica sees"),
+    pytest.param([(0, "9x10", "0+1x10")], [0], id="down stays down")])
+def test_a_target_is_not_shown_as_up_without_a_verdict(rig, replicas, shown):
+    series = [{"series": f'{name}job="j",instance="{index}",target="t"}}', "values": values}
+              for index, (up, successes, unknowns) in enumerate(replicas)
+              for name, values in [("sloprobe_target_up{", f"{up}x10"),
+                                   ('sloprobe_probes_total{result="success",', successes),
+                                   ('sloprobe_probes_total{result="unknown",', unknowns)]]
+    checks = [{"expr": panel["targets"][0]["expr"].replace("$job", "j").replace("$target", "t"),
+               "eval_time": "10m",
+               "exp_samples": [{"labels": '{target="t"}', "value": value} for value in shown]}
+              for panel in DASHBOARDS["sloprobe-target"]["panels"]
+              if "sloprobe_target_up" in panel["targets"][0]["expr"]]
+    assert len(checks) == 2
+    cases = rig.write("cases.yml", as_yaml(
+        {"tests": [{"interval": "1m", "input_series": series, "promql_expr_test": checks}]}))
+    done = subprocess.run(["promtool", "test", "rules", cases], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -15,7 +15,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: j, instance: new, pod: p-0, severity: ticket}
             exp_annotations:
-              summary: Prometheus cannot scrape sloprobe at new
+              summary: Prometheus cannot scrape sloprobe at p-0
               description: Its targets are not watched unless another replica of its shard is running.
       - {eval_time: 14m, alertname: SloprobeAbsent}
       - eval_time: 15m
@@ -62,3 +62,33 @@ tests:
           - exp_labels: {job: j, severity: ticket}
             exp_annotations:
               summary: sloprobe cannot read the Kubernetes API, so its Services and pods are out of date
+
+  - name: a shard's pod is deleted and does not come back, so it has no `up`
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j",instance="a",pod="s-0-0"}', values: 1x80}
+      - {series: 'sloprobe_build_info{job="j",instance="a",pod="s-0-0"}', values: 1x80}
+      - {series: 'up{job="j",instance="b",pod="s-1-0"}', values: 1x15 stale}
+      - {series: 'sloprobe_build_info{job="j",instance="b",pod="s-1-0"}', values: 1x15 stale}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: SloprobeInstanceDown}
+      - eval_time: 21m
+        alertname: SloprobeInstanceDown
+        exp_alerts: &gone
+          - exp_labels: {job: j, pod: s-1-0, severity: ticket}
+            exp_annotations:
+              summary: Prometheus cannot scrape sloprobe at s-1-0
+              description: Its targets are not watched unless another replica of its shard is running.
+      - {eval_time: 70m, alertname: SloprobeInstanceDown, exp_alerts: *gone}
+      - {eval_time: 77m, alertname: SloprobeInstanceDown}
+
+  - name: a pod is replaced by one of another name, and the two overlap
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j",instance="a",pod="old"}', values: 1x15 stale}
+      - {series: 'sloprobe_build_info{job="j",instance="a",pod="old"}', values: 1x15 stale}
+      - {series: 'up{job="j",instance="b",pod="new"}', values: _x14 1x30}
+      - {series: 'sloprobe_build_info{job="j",instance="b",pod="new"}', values: _x14 1x30}
+    alert_rule_test:
+      - {eval_time: 22m, alertname: SloprobeInstanceDown}
+      - {eval_time: 40m, alertname: SloprobeInstanceDown}

@@ -27,6 +27,22 @@ tests:
         eval_time: 9m
         exp_samples: [{labels: "{}", value: 1}]
 
+  - name: maintenance holds when it comes with a pod at a new address, and ends on time
+    interval: 1m
+    input_series:
+      - {series: 'sloprobe_target_up{job="j",instance="old",target="t"}', values: 1x5 stale}
+      - {series: 'sloprobe_target_excluded{job="j",instance="old",target="t"}', values: 0x5 stale}
+      - {series: 'sloprobe_target_up{job="j",instance="new",target="t"}', values: _x6 1 1 0x30}
+      - {series: 'sloprobe_target_excluded{job="j",instance="new",target="t"}', values: _x6 1x18 0}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SloprobeTargetDown}
+      - {eval_time: 19m, alertname: SloprobeTargetDown}
+      - eval_time: 25m
+        alertname: SloprobeTargetDown
+        exp_alerts:
+          - exp_labels: {job: j, target: t, severity: ticket}
+            exp_annotations: {summary: t is down, reason: "", runbook_url: ""}
+
   - name: an adopted target takes its reason from the /probe reply, also when two share an instance
     interval: 1m
     input_series:

@@ -16,7 +16,7 @@ spec:
   activeDeadlineSeconds: 240
   template:
     metadata:
-      {{- include "sloprobe.labelsAndAnnotations" (merge (dict "labels" .Values.podLabels) $check) | nindent 6 }}
+      {{- include "sloprobe.labelsAndAnnotations" (merge (dict "labels" .Values.podLabels "annotations" .Values.podAnnotations) $check) | nindent 6 }}
     spec:
       {{- include "sloprobe.podBasics" . | nindent 6 }}
       automountServiceAccountToken: false
