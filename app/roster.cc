@@ -1,18 +1,26 @@
 #include "app/roster.h"
 
 #include <string>
+#include <string_view>
+#include <unordered_set>
 
 #include "base/log.h"
 #include "base/status.h"
 #include "config/config.h"
 #include "config/target_files.h"
 #include "exporter/report/rulebook.h"
+#include "monitor/monitor.h"
 
 namespace sloprobe::app {
 
 void Roster::ApplyRenames(slo::Archive& archive) const {
+  std::unordered_set<std::string_view> live;
+  for (const auto& target : targets) live.insert(target->name);
   for (const auto& target : targets) {
-    if (!target->renamed_from.empty() && shard.Owns(target->name)) {
+    if (target->renamed_from.empty() || !shard.Owns(target->name)) continue;
+    if (live.contains(target->renamed_from)) {
+      monitor::WarnOfHeldRename(*target);
+    } else {
       archive.Open(target->name, target->renamed_from);
     }
   }

@@ -11,6 +11,11 @@ namespace sloprobe::monitor {
 
 using config::TargetSource;
 
+void WarnOfHeldRename(const config::Target& target) {
+  Log(LogLevel::kWarn, "renamed_from is ignored while another target has that name",
+      {{"target", target.name}, {"renamed_from", target.renamed_from}});
+}
+
 Monitor::Monitor(const std::vector<ProbeThread>& threads, slo::Archive& archive, const Clock& clock,
                  Shard shard)
     : archive_(archive), clock_(clock), shard_(shard) {
@@ -123,7 +128,7 @@ void Monitor::Reconcile() {
     known_clashes.insert(std::move(clash.name));
   }
 
-  std::unordered_set<const TrackedTarget*> wanted;
+  config::TargetList own;
   for (const auto& [source, offer] : offers_) {
     for (const auto& target : offer.targets) {
       if (!offered_names_.insert(target->name).second) {
@@ -131,12 +136,15 @@ void Monitor::Reconcile() {
         continue;
       }
       offered_urls_and_modules_.emplace(target->url.Reveal(), target->module->name);
-      if (shard_.Owns(target->name)) wanted.insert(Track(target).get());
+      if (shard_.Owns(target->name)) own.push_back(target);
     }
   }
   for (const auto& target : adoptions_.targets()) {
-    if (!IsConfigured(*target)) wanted.insert(Track(target).get());
+    if (!IsConfigured(*target)) own.push_back(target);
   }
+  FollowRenames(own);
+  std::unordered_set<const TrackedTarget*> wanted;
+  for (const auto& target : own) wanted.insert(Track(target).get());
 
   for (const auto& [name, why] : name_clashes_) {
     if (known_clashes.contains(name)) continue;
@@ -158,10 +166,9 @@ bool Monitor::IsConfigured(const config::Target& adopted) const {
 }
 
 std::shared_ptr<TrackedTarget> Monitor::Track(const std::shared_ptr<const config::Target>& target) {
-  // Opening again costs little, and follows a `renamed_from` that was added afterwards.
-  slo::SharedHistory history = archive_.Open(target->name, target->renamed_from);
   std::shared_ptr<TrackedTarget>& tracked = tracked_[target->name];
-  if (!tracked) tracked = std::make_shared<TrackedTarget>(target->name, std::move(history));
+  if (!tracked)
+    tracked = std::make_shared<TrackedTarget>(target->name, archive_.Open(target->name));
 
   const std::shared_ptr<const config::Target> before = tracked->target();
   tracked->Configure(target, settings_, clock_.Now());
@@ -170,6 +177,23 @@ std::shared_ptr<TrackedTarget> Monitor::Track(const std::shared_ptr<const config
     worker.loop->Post([scheduler = worker.scheduler, tracked] { scheduler->Schedule(tracked); });
   }
   return tracked;
+}
+
+void Monitor::FollowRenames(const config::TargetList& targets) {
+  std::unordered_set<std::string_view> adopted;
+  for (const auto& target : targets) {
+    if (!offered_names_.contains(target->name)) adopted.insert(target->name);
+  }
+  const std::set<std::string> warned = std::exchange(held_renames_, {});
+  for (const auto& target : targets) {
+    const std::string& former = target->renamed_from;
+    if (former.empty()) continue;
+    if (!offered_names_.contains(former) && !adopted.contains(former)) {
+      archive_.Open(target->name, former);
+    } else if (held_renames_.insert(former).second && !warned.contains(former)) {
+      WarnOfHeldRename(*target);
+    }
+  }
 }
 
 void Monitor::ShareSurroundings() {

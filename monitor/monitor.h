@@ -33,6 +33,9 @@ struct SkippedTarget {
   std::string why;
 };
 
+// Logs that the old name of `target` is still in use, so its history stays where it is.
+void WarnOfHeldRename(const config::Target& target);
+
 using TrackedTargets = std::vector<std::shared_ptr<const TrackedTarget>>;
 
 // Decides which targets this process tracks, and keeps them on schedule. Safe on any thread, but a
@@ -94,6 +97,7 @@ class Monitor {
   void Reconcile();
   bool IsConfigured(const config::Target& adopted) const;
   std::shared_ptr<TrackedTarget> Track(const std::shared_ptr<const config::Target>& target);
+  void FollowRenames(const config::TargetList& targets);
   void ShareSurroundings();
 
   const Worker& WorkerOf(std::string_view name) const;
@@ -111,6 +115,7 @@ class Monitor {
   Adoptions adoptions_;
   uint64_t adoptions_refused_ = 0;
   std::vector<SkippedTarget> name_clashes_;
+  std::set<std::string> held_renames_;  // Old names that are still in use, and were warned of.
   // The offered targets of all shards. The views point into offers_.
   std::unordered_set<std::string_view> offered_names_;
   std::set<std::pair<std::string_view, std::string_view>> offered_urls_and_modules_;

@@ -1,6 +1,7 @@
 // A History as reports, imports, renames and retention use it.
 
 #include <algorithm>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -18,6 +19,22 @@ std::optional<WallTime> Earlier(std::optional<WallTime> a, std::optional<WallTim
 TimeRange Probed(const Ledger& ledger, TimeRange range) {
   if (ledger.empty()) return {};
   return range.Within({*ledger.first(), *ledger.last() + Millis(1)});
+}
+
+// Keeps the old name under which the probes of `other` were made, for the maintenance that lists
+// it.
+void InheritFormerName(Past& past, const std::string& name, const History& other) {
+  const bool is_former = other.name() != name;
+  const std::string& former_name = is_former ? other.name() : other.past().former_name;
+  const WallTime renamed_at =
+      is_former ? other.ledger(Indicator::kAvailability).last().value_or(WallTime()) + Millis(1)
+                : other.past().renamed_at;
+  if (past.former_name == former_name) {
+    past.renamed_at = std::max(past.renamed_at, renamed_at);
+  } else if (is_former || past.former_name.empty()) {
+    past.former_name = former_name;
+    past.renamed_at = renamed_at;
+  }
 }
 
 }  // namespace
@@ -101,6 +118,7 @@ Weights History::Fill(const History& other) {
   if (rules_.interval == Millis(0) && other.rules_.interval != Millis(0)) rules_ = other.rules_;
   past_.first_seen = Earlier(past_.first_seen, other.past_.first_seen);
   past_.first_success = Earlier(past_.first_success, other.past_.first_success);
+  InheritFormerName(past_, name_, other);
   past_.outages.Recount(ledger(Indicator::kAvailability), *rules_.policy, other.past_.outages);
   Rewritten();
   return gained[static_cast<size_t>(Indicator::kAvailability)];

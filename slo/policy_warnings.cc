@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <optional>
@@ -63,10 +64,21 @@ std::optional<std::string> UnreachableTier(const Tier& tier, Indicator indicator
                      FormatPercent(lowest));
 }
 
+std::optional<std::string> NoTierFits(const Policy& policy) {
+  const std::vector<Tier>& tiers = policy.alerts.tiers;
+  const auto shortest = std::ranges::min_element(tiers, {}, &Tier::long_window);
+  if (shortest == tiers.end() || Fits(*shortest, policy.window)) return std::nullopt;
+  return fmt::format(
+      "the window is shorter than every alert tier, so no burn-rate alert can fire; use a window "
+      "of {} or more, or shorter tiers",
+      FormatDuration(shortest->long_window));
+}
+
 }  // namespace
 
 std::vector<std::string> PolicyWarnings(const Policy& policy, Millis interval) {
   std::vector<std::string> warnings;
+  if (auto warning = NoTierFits(policy)) warnings.push_back(*warning);
   for (const Indicator indicator : kIndicators) {
     const std::optional<Objective> objective = ObjectiveOf(policy, indicator);
     if (!objective) continue;

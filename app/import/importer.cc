@@ -4,11 +4,31 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "app/import/samples.h"
 #include "slo/report/table.h"
 
 namespace sloprobe::app {
+namespace {
+
+bool IsByFormerName(const NameMatch& match, const Roster& roster) {
+  return match.source != match.target &&
+         std::ranges::any_of(roster.targets, [&](const auto& target) {
+           return target->name == match.target && target->renamed_from == match.source;
+         });
+}
+
+// By way of a history of that name, so that `heir` learns until when it was called so.
+slo::Weights FillAsFormer(slo::History& heir, const std::string& former_name,
+                          std::span<const slo::PastProbe> probes) {
+  slo::History former(former_name, heir.rules(), {});
+  former.Fill(probes);
+  return heir.Fill(former);
+}
+
+}  // namespace
 
 Importer::Importer(const Roster& roster, slo::Archive& archive, bool keep_unmatched, WallTime now)
     : roster_(roster),
@@ -49,6 +69,13 @@ bool Importer::WantsDurations(const NameMatch& match) const {
 
 void Importer::Fill(const NameMatch& match, std::span<const std::vector<slo::PastProbe>> series,
                     std::string note) {
+  for (const std::vector<slo::PastProbe>& probes : series) {
+    if (std::optional<std::string> problem = SecondRhythm(probes)) {
+      refused_.push_back({.source = match.source, .problem = *std::move(problem)});
+      return;
+    }
+  }
+  const bool renamed = IsByFormerName(match, roster_);
   Imported imported = {
       .match = match, .range = {slo::kAllTime.to, slo::kAllTime.from}, .note = std::move(note)};
   for (const std::vector<slo::PastProbe>& probes : series) {
@@ -57,7 +84,8 @@ void Importer::Fill(const NameMatch& match, std::span<const std::vector<slo::Pas
     const auto history = shared->Lock();
     // Its policy judges the latencies, and finds the outages.
     history->Configure(roster_.rulebook.For(*history), now_);
-    imported.gained = imported.gained + history->Fill(probes);
+    imported.gained = imported.gained + (renamed ? FillAsFormer(*history, match.source, probes)
+                                                 : history->Fill(probes));
     imported.probes += std::ssize(probes);
     imported.range = {std::min(imported.range.from, probes.front().time),
                       std::max(imported.range.to, probes.back().time + probes.back().interval)};
@@ -123,12 +151,17 @@ std::string Importer::Account(bool dry_run, Millis retention) const {
       table.rows.push_back({PublicName(match.source), match.problem});
     }
     text += table.ToText() + '\n';
-    if (!keep_unmatched_) text += "--keep-unmatched imports the names that match no target.\n";
+    const bool unmatched = std::ranges::any_of(refused_, [](const NameMatch& match) {
+      return match.problem.starts_with(kMatchesNoTarget);
+    });
+    if (unmatched && !keep_unmatched_) {
+      text += "--keep-unmatched imports the names that match no target.\n";
+    }
   }
   if (of_other_shards_ > 0) text += fmt::format("Left to other shards: {}.\n", of_other_shards_);
   if (too_old) text += "The server will prune the results older than --storage.retention.\n";
   if (imported_.empty()) return text;
-  if (changed == 0) return text + "Added nothing: the store already covers all of this time.\n";
+  if (changed == 0) return text + "Added nothing: no result fits in the store's unknown time.\n";
   return text + fmt::format("{} history to {} of {}.\n", dry_run ? "A real run would add" : "Added",
                             changed, imported_.size());
 }

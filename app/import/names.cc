@@ -118,7 +118,7 @@ std::vector<NameMatch> MatchNames(const std::vector<std::string>& sources,
       match.target = PublicName(source);
       match.is_new = true;
     } else {
-      match.problem = "it matches no target";
+      match.problem = kMatchesNoTarget;
       const auto near = ++unmatched <= kMostSuggestions ? Nearest(source, index.names()) : "";
       if (!near.empty()) match.problem += fmt::format("; did you mean {}?", Quote(near));
     }

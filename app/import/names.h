@@ -2,6 +2,7 @@
 #define SLOPROBE_APP_IMPORT_NAMES_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sloprobe::app {
@@ -12,6 +13,9 @@ struct KnownTarget {
   std::string url;  // Empty if only the store knows it.
   std::string renamed_from;
 };
+
+// How the problem of an unknown name begins.
+inline constexpr std::string_view kMatchesNoTarget = "it matches no target";
 
 struct NameMatch {
   std::string source;   // As the source spells it, which may hold a secret.

@@ -1,10 +1,18 @@
 #include "app/import/samples.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 
 namespace sloprobe::app {
 namespace {
+
+// Rows that go missing by chance do not leave so many like gaps at even steps.
+constexpr size_t kFewestBeats = 20;
+constexpr int64_t kMostReplicas = 4;
+// A rhythm matters once it would lose one part in this many of the time that is weighed.
+constexpr int64_t kRealShare = 20;
 
 // The lower median, so that of two gaps the longer is the unknown time.
 Millis UsualGap(std::span<const Sample> samples) {
@@ -25,6 +33,41 @@ WallTime Snap(WallTime time, WallTime last, Millis interval) {
   // After a gap the prober may have restarted on another grid.
   const Millis tolerance = steps == 1 ? interval / 2 : interval / 10;
   return steps > 0 && std::chrono::abs(time - place) < tolerance ? place : time;
+}
+
+// A gap well above the usual one.
+struct LongGap {
+  int64_t row = 0;
+  WallTime start;
+  Millis length{};
+};
+
+std::vector<LongGap> LongGaps(std::span<const slo::PastProbe> probes, Millis usual) {
+  std::vector<LongGap> gaps;
+  for (size_t i = 1; i < probes.size(); ++i) {
+    const Millis length = probes[i].time - probes[i - 1].time;
+    if (length * 2 < usual * 3) continue;
+    gaps.push_back({static_cast<int64_t>(i), probes[i - 1].time, length});
+  }
+  return gaps;
+}
+
+// The leading gaps that are nearly equal and equally many rows apart; at least one.
+std::span<const LongGap> SteadyStretch(std::span<const LongGap> gaps) {
+  size_t count = 1;
+  while (count < gaps.size() &&
+         gaps[count].row - gaps[count - 1].row == gaps[1].row - gaps[0].row &&
+         std::chrono::abs(gaps[count].length - gaps[0].length) * 5 <= gaps[0].length) {
+    ++count;
+  }
+  return gaps.first(count);
+}
+
+bool IsRhythm(std::span<const LongGap> stretch, Millis usual) {
+  if (stretch.size() < kFewestBeats) return false;
+  const int64_t rows = stretch[1].row - stretch[0].row;
+  // A short gap after every few rows is only a row that is regularly missing.
+  return rows <= kMostReplicas && stretch[0].length * 2 >= usual * (rows * 2 - 1);
 }
 
 }  // namespace
@@ -49,6 +92,32 @@ std::vector<slo::PastProbe> LayOnGrid(std::span<const Sample> samples) {
     probes.push_back(probe);
   }
   return probes;
+}
+
+std::optional<std::string> SecondRhythm(std::span<const slo::PastProbe> probes) {
+  if (probes.empty()) return std::nullopt;
+  const Millis usual = probes.back().interval;  // Nothing cuts the last one short.
+  const std::vector<LongGap> gaps = LongGaps(probes, usual);
+  std::span<const LongGap> first;
+  WallTime end;
+  Millis lost{};
+  for (std::span<const LongGap> rest = gaps; !rest.empty();) {
+    const std::span<const LongGap> stretch = SteadyStretch(rest);
+    rest = rest.subspan(stretch.size());
+    if (!IsRhythm(stretch, usual)) continue;
+    if (first.empty()) first = stretch;
+    end = stretch.back().start + stretch.back().length;
+    for (const LongGap& gap : stretch) lost += gap.length - usual;
+  }
+  if (lost * kRealShare < usual * std::ssize(probes)) return std::nullopt;
+  const bool alternates = first[1].row - first[0].row > 1;
+  return fmt::format(
+      "each result would weigh the median gap of {}, but from {} to {} {} {}; {}",
+      FormatDuration(usual), FormatTime(first[0].start), FormatTime(end),
+      alternates ? "that alternates with gaps of" : "they come every",
+      FormatDuration(first[0].length),
+      alternates ? "import one replica at a time, or each interval's part with --from and --to"
+                 : "import each part by itself with --from and --to");
 }
 
 }  // namespace sloprobe::app

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/time.h"
@@ -21,6 +22,10 @@ struct Sample {
 // longer gap stays unknown; a shorter one cuts the sample before it, so no time counts twice.
 // The times of `samples` must rise. Fewer than two have no gap, and give nothing.
 std::vector<slo::PastProbe> LayOnGrid(std::span<const Sample> samples);
+
+// Why the median gap would misweigh `probes`, which LayOnGrid gave, if they plainly have a second,
+// slower rhythm. Holes and missing rows are not one.
+std::optional<std::string> SecondRhythm(std::span<const slo::PastProbe> probes);
 
 }  // namespace sloprobe::app
 

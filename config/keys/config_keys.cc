@@ -158,7 +158,10 @@ bool FindsMoreTargets(const Config& config) {
 void ReadMaintenance(const yaml::Value& value, Config& config) {
   std::set<std::string_view> names;
   if (value) {
-    for (const auto& target : config.targets) names.insert(target->name);
+    for (const auto& target : config.targets) {
+      names.insert(target->name);
+      if (!target->renamed_from.empty()) names.insert(target->renamed_from);
+    }
   }
   for (const yaml::Value& item : value.Items()) {
     config.maintenance.push_back(ReadMaintenanceWindow(item));

@@ -117,8 +117,11 @@ Fields::~Fields() {
   for (const Entry& entry : entries_) {
     if (map_.problems().full()) return;
     if (std::ranges::count(asked_, entry.name()) != 0) continue;
-    map_.problems().Error(entry.key->place, entry.name(),
-                          "unknown key; " + Suggest(entry.name(), asked_));
+    const bool decimals = entry.value->is_null() && ParseNumber(entry.name()).has_value();
+    const std::string hint =
+        decimals ? "inside { } a comma separates keys, so write a number with a point, as in 99.9"
+                 : Suggest(entry.name(), asked_);
+    map_.problems().Error(entry.key->place, entry.name(), "unknown key; " + hint);
   }
 }
 

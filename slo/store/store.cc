@@ -106,6 +106,11 @@ absl::Status Store::Attach() {
         {{"error", Message(contents->damage)},
          {"moved_to", *aside},
          {"targets_recovered", contents->histories.size()}});
+  } else if (!contents->exists && IdentityOf(DatabasePath(folder))) {
+    Log(LogLevel::kWarn,
+        "the store's file is empty, so history starts afresh; either it was truncated, and you "
+        "should import a backup, or sloprobe stopped while first making it, and nothing is lost",
+        {{"path", DatabasePath(folder)}});
   }
   attachment_.reset(  // NOLINT(modernize-make-unique): it cannot build an aggregate in place.
       new Attachment{*std::move(lock), StoreWriter(folder, *std::move(contents), archive_)});

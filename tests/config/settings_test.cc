@@ -96,6 +96,19 @@ TEST(Maintenance, WarnsOfAnUnknownTarget) {
       ElementsAre("sloprobe.yml:2: maintenance: no target is named \"b\""));
 }
 
+TEST(Maintenance, MayListAFormerName) {
+  EXPECT_THAT(Loaded("targets: [{url: a, renamed_from: b}]\n"
+                     "maintenance: [{targets: [b], from: 2026-01-01, to: 2026-01-02}]")
+                  ->warnings,
+              testing::IsEmpty());
+}
+
+TEST(Numbers, ADecimalCommaInBracesIsExplained) {
+  ExpectRefusals("defaults: {slo: {", "}}",
+                 {{"objective: 99,9", "a comma separates keys"}, {"9: 1", "unknown key"}});
+  EXPECT_THAT(ErrorsOf("defaults: {slo: {9: 1}}"), testing::Not(testing::HasSubstr("comma")));
+}
+
 TEST(Maintenance, RefusesBadWindows) {
   ExpectRefusals("maintenance: [{", "}]",
                  {{"from: 2026-01-01", "to: is required"},

@@ -112,3 +112,42 @@ def test_another_store_fills_a_gap_and_brings_its_targets(rig):
     assert "Added nothing" in ours.run("import", "--store", theirs.path).stdout
     assert theirs.files() == before
     assert "there is no store" in ours.run("import", "--store", "nowhere", code=1).stderr
+
+
+def test_a_changed_interval_is_refused_and_imports_in_parts(rig):
+    store = Store(rig, SHOP)
+    rows = csv_rows("checkout", START, 40, down=range(10))
+    rows += csv_rows("checkout", START + 2400, 80, step=15)
+    refusal = store.import_csv(rows, code=1).stdout
+    assert "checkout" in refusal and f"to {rfc3339(START + 2400)} they come every 1m" in refusal
+    assert "--keep-unmatched" not in refusal
+    store.import_csv(rows, f"--to={START + 2400}")
+    store.import_csv(rows, f"--from={START + 2400}")
+    assert seconds_of(store.availability("checkout", *HOUR)) == (3000, 600, 0, 0)
+    assert "no result fits" in store.import_csv(rows, f"--to={START + 2400}").stdout
+
+
+def test_maintenance_of_a_former_name_covers_what_is_imported_under_it(rig):
+    config = {"targets": [{**SHOP["targets"][0], "renamed_from": "cart"}], "maintenance": [
+        {"targets": ["cart"], "from": rfc3339(START), "to": rfc3339(START + 3600)}]}
+    before = csv_rows("cart", START, 30, down={5})
+    after = csv_rows("checkout", START + 1800, 30, down={5})
+    direct, old = Store(rig, config), Store(rig)
+    direct.import_csv(before + after)
+    old.import_csv(before + after)
+    stores = [direct]
+    for backup in (direct, old):
+        stores.append(Store(rig, config))
+        stores[-1].run("import", "--store", backup.path)
+    for store in stores:
+        slo = store.availability("checkout", *HOUR)
+        assert (slo["good_seconds"], slo["bad_seconds"]) == (1740, 60)
+
+
+def test_a_rename_leaves_the_history_of_a_target_in_a_target_file(rig):
+    store = Store(rig, {"targets": [{**SHOP["targets"][0], "renamed_from": "127.0.0.1:2"}],
+                        "target_files": ["more.json"]})
+    (store.folder / "more.json").write_text('[{"targets": ["127.0.0.1:2"]}]')
+    done = store.import_csv(csv_rows("127.0.0.1:2", START, 60))
+    assert done.stderr.count("renamed_from is ignored") == 1
+    assert store.availability("127.0.0.1:2", *HOUR)["good_seconds"] == 3600

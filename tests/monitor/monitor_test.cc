@@ -67,6 +67,28 @@ TEST_F(Reconciling, AConfiguredTargetKeepsItsNameFromADiscoveredOne) {
               testing::ElementsAre(SkippedTarget{"dev/api", "another target has this name"}));
 }
 
+TEST_F(Reconciling, ARenameWaitsUntilNoSourceOffersTheOldName) {
+  prober.answer = [](const auto&) { return Fails(FailureReason::kStatus, 0ms); };
+  Load("targets: []");
+  const auto found = config::MakeTarget(
+      *monitor.config(), {.source = config::TargetSource::kKubernetes, .url = "a", .name = "cart"});
+  monitor.SetTargets(config::TargetSource::kKubernetes,
+                     {std::make_shared<const config::Target>(*found)});
+  loop.RunFor(1min);
+
+  testing::internal::CaptureStderr();
+  Load("targets: [{name: checkout, url: b, renamed_from: cart}]");
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("is ignored"));
+  testing::internal::CaptureStderr();
+  monitor.SetTargets(config::TargetSource::kFile, {});
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(AvailabilityOf("cart").availability, 0);
+  EXPECT_EQ(AvailabilityOf("checkout").availability, std::nullopt);
+
+  monitor.SetTargets(config::TargetSource::kKubernetes, {});
+  EXPECT_EQ(AvailabilityOf("checkout").availability, 0);
+}
+
 TEST(Shards, ANewOneTakesAnEvenShareAndNothingElseMoves) {
   std::array<int, 4> taken_from{};
   for (int i = 0; i < 20'000; ++i) {

@@ -213,6 +213,15 @@ TEST(PolicyWarnings, NameAnIntervalThatWorks) {
               testing::ElementsAre(testing::HasSubstr("no interval is short enough")));
 }
 
+TEST(PolicyWarnings, NameAWindowThatATierFits) {
+  Policy policy = {.window = {.length = 1min}};
+  EXPECT_THAT(PolicyWarnings(policy, 1s),
+              testing::ElementsAre(testing::HasSubstr("use a window of 1h or more")));
+  EXPECT_THAT(PolicyWarnings({.window = {.length = 1h}}, 1s), testing::IsEmpty());
+  policy.alerts.tiers.clear();
+  EXPECT_THAT(PolicyWarnings(policy, 1s), testing::IsEmpty());
+}
+
 TEST(PolicyWarnings, NameAnObjectiveThatWorks) {
   EXPECT_THAT(PolicyWarnings({.latency = LatencyObjective{1s, {900'000'000}}}, 10s),
               testing::ElementsAre("latency objective 90% is so low that the page tier of 14.4x "

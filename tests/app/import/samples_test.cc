@@ -1,6 +1,7 @@
 #include "app/import/samples.h"
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <chrono>
@@ -57,6 +58,49 @@ TEST(LayOnGrid, NoSampleIsLostOrFarMovedAndNoTimeCountsTwice) {
       ASSERT_LE(std::chrono::abs(probes[i].time - samples[i].time), probes.back().interval / 2);
     }
   }
+}
+
+struct Gaps {
+  std::vector<int> seconds;
+  int times = 1;
+};
+
+std::string RhythmOf(const std::vector<Gaps>& parts) {
+  std::vector<Sample> samples(1);
+  for (const auto& [seconds, times] : parts) {
+    for (int i = 0; i < times; ++i) {
+      for (const int gap : seconds) samples.push_back({samples.back().time + Millis(gap * 1000)});
+    }
+  }
+  return SecondRhythm(LayOnGrid(samples)).value_or("");
+}
+
+TEST(SecondRhythm, IsAChangedIntervalOrMixedReplicas) {
+  EXPECT_EQ(RhythmOf({{{60}, 60}, {{15}, 240}}),
+            "each result would weigh the median gap of 15s, but from 1970-01-01T00:00:00Z to "
+            "1970-01-01T01:00:00Z they come every 1m; import each part by itself with --from and "
+            "--to");
+  EXPECT_THAT(RhythmOf({{{10}, 500}, {{15}, 100}}), testing::HasSubstr("every 15s"));
+  EXPECT_THAT(RhythmOf({{{2, 58}, 100}}), testing::HasSubstr("one replica"));
+  EXPECT_THAT(RhythmOf({{{2, 2, 56}, 100}}), testing::HasSubstr("one replica"));
+}
+
+TEST(SecondRhythm, IsNotHolesOrMissingRowsOrRetries) {
+  EXPECT_EQ(RhythmOf({{{60}, 100}, {{86'400}}, {{60}, 100}}), "");
+  EXPECT_EQ(RhythmOf({{{60, 60, 120}, 100}}), "");
+  EXPECT_EQ(RhythmOf({{{60, 60, 60, 60, 60, 3600}, 100}}), "");
+  EXPECT_EQ(RhythmOf({{{60}, 100}, {{20}, 60}}), "");
+  EXPECT_EQ(RhythmOf({{{60}, 10'000}, {{120}, 30}}), "");
+  std::mt19937 random(1);
+  Gaps lossy = {{60}};
+  while (lossy.seconds.size() < 20'000) {
+    if (random() % 5 < 2) {
+      lossy.seconds.back() += 60;
+    } else {
+      lossy.seconds.push_back(60);
+    }
+  }
+  EXPECT_EQ(RhythmOf({lossy}), "");
 }
 
 }  // namespace

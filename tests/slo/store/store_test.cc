@@ -141,6 +141,20 @@ class StoreTest : public testing::Test {
   std::unique_ptr<Store> store;
 };
 
+TEST_F(StoreTest, WarnsOfAnEmptiedFileButNotOfANewOrSoundOne) {
+  const auto log_of_restart = [&] {
+    testing::internal::CaptureStderr();
+    Restart();
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_EQ(log_of_restart(), "");
+  Probe("checkout", 3, true);
+  EXPECT_EQ(log_of_restart(), "");
+  store.reset();
+  std::filesystem::resize_file(DatabasePath(folder), 0);
+  EXPECT_THAT(log_of_restart(), HasSubstr("the store's file is empty"));
+}
+
 TEST_F(StoreTest, HoldsWhatMemoryHoldsThroughRandomWork) {
   Dice dice(1);
   Restart();
