@@ -60,10 +60,11 @@ class BeastTransport {
 };
 
 // Beast finds these two by their argument. The Stream's owner does the closing.
-void beast_close_socket(BeastTransport& /*transport*/) {}
+static void beast_close_socket(BeastTransport& /*transport*/) {}
 
 template <typename Handler>
-void async_teardown(beast::role_type /*role*/, BeastTransport& transport, Handler&& handler) {
+static void async_teardown(beast::role_type /*role*/, BeastTransport& transport,
+                           Handler&& handler) {
   asio::post(transport.get_executor(),
              beast::bind_front_handler(std::forward<Handler>(handler), beast::error_code()));
 }
