@@ -48,7 +48,8 @@ bool BodyReader::AddDecoded(std::string_view piece) {
   length_ += taken;
   if (hold_) {
     text_ += piece.substr(0, taken);
-    if ((held_by_all_probes += taken) > kMaxHeldBytes && length_ > kSmallBodyBytes) {
+    const int64_t held_now = held_by_all_probes += taken;
+    if (held_now > kMaxHeldBytes && length_ > kSmallBodyBytes) {
       fault_ = Fault::Ours(
           fmt::format("the probes in flight hold {} MiB of bodies already", kMaxHeldBytes >> 20));
       return false;

@@ -53,21 +53,21 @@ class BeastTransport {
         });
   }
 
+  // Beast finds these two by their argument. The Stream's owner does the closing.
+  friend void beast_close_socket(BeastTransport& /*transport*/) {}
+
+  template <typename Handler>
+  friend void async_teardown(beast::role_type /*role*/, BeastTransport& transport,
+                             Handler&& handler) {
+    asio::post(transport.get_executor(),
+               beast::bind_front_handler(std::forward<Handler>(handler), beast::error_code()));
+  }
+
  private:
   asio::io_context& io_;
   Stream* stream_;
   beast::flat_buffer unread_;
 };
-
-// Beast finds these two by their argument. The Stream's owner does the closing.
-static void beast_close_socket(BeastTransport& /*transport*/) {}
-
-template <typename Handler>
-static void async_teardown(beast::role_type /*role*/, BeastTransport& transport,
-                           Handler&& handler) {
-  asio::post(transport.get_executor(),
-             beast::bind_front_handler(std::forward<Handler>(handler), beast::error_code()));
-}
 
 class WebsocketChannel::State : public std::enable_shared_from_this<State> {
  public:
