@@ -25,6 +25,11 @@ if(SLOPROBE_SANITIZE)
   add_link_options(-fsanitize=${SLOPROBE_SANITIZE})
 endif()
 
+if(SLOPROBE_SANITIZE STREQUAL thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC warns that ThreadSanitizer cannot follow the fences in Asio.
+  add_compile_options(-Wno-tsan)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
