@@ -251,7 +251,7 @@ def is_same_page(theirs, ours):
 @pytest.mark.parametrize("name", CASES)
 def test_probe(pair, mocks, name):
     case = CASES[name]
-    outcome = pair.probe(name, case.target, mocks, **case.params)
+    outcome = pair.probe(case.target, name, mocks, **case.params)
     assert outcome.theirs.value("probe_success") == case.success
     differing = {key.partition("{")[0] for key, values in outcome.differences.items()
                  if not (key.endswith(" referer") and is_same_page(*values))}

@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from rig.certificates import Authority
-from rig.check import redirects
-from rig.mocks import HttpMock, TcpMock, stall
+from rig.mocks import HttpMock, TcpMock, redirects, stall
 from rig.process import free_port
 from rig.sloprobe import BINARY, as_yaml, run_sloprobe
 

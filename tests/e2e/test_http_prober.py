@@ -8,8 +8,10 @@ import zlib
 import brotli
 import pytest
 
-from rig.check import check, http_modules, passes, probe, redirects, replies, verdict
-from rig.mocks import HttpMock, TcpMock, stall
+from rig.check import check, verdict
+from rig.mocks import HttpMock, TcpMock, redirects, replies, stall
+from rig.modules import http_modules
+from rig.on_demand import passes, probe
 from rig.process import free_port
 from rig.servers import Dnsmasq, Nginx
 from rig.sloprobe import Sloprobe
@@ -31,11 +33,6 @@ def basic(user_and_password):
 
 def sent(site, header):
     return [request.headers[header] for request in site.requests]
-
-
-def peak_memory(server):
-    with open(f"/proc/{server.process.pid}/status") as status:
-        return next(int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM"))
 
 
 def test_a_plain_request_has_only_the_headers_of_blackbox_exporter(rig):
@@ -246,7 +243,7 @@ def test_endless_bodies_and_bombs_cost_bounded_memory(rig):
     server = Sloprobe(rig, http_modules(
         plain={}, held=rule, bomb={"compression": "gzip", "body_size_limit": 0},
         first={**rule, "body_size_limit": "1KiB", "truncate_body": True}))
-    before = peak_memory(server)
+    before = server.process.memory("VmHWM")
     for site, module, success, length in ((endless, "plain", 0, 16 << 20),
                                           (endless, "first", 1, 1024),
                                           (bomb, "bomb", 0, 128 << 20),
@@ -254,7 +251,7 @@ def test_endless_bodies_and_bombs_cost_bounded_memory(rig):
         metrics = probe(server, site.address, module)
         assert metrics.value("probe_success") == success
         assert metrics.value("probe_http_uncompressed_body_length") == length
-    assert peak_memory(server) - before < 100 << 20
+    assert server.process.memory("VmHWM") - before < 100 << 20
 
 
 def test_no_secret_shows_in_a_result(rig):

@@ -8,8 +8,10 @@ import urllib.parse
 import pytest
 
 from rig.certificates import Authority
-from rig.check import check, http_modules, passes, verdict
+from rig.check import check, verdict
 from rig.mocks import HttpMock, TcpMock
+from rig.modules import http_modules
+from rig.on_demand import passes
 from rig.process import free_port
 from rig.servers import Dnsmasq
 from rig.sloprobe import Sloprobe

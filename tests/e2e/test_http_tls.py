@@ -7,8 +7,10 @@ import types
 import pytest
 
 from rig.certificates import Authority, Certificate
-from rig.check import check, http_modules, passes, probe, redirects, replies, verdict
-from rig.mocks import HttpMock, TcpMock, stall
+from rig.check import check, verdict
+from rig.mocks import HttpMock, TcpMock, redirects, replies, stall
+from rig.modules import http_modules
+from rig.on_demand import passes, probe
 from rig.process import free_port
 from rig.servers import Dnsmasq, Nginx
 from rig.sloprobe import Sloprobe

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from rig.modules import module
+from rig.on_demand import HURRY, debug_text, probe_until_known
 from rig.parity import Pair
-from rig.peers import HURRY, debug_text, module, probe, verdict
 from rig.sloprobe import Sloprobe
 
 WITHOUT_RAW_SOCKETS = ["setpriv", "--bounding-set=-net_raw", "--inh-caps=-net_raw"]
@@ -55,17 +56,17 @@ def test_same_series_as_blackbox_exporter(rig, kind):
     pair = Pair(rig, MODULES)
     for name, target in [("ping", "192.0.2.7"), ("ping", "localhost"), ("ping6", "::1"),
                          ("large", "127.0.0.1"), ("marked", "192.0.2.7")]:
-        outcome = pair.probe(name, target)
-        assert (verdict(outcome.ours), outcome.differences) == ("success", {}), (name, target)
+        outcome = pair.probe(target, name)
+        assert (outcome.ours.verdict, outcome.differences) == ("success", {}), (name, target)
         assert outcome.ours.value("probe_icmp_reply_hop_limit") == 64
     sysctl(rig, "icmp_echo_ignore_all", "1")
-    outcome = pair.probe("ping", "192.0.2.7", headers=HURRY)
-    assert (verdict(outcome.ours), outcome.differences) == ("timeout", {})
+    outcome = pair.probe("192.0.2.7", "ping", headers=HURRY)
+    assert (outcome.ours.verdict, outcome.differences) == ("timeout", {})
 
 
 def test_the_packet_is_as_configured(rig, server, kind):
     listener = listen(rig)
-    assert f"from {kind} socket" in debug_text(server, "marked", "icmp://192.0.2.7")
+    assert f"from {kind} socket" in debug_text(server, "icmp://192.0.2.7", "marked")
     packet, (source, _) = listener.recvfrom(2000)
     dont_fragment, ttl, payload = packet[6] & 0x40, packet[8], packet[28:]
     assert (source, dont_fragment, ttl, payload) == ("192.0.2.9", 0x40, 7, b"Prometheus")
@@ -75,8 +76,8 @@ def test_dont_fragment_finds_a_small_mtu(rig, server):
     subprocess.run(["ip", "link", "set", "lo", "mtu", "1500"], check=True)
     rig.callback(subprocess.run, ["ip", "link", "set", "lo", "mtu", "65536"], check=True)
     for target in ("127.0.0.1", "::1"):
-        assert verdict(probe(server, "large", target)) == "success"
-        assert verdict(probe(server, "whole", target)) == "connect"
+        assert probe_until_known(server, target, "large").verdict == "success"
+        assert probe_until_known(server, target, "whole").verdict == "connect"
 
 
 def echo_reply(request, change=lambda rest: rest):
@@ -105,7 +106,7 @@ def test_only_the_true_reply_counts(rig, server, change, endless, expected):
     rig.callback(peer.join)
     rig.callback(stopped.set)
     headers = HURRY if expected == "timeout" else None
-    assert verdict(probe(server, "ping", "127.0.0.1", headers)) == expected
+    assert probe_until_known(server, "127.0.0.1", "ping", headers).verdict == expected
 
 
 def test_without_permission_a_scheduled_probe_is_unknown(rig):

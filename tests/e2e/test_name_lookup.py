@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from rig.check import check, http_modules, passes, verdict
+from rig.check import check, verdict
 from rig.mocks import HttpMock
+from rig.modules import http_modules
+from rig.on_demand import passes
 from rig.process import free_port, wait_for
 from rig.servers import Dnsmasq
 from rig.sloprobe import Sloprobe

@@ -10,20 +10,13 @@ import pytest
 import yaml
 
 from rig.certificates import Authority
-from rig.metrics import Metrics
 from rig.mocks import HttpMock, TcpMock, stall
+from rig.on_demand import TIMEOUT_HEADER, probe
 from rig.process import REPOSITORY, free_port, wait_for
 from rig.servers import Dnsmasq, Prometheus
 from rig.sloprobe import Sloprobe
 
 FAST = {"defaults": {"interval": "200ms"}}
-TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
-
-
-def probe(server, target, **params):
-    reply = server.get("/probe", {"target": target, **params})
-    assert reply.status == 200, reply.text
-    return Metrics(reply.text)
 
 
 def tracked(server):
@@ -223,9 +216,7 @@ def test_what_came_after_the_blackbox_exporter_that_debian_has(rig):
 def test_the_scrape_timeout_bounds_the_probe(rig):
     server = Sloprobe(rig, {"modules": {"http_2xx": {"prober": "http", "timeout": "1m"}}},
                       args=["--timeout-offset=2"])
-    reply = server.get("/probe", {"target": TcpMock(rig, stall).address},
-                       headers={TIMEOUT_HEADER: "3"})
-    metrics = Metrics(reply.text)
+    metrics = probe(server, TcpMock(rig, stall).address, headers={TIMEOUT_HEADER: "3"})
     assert metrics.value("probe_timeout_seconds") == 1 <= metrics.value("probe_duration_seconds")
     assert metrics.value("probe_failure_info", reason="timeout") == 1
 

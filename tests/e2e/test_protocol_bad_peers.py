@@ -5,13 +5,13 @@ import hashlib
 import re
 import socket
 import struct
-from pathlib import Path
 
 import pytest
 
 from rig.certificates import Authority
-from rig.mocks import TcpMock, stall
-from rig.peers import HURRY, module, probe, udp_mock, unix_mock, verdict
+from rig.mocks import TcpMock, stall, udp_mock, unix_mock
+from rig.modules import module
+from rig.on_demand import HURRY, TIMEOUT_HEADER, probe, probe_until_known
 from rig.sloprobe import Sloprobe
 
 STEPS = [{"expect": "^ready$"}]
@@ -31,11 +31,6 @@ HELLO_REQUEST = b"\x16\3\3\0\4\0\0\0\0"
 JUNK = bytes(range(256)) * 4
 
 
-def peak_mebibytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
-
-
 @pytest.fixture(scope="module")
 def shared_server(module_rig):
     # AddressSanitizer would otherwise hold on to all that is freed.
@@ -45,10 +40,10 @@ def shared_server(module_rig):
 @pytest.fixture
 def judge(shared_server):
     def check(name, target, expected):
-        before = peak_mebibytes(shared_server)
-        metrics = probe(shared_server, name, target, HURRY if expected == "timeout" else None)
-        assert verdict(metrics) == expected
-        assert peak_mebibytes(shared_server) - before < 24
+        before = shared_server.process.memory("VmHWM")
+        headers = HURRY if expected == "timeout" else None
+        assert probe_until_known(shared_server, target, name, headers).verdict == expected
+        assert shared_server.process.memory("VmHWM") - before < 24 << 20
     return check
 
 
@@ -181,9 +176,7 @@ def test_endless_http2_frames_do_not_hold_the_loop(rig, shared_server):
     target = f"https://{flood.address}"
     # A loop that is held for half of the deadline makes the probe unknown, which is a 503.
     for _ in range(3):
-        reply = shared_server.get("/probe", {"module": "https", "target": target},
-                                  headers={"X-Prometheus-Scrape-Timeout-Seconds": "1.5"})
-        assert 'probe_failure_info{reason="timeout"} 1' in reply.text
+        assert probe(shared_server, target, "https", {TIMEOUT_HEADER: "1.5"}).verdict == "timeout"
 
 
 def test_a_reset_is_a_failure(rig, judge):

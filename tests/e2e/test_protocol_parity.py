@@ -6,8 +6,9 @@ import pytest
 
 from rig.certificates import Authority
 from rig.mocks import TcpMock, stall
+from rig.modules import module
 from rig.parity import Pair
-from rig.peers import GrpcServer, mail_server, mail_steps, module, tls_front, verdict
+from rig.peers import GrpcServer, mail_server, mail_steps, tls_front
 from rig.process import free_port
 from rig.servers import Dnsmasq, Nginx
 
@@ -142,5 +143,5 @@ UNANSWERED = {'probe_dns_duration_seconds{phase="request"}': ("positive", 0)}
     ("grpc_tls", "grpc", "tls", NO_TLS),
 ])
 def test_same_series(world, name, target, expected, differences):
-    outcome = world.pair.probe(name, world.at[target])
-    assert (verdict(outcome.ours), outcome.differences) == (expected, differences)
+    outcome = world.pair.probe(world.at[target], name)
+    assert (outcome.ours.verdict, outcome.differences) == (expected, differences)

@@ -1,14 +1,16 @@
 """What Debian's blackbox_exporter is too old to be compared on, and what sloprobe adds."""
 
+import functools
 import json
 import types
 
 import pytest
 
 from rig.certificates import Authority
-from rig.mocks import HttpMock, TcpMock
-from rig.peers import (HURRY, GrpcServer, WebsocketServer, debug_text, mail_server, mail_steps,
-                       module, probe, read_line, tls_front, udp_mock, unix_mock, verdict)
+from rig.mocks import HttpMock, TcpMock, read_line, udp_mock, unix_mock
+from rig.modules import module
+from rig.on_demand import HURRY, debug_text, probe_until_known
+from rig.peers import GrpcServer, WebsocketServer, mail_server, mail_steps, tls_front
 from rig.process import REPOSITORY, free_port, wait_for
 from rig.servers import Dnsmasq, Nginx
 from rig.sloprobe import Sloprobe, run_sloprobe
@@ -61,6 +63,7 @@ def world(module_rig):
                   location / {{ grpc_pass {grpc.address}; }} }}
         server {{ listen {proxy_port} http2 default_server; return 503; }}""")
     all_modules = modules({"ca_file": str(authority.path)})
+    server = Sloprobe(rig, {"modules": all_modules}, ["--log.prober=debug"])
     return types.SimpleNamespace(
         authority=authority, certificate=certificate, grpc=grpc, nginx=nginx, modules=all_modules,
         proxy=f"127.0.0.1:{proxy_port}",
@@ -69,14 +72,14 @@ def world(module_rig):
                 "dns": f"tls://{tls_front(rig, certificate, dnsmasq.port).address}",
                 "grpc": f"grpcs://{grpc.tls_address}",
                 "chat": WebsocketServer(rig, certificate.server_context()).url},
-        server=Sloprobe(rig, {"modules": all_modules}, ["--log.prober=debug"]))
+        server=server, probe=functools.partial(probe_until_known, server))
 
 
 def test_labels_from_both_sides_of_starttls(rig, world):
     # The line that follows the go-ahead in the clear must not be taken for an answer.
     mail = mail_server(rig, world.certificate, after_go_ahead=b"250 forged\r\n")
-    metrics = probe(world.server, "mail", f"shop.test:{mail.port}")
-    assert verdict(metrics) == "success"
+    metrics = world.probe(f"shop.test:{mail.port}", "mail")
+    assert metrics.verdict == "success"
     assert [sample.labels for sample in metrics.all("probe_expect_info")] == [
         {"host": "mail.test"}, {"reply": "250 ok"}]
     assert metrics.value("probe_ssl_earliest_cert_expiry") == world.certificate.expiry
@@ -84,8 +87,8 @@ def test_labels_from_both_sides_of_starttls(rig, world):
 
 def test_an_expired_certificate_fails_and_is_still_exported(rig, world):
     expired = world.authority.issue("shop.test", days=-2)
-    metrics = probe(world.server, "mail", f"shop.test:{mail_server(rig, expired).port}")
-    assert verdict(metrics) == "tls"
+    metrics = world.probe(f"shop.test:{mail_server(rig, expired).port}", "mail")
+    assert metrics.verdict == "tls"
     assert metrics.value("probe_ssl_earliest_cert_expiry") == expired.expiry
 
 
@@ -94,55 +97,55 @@ def test_an_expired_certificate_fails_and_is_still_exported(rig, world):
     (lambda line: line[::-1], "body", 1), (lambda line: line[:2], "body", 0)])
 def test_expect_bytes(rig, world, answer, expected, due_to_bytes):
     peer = TcpMock(rig, lambda peer: peer.sendall(answer(read_line(peer))))
-    metrics = probe(world.server, "binary", peer.address)
-    assert verdict(metrics) == expected
+    metrics = world.probe(peer.address, "binary")
+    assert metrics.verdict == expected
     assert metrics.value("probe_failed_due_to_bytes") == due_to_bytes
 
 
 def test_unix_sockets(world):
     link = world.server.folder / "nginx"  # A socket's path must be short.
     link.symlink_to(world.nginx.folder)
-    assert verdict(probe(world.server, "unix", "nginx/plain.sock")) == "success"
-    assert verdict(probe(world.server, "unix", "nginx/none.sock")) == "connect"
-    assert verdict(probe(world.server, "unix", "x" * 200)) == "protocol"
-    metrics = probe(world.server, "unix_tls", "unix://nginx/tls.sock")
-    assert verdict(metrics) == "success"
+    assert world.probe("nginx/plain.sock", "unix").verdict == "success"
+    assert world.probe("nginx/none.sock", "unix").verdict == "connect"
+    assert world.probe("x" * 200, "unix").verdict == "protocol"
+    metrics = world.probe("unix://nginx/tls.sock", "unix_tls")
+    assert metrics.verdict == "success"
     assert metrics.value("probe_ssl_earliest_cert_expiry") == world.certificate.expiry
 
 
 @pytest.mark.parametrize("name", ["tcp", "dns", "grpc", "chat"])
 def test_a_scheme_turns_tls_on_and_hostname_names_the_peer(world, name):
     target = world.secure[name]
-    assert verdict(probe(world.server, name, target)) == "tls"
-    assert verdict(probe(world.server, name, target, hostname="shop.test:1")) == "success"
-    assert verdict(probe(world.server, name, target.replace("127.0.0.1", "shop.test"))) == "success"
+    assert world.probe(target, name).verdict == "tls"
+    assert world.probe(target, name, hostname="shop.test:1").verdict == "success"
+    assert world.probe(target.replace("127.0.0.1", "shop.test"), name).verdict == "success"
 
 
 @pytest.mark.parametrize("name, target", [
     ("tcp", "shop.test"), ("tcp", "http://shop.test:80"), ("dns", "shop.test:0"),
     ("grpc", "shop test"), ("chat", "shop.test:80"), ("chat", "http://shop.test")])
 def test_a_malformed_target_fails(world, name, target):
-    assert verdict(probe(world.server, name, target)) == "protocol"
+    assert world.probe(target, name).verdict == "protocol"
 
 
 @pytest.mark.parametrize("name, expected, code", [
     ("grpc_guarded", "success", 0), ("grpc_refused", "status", 16), ("grpc_stalls", "timeout", 4),
     ("grpc_junk", "protocol", 13), ("grpc_huge", "protocol", 8)])
 def test_grpc_status_codes(world, name, expected, code):
-    metrics = probe(world.server, name, world.grpc.address, HURRY if code == 4 else None)
-    assert (verdict(metrics), metrics.value("probe_grpc_status_code")) == (expected, code)
+    metrics = world.probe(world.grpc.address, name, HURRY if code == 4 else None)
+    assert (metrics.verdict, metrics.value("probe_grpc_status_code")) == (expected, code)
 
 
 def test_grpc_through_nginx(world):
-    assert verdict(probe(world.server, "grpc", world.proxy, hostname="grpc.test")) == "success"
-    metrics = probe(world.server, "grpc", world.proxy)
-    assert (verdict(metrics), metrics.value("probe_grpc_status_code")) == ("status", 14)
+    assert world.probe(world.proxy, "grpc", hostname="grpc.test").verdict == "success"
+    metrics = world.probe(world.proxy, "grpc")
+    assert (metrics.verdict, metrics.value("probe_grpc_status_code")) == ("status", 14)
 
 
 def test_websocket_conversation(rig, world):
     chat = WebsocketServer(rig)
-    metrics = probe(world.server, "chat", chat.url + "/room?id=7", hostname="chat.test")
-    assert verdict(metrics) == "success"
+    metrics = world.probe(chat.url + "/room?id=7", "chat", hostname="chat.test")
+    assert metrics.verdict == "success"
     assert metrics.value("probe_websocket_status_code") == 101
     assert metrics.value("probe_websocket_connection_upgraded") == 1
     assert metrics.value("probe_websocket_failed_due_to_regex") == 0
@@ -155,16 +158,16 @@ def test_websocket_conversation(rig, world):
 
 def test_websocket_credentials_and_a_message_that_does_not_match(rig, world):
     chat = WebsocketServer(rig)
-    metrics = probe(world.server, "chat_login", chat.url)
-    assert (verdict(metrics), metrics.value("probe_websocket_failed_due_to_regex")) == ("body", 1)
+    metrics = world.probe(chat.url, "chat_login")
+    assert (metrics.verdict, metrics.value("probe_websocket_failed_due_to_regex")) == ("body", 1)
     [(_, headers)] = chat.requests
     assert headers["Authorization"] == "Basic YW5uOm9wZW4tc2VzYW1l"
     assert headers["Origin"] == "https://shop.test"
 
 
 def test_a_refused_upgrade_keeps_its_status(world):
-    metrics = probe(world.server, "chat", f"ws://127.0.0.1:{world.nginx.port}")
-    assert (verdict(metrics), metrics.value("probe_websocket_status_code")) == ("status", 200)
+    metrics = world.probe(f"ws://127.0.0.1:{world.nginx.port}", "chat")
+    assert (metrics.verdict, metrics.value("probe_websocket_status_code")) == ("status", 200)
     assert metrics.value("probe_websocket_connection_upgraded") == 0
 
 
@@ -172,7 +175,7 @@ def test_a_peer_that_repeats_a_secret_does_not_reveal_it(rig, world):
     parrot = TcpMock(rig, lambda peer: peer.sendall(b"ERR " + read_line(peer)))
     for name, target in [("login", parrot.address), ("grpc_refused", world.grpc.address),
                          ("chat_login", world.chat.url)]:
-        text = debug_text(world.server, name, target)
+        text = debug_text(world.server, target, name)
         assert "probe_success 0" in text and SECRET not in text
     assert SECRET not in world.server.log()
 
@@ -181,8 +184,8 @@ def test_a_peer_that_repeats_a_secret_does_not_reveal_it(rig, world):
     ('{"health": "OK"}', "success"), ('{"health": "DOWN"}', "body"), ("{}", "body"),
     ("OK", "body")])
 def test_cel_judges_a_json_body(rig, world, body, expected):
-    metrics = probe(world.server, "healthy", HttpMock(rig, lambda request: (200, {}, body)).url)
-    assert verdict(metrics) == expected
+    metrics = world.probe(HttpMock(rig, lambda request: (200, {}, body)).url, "healthy")
+    assert metrics.verdict == expected
     assert metrics.value("probe_failed_due_to_cel") == (expected != "success")
 
 
@@ -201,7 +204,7 @@ def test_host_rules_bind_every_prober(rig, world):
             ("dns", udp_mock(rig, lambda query, reply: reached.append(query))),
             ("unix", unix_mock(rig, reached.append)), ("unix", rig.folder / "a.svc")]:
         assert server.get("/probe", {"module": name, "target": target}).status == 403, name
-    assert verdict(probe(server, "icmp", "192.0.2.7")) == "success"
+    assert probe_until_known(server, "192.0.2.7", "icmp").verdict == "success"
     assert reached == []
 
 

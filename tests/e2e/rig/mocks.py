@@ -50,6 +50,25 @@ def stall(peer):
         pass
 
 
+def replies(*pieces, forever=None):
+    """A TcpMock's script: reads a request, sends `pieces`, and then repeats `forever`."""
+    def serve(peer):
+        peer.recv(65536)
+        for piece in pieces:
+            peer.sendall(piece)
+        while forever:
+            peer.sendall(forever)
+    return serve
+
+
+def read_line(peer):
+    """Reads no further than the line's end, so that a TLS handshake may follow."""
+    line = b""
+    while not line.endswith(b"\n") and (byte := peer.recv(1)):
+        line += byte
+    return line
+
+
 class HttpMock(TcpMock):
     """Records `requests`, and answers each with answer(request), which may be replaced.
 
@@ -93,3 +112,37 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+def redirects(routes):
+    """An HttpMock's answer: a 302 for each path in `routes`, and 200 for any other."""
+    def answer(request):
+        return (302, {"Location": routes[request.path]}, "") if request.path in routes else 200
+    return answer
+
+
+def _serve_until_stopped(rig, server):
+    server.daemon_threads = True
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    rig.callback(server.server_close)
+    rig.callback(server.shutdown)
+
+
+def udp_mock(rig, serve):
+    """Calls serve(datagram, reply) for each datagram, and returns the address."""
+    def handle(request, client, _):
+        with contextlib.suppress(OSError):
+            serve(request[0], lambda data: request[1].sendto(data, client))
+    port = free_port()
+    _serve_until_stopped(rig, socketserver.ThreadingUDPServer(("127.0.0.1", port), handle))
+    return f"127.0.0.1:{port}"
+
+
+def unix_mock(rig, serve):
+    """Calls serve(socket) for each connection, and returns a name in the abstract namespace."""
+    def handle(peer, *_):
+        with contextlib.suppress(OSError):
+            serve(peer)
+    name = f"mock-{free_port()}"
+    _serve_until_stopped(rig, socketserver.ThreadingUnixStreamServer("\0" + name, handle))
+    return "@" + name

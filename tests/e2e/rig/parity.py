@@ -1,7 +1,7 @@
 """Asks sloprobe and Debian's blackbox_exporter 0.23 for one probe, and lists how they differ.
 
     pair = Pair(rig, {"m": {"prober": "tcp"}})
-    outcome = pair.probe("m", "127.0.0.1:22")
+    outcome = pair.probe("127.0.0.1:22", "m")
     assert outcome.differences == {}
     assert outcome.ours.value("probe_success") == 1
 
@@ -11,7 +11,7 @@ A difference maps a name to (blackbox_exporter's value, sloprobe's), where None 
 import dataclasses
 import re
 
-from rig.metrics import Metrics
+from rig.on_demand import ProbeMetrics, probe
 from rig.servers import BlackboxExporter
 from rig.sloprobe import Sloprobe
 
@@ -53,8 +53,8 @@ def comparable_requests(requests):
 
 @dataclasses.dataclass
 class Outcome:
-    theirs: Metrics
-    ours: Metrics
+    theirs: ProbeMetrics
+    ours: ProbeMetrics
     differences: dict
 
 
@@ -65,15 +65,12 @@ class Pair:
         self.blackbox = BlackboxExporter(rig, {"modules": modules}, args, **options)
         self.sloprobe = Sloprobe(rig, {"modules": modules}, args, **options)
 
-    def probe(self, module, target, mocks=(), headers=None, **params):
+    def probe(self, target, module, mocks=(), **params):
         """Compares the series, and the requests that each HttpMock in `mocks` received."""
         def observe(server):
             for mock in mocks:
                 mock.requests.clear()
-            reply = server.get("/probe", {"module": module, "target": target, **params},
-                               headers=headers)
-            assert reply.status == 200, reply.text
-            metrics = Metrics(reply.text)
+            metrics = probe(server, target, module, **params)
             received = [request for mock in mocks for request in mock.requests]
             return metrics, comparable_series(metrics) | comparable_requests(received)
 

@@ -1,55 +1,16 @@
-"""Servers for the protocols other than HTTP, and a way to probe them."""
+"""Servers for the protocols other than HTTP."""
 
 import asyncio
 import contextlib
 import socket
-import socketserver
 import sys
 import threading
 from pathlib import Path
 
 import websockets
 
-from rig.metrics import Metrics
-from rig.mocks import TcpMock
-from rig.process import free_port, wait_for
-
-# Less the default offset, this leaves half a second.
-HURRY = {"X-Prometheus-Scrape-Timeout-Seconds": "1"}
-
-
-def module(prober, **keys):
-    family = {} if prober == "unix" else {"preferred_ip_protocol": "ip4"}
-    return {"prober": prober, prober: {**family, **keys}}
-
-
-def probe(server, module_name, target, headers=None, **params):
-    """The series of one /probe. It asks again if a busy machine left the outcome unknown."""
-    def ask():
-        reply = server.get("/probe", {"module": module_name, "target": target, **params},
-                           headers=headers, timeout=30)
-        assert reply.status in (200, 503), reply.text
-        return reply.status == 200 and Metrics(reply.text)
-    return wait_for(ask, f"a verdict on {target}", timeout=30)
-
-
-def verdict(metrics):
-    """The word "success", or the reason for the failure."""
-    if metrics.value("probe_success") == 1:
-        return "success"
-    return metrics.all("probe_failure_info")[0].labels["reason"]
-
-
-def debug_text(server, module_name, target):
-    return server.get("/probe", {"module": module_name, "target": target, "debug": "true"}).text
-
-
-def read_line(peer):
-    """Reads no further than the line's end, so that a TLS handshake may follow."""
-    line = b""
-    while not line.endswith(b"\n") and (byte := peer.recv(1)):
-        line += byte
-    return line
+from rig.mocks import TcpMock, read_line
+from rig.process import free_port
 
 
 def mail_server(rig, certificate, after_go_ahead=b""):
@@ -79,33 +40,6 @@ def tls_front(rig, certificate, port):
             peer.sendall(size)
             peer.sendall(upstream.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL))
     return TcpMock(rig, serve, tls=certificate.server_context())
-
-
-def _serve_until_stopped(rig, server):
-    server.daemon_threads = True
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    rig.callback(server.server_close)
-    rig.callback(server.shutdown)
-
-
-def udp_mock(rig, serve):
-    """Calls serve(datagram, reply) for each datagram, and returns the address."""
-    def handle(request, client, _):
-        with contextlib.suppress(OSError):
-            serve(request[0], lambda data: request[1].sendto(data, client))
-    port = free_port()
-    _serve_until_stopped(rig, socketserver.ThreadingUDPServer(("127.0.0.1", port), handle))
-    return f"127.0.0.1:{port}"
-
-
-def unix_mock(rig, serve):
-    """Calls serve(socket) for each connection, and returns a name in the abstract namespace."""
-    def handle(peer, *_):
-        with contextlib.suppress(OSError):
-            serve(peer)
-    name = f"mock-{free_port()}"
-    _serve_until_stopped(rig, socketserver.ThreadingUnixStreamServer("\0" + name, handle))
-    return "@" + name
 
 
 class GrpcServer:

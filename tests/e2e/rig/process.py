@@ -54,6 +54,11 @@ class Process:
     def log(self):
         return self.log_path.read_text(errors="replace")
 
+    def memory(self, field="VmRSS"):
+        """Bytes that are resident now, or with `VmHWM` at the peak."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition(field + ":")[2].split()[0]) << 10
+
     def signal(self, number):
         self._child.send_signal(number)
 
