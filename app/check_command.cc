@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <future>
 #include <memory>
 #include <utility>
 
 #include "app/check_result.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "config/make_target.h"
 #include "config/target_files.h"
@@ -57,11 +57,8 @@ prober::ProbeResult ProbeOnce(prober::Engine& engine, const config::Target& targ
 }
 
 bool TerminalTakesColour() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-    return std::string_view(value != nullptr ? value : "");
-  };
-  return isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return isatty(STDOUT_FILENO) == 1 && EnvironmentVariable("NO_COLOR").empty() &&
+         EnvironmentVariable("TERM") != "dumb";
 }
 
 }  // namespace

@@ -127,14 +127,12 @@ exporter::Router Service::MakeRoutes() {
 exporter::SelfReadings Service::ReadSelf() const {
   exporter::SelfReadings readings{.reload = reloader_->status(),
                                   .on_demand_requests = on_demand_->requests(),
-                                  .unknown_modules = on_demand_->unknown_modules()};
+                                  .unknown_modules = on_demand_->unknown_modules(),
+                                  .discovery = discovery_->health()};
   for (size_t lane = 0; lane < readings.in_flight.size(); ++lane) {
     readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
   }
   if (const auto store = store_.Lock(); *store) readings.store = (*store)->health();
-  if (const auto discovery = discovery_->health()) {
-    readings.discovery = {.healthy = discovery->healthy, .errors = discovery->errors};
-  }
   return readings;
 }
 

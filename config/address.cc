@@ -1,7 +1,6 @@
 #include "config/address.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "base/ip_address.h"

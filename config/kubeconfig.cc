@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -122,11 +122,6 @@ class KubeconfigReader {
   ClusterAccess access_;
 };
 
-std::string_view PodVariable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path) {
@@ -142,8 +137,8 @@ absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path) {
 }
 
 absl::StatusOr<ClusterAccess> LoadServiceAccount(const std::string& folder) {
-  const std::string_view host = PodVariable("KUBERNETES_SERVICE_HOST");
-  const std::string_view port = PodVariable("KUBERNETES_SERVICE_PORT");
+  const std::string_view host = EnvironmentVariable("KUBERNETES_SERVICE_HOST");
+  const std::string_view port = EnvironmentVariable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty()) {
     return Invalid(
         "KUBERNETES_SERVICE_HOST and _PORT are not set, so this is not a pod; "

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -78,6 +79,15 @@ absl::StatusOr<std::string> TargetDefaults::ChooseModule(std::string_view asked,
 
 std::string_view ProberName(const Module& module) {
   return module.probe.index() == 0 ? "" : kProberNames[module.probe.index() - 1];
+}
+
+AddressChoice AddressChoiceOf(const Module& module) {
+  return std::visit(
+      [](const auto& block) -> AddressChoice {
+        if constexpr (requires { block.address; }) return block.address;
+        return {};
+      },
+      module.probe);
 }
 
 absl::Status CheckModuleName(std::string_view name, const ModuleMap& modules) {

@@ -47,6 +47,8 @@ struct TargetDefaults {
 
 // Empty for a module without a prober.
 std::string_view ProberName(const Module& module);
+// The address family that `module` asks for.
+AddressChoice AddressChoiceOf(const Module& module);
 
 // OK if `modules` has `name`; the error suggests another.
 absl::Status CheckModuleName(std::string_view name, const ModuleMap& modules);

@@ -42,8 +42,6 @@ using TrackedTargets = std::vector<std::shared_ptr<const TrackedTarget>>;
 // large reload holds its lock for a while, so a probe loop must not call it.
 class Monitor {
  public:
-  using Adoption = monitor::Adoption;
-
   struct ProbeThread {
     Loop* loop;
     prober::Prober* prober;

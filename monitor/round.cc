@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 #include <utility>
-#include <variant>
 
+#include "config/target_rules.h"
 #include "monitor/fold.h"
 
 namespace sloprobe::monitor {
@@ -53,12 +53,7 @@ std::shared_ptr<const config::HostRules> OwnServiceOnly(const config::Target& ta
 }
 
 IpAddress PreferredAddress(const Pod& pod, const config::Module& module) {
-  const bool prefer_ip6 = std::visit(
-      [](const auto& probe) {
-        if constexpr (requires { probe.address; }) return probe.address.prefer_ip6;
-        return false;
-      },
-      module.probe);
+  const bool prefer_ip6 = config::AddressChoiceOf(module).prefer_ip6;
   const auto preferred = std::ranges::find(pod.addresses, !prefer_ip6, &IpAddress::is_v4);
   return preferred == pod.addresses.end() ? pod.addresses.front() : *preferred;
 }

@@ -21,15 +21,6 @@ std::unique_ptr<Probe> MakeProbe(ProbeContext& context) {
       context.request().module->probe);
 }
 
-config::AddressChoice AddressChoiceOf(const config::Module& module) {
-  return std::visit(
-      [](const auto& block) -> config::AddressChoice {
-        if constexpr (requires { block.address; }) return block.address;
-        return {};
-      },
-      module.probe);
-}
-
 std::optional<HostPort> DestinationOf(const config::Module& module, std::string_view target) {
   return std::visit(
       [&](const auto& block) -> std::optional<HostPort> {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "config/target_rules.h"
 #include "prober/context.h"
 #include "prober/protocols.h"
 
@@ -30,7 +31,7 @@ class AddressProbe final : public Probe {
       context_.Fail(FailureReason::kProtocol, "the target names no host");
       return;
     }
-    context_.ResolveAll(destination->host, AddressChoiceOf(*request.module),
+    context_.ResolveAll(destination->host, config::AddressChoiceOf(*request.module),
                         [this](std::vector<IpAddress> all) { *found_ = std::move(all); });
   }
 

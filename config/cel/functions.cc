@@ -88,6 +88,24 @@ Value In(Workspace& workspace, const Value& item, const Value& container) {
                              [&](const Value& other) { return Equal(workspace, item, other); });
 }
 
+Value ItemAt(Workspace& workspace, const List& list, const Value& index) {
+  const Value whole = AsInteger(index);
+  if (!whole.As<int64_t>() && !whole.As<uint64_t>()) return Mismatch(workspace, "[]", list, index);
+  const double position = *NumberOf(whole);
+  if (position >= 0 && position < static_cast<double>(list.size)) {
+    return list.items()[static_cast<size_t>(position)];
+  }
+  return MakeError(workspace, fmt::format("no index {} in a list of {}", position, list.size));
+}
+
+Value Index(Workspace& workspace, const Value& container, const Value& key) {
+  if (const auto* list = container.As<List>()) return ItemAt(workspace, *list, key);
+  const auto* map = container.As<Map>();
+  if (!map) return Mismatch(workspace, "[]", container, key);
+  if (const Value* found = Find(workspace, *map, key)) return *found;
+  return Error{"no such key"};
+}
+
 Value Size(Workspace& workspace, const Value& value) {
   if (const auto* string = value.As<String>()) {
     return int64_t{std::ranges::count_if(string->text, [](char c) { return (c & 0xc0) != 0x80; })};
@@ -165,16 +183,6 @@ constexpr auto kFunctions = std::to_array<Function>({
     {.name = "type", .unary = TypeOf},
 });
 
-Value ItemAt(Workspace& workspace, const List& list, const Value& index) {
-  const Value whole = AsInteger(index);
-  if (!whole.As<int64_t>() && !whole.As<uint64_t>()) return Mismatch(workspace, "[]", list, index);
-  const double position = *NumberOf(whole);
-  if (position >= 0 && position < static_cast<double>(list.size)) {
-    return list.items()[static_cast<size_t>(position)];
-  }
-  return MakeError(workspace, fmt::format("no index {} in a list of {}", position, list.size));
-}
-
 }  // namespace
 
 const Function* FindFunction(std::string_view name, size_t operands, bool method) {
@@ -184,14 +192,6 @@ const Function* FindFunction(std::string_view name, size_t operands, bool method
            function.style != other_style;
   });
   return found == kFunctions.end() ? nullptr : found;
-}
-
-Value Index(Workspace& workspace, const Value& container, const Value& key) {
-  if (const auto* list = container.As<List>()) return ItemAt(workspace, *list, key);
-  const auto* map = container.As<Map>();
-  if (!map) return Mismatch(workspace, "[]", container, key);
-  if (const Value* found = Find(workspace, *map, key)) return *found;
-  return Error{"no such key"};
 }
 
 Value Search(Workspace& workspace, const Value& text, const RE2& pattern) {

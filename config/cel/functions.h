@@ -27,9 +27,6 @@ struct Function {
 // Null if there is none.
 const Function* FindFunction(std::string_view name, size_t operands, bool method);
 
-// `container[key]`.
-Value Index(Workspace& workspace, const Value& container, const Value& key);
-
 // `text.matches(pattern)`.
 Value Search(Workspace& workspace, const Value& text, const re2::RE2& pattern);
 

@@ -1,7 +1,6 @@
 #include "config/cel/lexer.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -12,12 +11,6 @@ namespace sloprobe::config::yaml {
 std::string Place::ToString() const { return line == 0 ? file : fmt::format("{}:{}", file, line); }
 
 std::string_view Entry::name() const { return key->text(); }
-
-const Entry* Node::Find(std::string_view name) const {
-  const Map map = entries();
-  const auto found = std::ranges::find(map, name, &Entry::name);
-  return found == map.end() ? nullptr : &*found;
-}
 
 template <typename T>
 std::span<const T> Arena::Copy(std::span<const T> values) {

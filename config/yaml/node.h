@@ -41,9 +41,6 @@ struct Node {
   List items() const { return is_list() ? std::get<List>(content) : List(); }
   Map entries() const { return is_map() ? std::get<Map>(content) : Map(); }
 
-  // Linear. Null if there is no such key.
-  const Entry* Find(std::string_view name) const;
-
   Place place;
   std::variant<std::monostate, std::string_view, List, Map> content;
 };

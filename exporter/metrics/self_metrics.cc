@@ -4,7 +4,6 @@
 #include <prometheus/text_serializer.h>
 
 #include <limits>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -118,7 +117,7 @@ void AddStoreFamilies(const slo::StoreHealth& store, SelfFamilies& families) {
   }
 }
 
-void AddDiscoveryFamilies(const SelfReadings::Discovery& discovery, SelfFamilies& families) {
+void AddDiscoveryFamilies(const monitor::DiscoveryHealth& discovery, SelfFamilies& families) {
   families.Add("sloprobe_discovery_healthy", "Whether the Kubernetes API is being followed.",
                discovery.healthy ? 1 : 0);
   families.Add("sloprobe_discovery_errors_total", "Failed requests to the Kubernetes API.",

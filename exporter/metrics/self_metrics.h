@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "monitor/discovery/discovery.h"
 #include "monitor/monitor.h"
 #include "slo/store/store.h"
 
@@ -18,17 +19,13 @@ struct SelfReadings {
     WallTime last_success;
     size_t invalid_target_files = 0;
   };
-  struct Discovery {
-    bool healthy = true;
-    uint64_t errors = 0;
-  };
 
   Reload reload;
   std::array<size_t, 3> in_flight{};             // By Lane.
   std::array<uint64_t, 5> on_demand_requests{};  // By Outcome.
   uint64_t unknown_modules = 0;
   std::optional<slo::StoreHealth> store;
-  std::optional<Discovery> discovery;
+  std::optional<monitor::DiscoveryHealth> discovery;
 };
 
 // The series about sloprobe itself, in Prometheus's text format.
