@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "app/check_result.h"
+#include "app/load_config.h"
+#include "app/output.h"
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/text.h"

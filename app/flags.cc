@@ -6,15 +6,13 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <map>
 #include <string_view>
 #include <utility>
 
 #include "app/flag_table.h"
 #include "app/manual.h"
-#include "base/file.h"
+#include "app/output.h"
 #include "base/nearest.h"
 #include "base/secret.h"
 #include "base/status.h"
@@ -282,18 +280,6 @@ Invocation ParseCommandLine(std::vector<std::string> arguments, const Environmen
   status.Update(CheckCombinations(flags));
   if (!status.ok()) return Mistake(status, command, exit_code);
   return {.flags = std::move(flags), .err = warnings};
-}
-
-int Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
-    return 0;
-  }
-  return Fail(absl::UnavailableError("cannot write the output: " + ErrnoText(errno)));
-}
-
-int Fail(const absl::Status& status, int exit_code) {
-  std::fputs(fmt::format("sloprobe: {}\n", Message(status)).c_str(), stderr);
-  return exit_code;
 }
 
 }  // namespace sloprobe::app

@@ -4,27 +4,16 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "base/log.h"
 #include "base/time.h"
-
-namespace sloprobe::config {
-struct Config;
-struct Sources;
-}  // namespace sloprobe::config
 
 namespace sloprobe::app {
 
 enum class Command { kServe, kCheck, kReport, kImport, kRules };
-
-inline constexpr int kExitFailure = 1;
-inline constexpr int kExitMisuse = 2;
 
 struct ConfigFlags {
   std::vector<std::string> files;    // --config.file. Empty: the default ones.
@@ -145,17 +134,6 @@ using Environment = std::function<std::optional<std::string>(const std::string& 
 
 // `arguments` lacks the program's name.
 Invocation ParseCommandLine(std::vector<std::string> arguments, const Environment& environment);
-
-config::Sources ConfigSources(const Flags& flags);
-
-// Loads the configuration and logs its warnings. The error has every problem, one a line.
-absl::StatusOr<std::shared_ptr<const config::Config>> LoadConfig(const Flags& flags);
-
-// Writes a command's result to stdout. Returns 0, or kExitFailure if it did not all arrive.
-int Print(std::string_view text);
-
-// Writes "sloprobe: MESSAGE" to stderr, and returns `exit_code`.
-int Fail(const absl::Status& status, int exit_code = kExitFailure);
 
 }  // namespace sloprobe::app
 

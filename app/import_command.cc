@@ -12,6 +12,7 @@
 #include "app/import/importer.h"
 #include "app/import/prometheus.h"
 #include "app/import/replicas.h"
+#include "app/output.h"
 #include "app/roster.h"
 #include "base/clock.h"
 #include "base/file.h"

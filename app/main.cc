@@ -6,6 +6,7 @@
 #include "app/check_command.h"
 #include "app/flags.h"
 #include "app/import_command.h"
+#include "app/output.h"
 #include "app/report_command.h"
 #include "app/rules_command.h"
 #include "app/serve_command.h"

@@ -4,11 +4,11 @@
 
 #include <utility>
 
+#include "app/load_config.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "config/load.h"
 
 namespace sloprobe::app {
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "app/output.h"
 #include "app/roster.h"
 #include "base/clock.h"
 #include "base/log.h"

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "app/load_config.h"
 #include "base/log.h"
 #include "base/status.h"
-#include "config/config.h"
 #include "config/target_files.h"
 #include "exporter/report/rulebook.h"
 #include "monitor/monitor.h"

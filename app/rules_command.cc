@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "app/output.h"
 #include "base/text.h"
 
 namespace sloprobe::embedded {

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "app/load_config.h"
+#include "app/output.h"
 #include "app/service.h"
 #include "app/signals.h"
 #include "base/log.h"

@@ -1,6 +1,8 @@
-#include "app/flags.h"
+#include "app/load_config.h"
+
+#include <string>
+
 #include "base/log.h"
-#include "config/load.h"
 #include "prober/engine.h"
 
 namespace sloprobe::app {

@@ -1,0 +1,22 @@
+#ifndef SLOPROBE_APP_OUTPUT_H_
+#define SLOPROBE_APP_OUTPUT_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+
+// How a command ends.
+namespace sloprobe::app {
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitMisuse = 2;
+
+// Writes a command's result to stdout. Returns 0, or kExitFailure if it did not all arrive.
+int Print(std::string_view text);
+
+// Writes "sloprobe: MESSAGE" to stderr, and returns `exit_code`.
+int Fail(const absl::Status& status, int exit_code = kExitFailure);
+
+}  // namespace sloprobe::app
+
+#endif  // SLOPROBE_APP_OUTPUT_H_
