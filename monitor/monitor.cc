@@ -59,7 +59,9 @@ void Monitor::SetPodDirectory(std::shared_ptr<const PodDirectory> pods) {
 }
 
 absl::StatusOr<std::shared_ptr<const TrackedTarget>> Monitor::Adopt(const Adoption& adoption) {
-  const std::scoped_lock lock(mutex_);
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return FindAdopted(adoption);
+
   if (const std::string* name = adoptions_.Renew(adoption, clock_.Steady())) {
     const auto found = tracked_.find(*name);
     return found == tracked_.end() || offered_names_.contains(*name) ? nullptr : found->second;
@@ -79,6 +81,20 @@ absl::StatusOr<std::shared_ptr<const TrackedTarget>> Monitor::Adopt(const Adopti
         {{"target", (*target)->name}, {"error", Message(added)}});
   }
   return nullptr;
+}
+
+// A reply without its gauges would make Prometheus take a firing alert for resolved.
+absl::StatusOr<std::shared_ptr<const TrackedTarget>> Monitor::FindAdopted(
+    const Adoption& adoption) const {
+  const auto asked = MakeAdoptedTarget(*config(), adoption);
+  if (!asked.ok()) return asked.status();
+
+  const std::scoped_lock lock(tracked_mutex_);
+  const auto found = tracked_.find((*asked)->name);
+  if (found == tracked_.end()) return nullptr;
+  const std::shared_ptr<const config::Target> known = found->second->target();
+  const bool same = known->source == TargetSource::kAdopted && known->url == (*asked)->url;
+  return same ? found->second : nullptr;
 }
 
 void Monitor::DropIdleAdoptions() {
@@ -145,18 +161,12 @@ void Monitor::Reconcile() {
   FollowRenames(own);
   std::unordered_set<const TrackedTarget*> wanted;
   for (const auto& target : own) wanted.insert(Track(target).get());
+  UntrackAllBut(wanted);
 
   for (const auto& [name, why] : name_clashes_) {
     if (known_clashes.contains(name)) continue;
     Log(LogLevel::kWarn, "target is skipped", {{"target", name}, {"error", why}});
   }
-  std::erase_if(tracked_, [&](const auto& entry) {
-    if (wanted.contains(entry.second.get())) return false;
-    const Worker& worker = WorkerOf(entry.first);
-    worker.loop->Post(
-        [scheduler = worker.scheduler, tracked = entry.second] { scheduler->Remove(*tracked); });
-    return true;
-  });
 }
 
 bool Monitor::IsConfigured(const config::Target& adopted) const {
@@ -166,17 +176,37 @@ bool Monitor::IsConfigured(const config::Target& adopted) const {
 }
 
 std::shared_ptr<TrackedTarget> Monitor::Track(const std::shared_ptr<const config::Target>& target) {
-  std::shared_ptr<TrackedTarget>& tracked = tracked_[target->name];
-  if (!tracked)
-    tracked = std::make_shared<TrackedTarget>(target->name, archive_.Open(target->name));
-
+  const auto found = tracked_.find(target->name);
+  std::shared_ptr<TrackedTarget> tracked =
+      found != tracked_.end()
+          ? found->second
+          : std::make_shared<TrackedTarget>(target->name, archive_.Open(target->name));
   const std::shared_ptr<const config::Target> before = tracked->target();
   tracked->Configure(target, settings_, clock_.Now());
+  if (!before) {
+    const std::scoped_lock lock(tracked_mutex_);
+    tracked_.emplace(target->name, tracked);
+  }
+
   if (!before || before->interval != target->interval) {
     const Worker& worker = WorkerOf(target->name);
     worker.loop->Post([scheduler = worker.scheduler, tracked] { scheduler->Schedule(tracked); });
   }
   return tracked;
+}
+
+void Monitor::UntrackAllBut(const std::unordered_set<const TrackedTarget*>& wanted) {
+  for (auto entry = tracked_.begin(); entry != tracked_.end();) {
+    if (wanted.contains(entry->second.get())) {
+      ++entry;
+      continue;
+    }
+    const Worker& worker = WorkerOf(entry->first);
+    worker.loop->Post(
+        [scheduler = worker.scheduler, tracked = entry->second] { scheduler->Remove(*tracked); });
+    const std::scoped_lock lock(tracked_mutex_);
+    entry = tracked_.erase(entry);
+  }
 }
 
 void Monitor::FollowRenames(const config::TargetList& targets) {

@@ -39,7 +39,7 @@ void WarnOfHeldRename(const config::Target& target);
 using TrackedTargets = std::vector<std::shared_ptr<const TrackedTarget>>;
 
 // Decides which targets this process tracks, and keeps them on schedule. Safe on any thread, but a
-// large reload holds its lock for a while, so a probe loop must not call it.
+// large reload holds its lock for a while, so a loop may call only config() and Adopt().
 class Monitor {
  public:
   struct ProbeThread {
@@ -67,7 +67,7 @@ class Monitor {
 
   // Tracks the target, or notes that it is still wanted, which is cheap. Gives null when it is not
   // adopted: configured already, past the cap, or another shard's. InvalidArgument is the caller's
-  // mistake.
+  // mistake. It never waits for a reload: meanwhile it gives only what is adopted already.
   absl::StatusOr<std::shared_ptr<const TrackedTarget>> Adopt(const Adoption& adoption);
   // Call now and then.
   void DropIdleAdoptions();
@@ -91,10 +91,13 @@ class Monitor {
     std::vector<SkippedTarget> skipped;
   };
 
+  absl::StatusOr<std::shared_ptr<const TrackedTarget>> FindAdopted(const Adoption& adoption) const;
+
   // Each of these needs mutex_.
   void Reconcile();
   bool IsConfigured(const config::Target& adopted) const;
   std::shared_ptr<TrackedTarget> Track(const std::shared_ptr<const config::Target>& target);
+  void UntrackAllBut(const std::unordered_set<const TrackedTarget*>& wanted);
   void FollowRenames(const config::TargetList& targets);
   void ShareSurroundings();
 
@@ -117,6 +120,9 @@ class Monitor {
   // The offered targets of all shards. The views point into offers_.
   std::unordered_set<std::string_view> offered_names_;
   std::set<std::pair<std::string_view, std::string_view>> offered_urls_and_modules_;
+
+  // Held for one entry at a time. Changing tracked_ needs both locks, and reading it either.
+  mutable std::mutex tracked_mutex_;
   std::map<std::string, std::shared_ptr<TrackedTarget>, std::less<>> tracked_;
 };
 

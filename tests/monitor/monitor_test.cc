@@ -5,6 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <functional>
+#include <future>
+#include <utility>
 
 #include "config/make_target.h"
 #include "tests/support/simulated_monitor.h"
@@ -161,6 +164,48 @@ TEST_F(Adopting, NeverGivesOneUrlTheFiguresOfAnotherWithTheSameName) {
   EXPECT_FALSE(*monitor.Adopt({"shop/item?id=2", "http_2xx", "", "99"}));
   loop.RunFor(Adoptions::kNameHeldFor);
   EXPECT_TRUE(*monitor.Adopt({"shop/item?id=2", "http_2xx", "", "99"}));
+}
+
+// The monitor posts while it holds its lock, which lets a test act in the middle of a change.
+struct InterruptingLoop final : Loop {
+  explicit InterruptingLoop(Loop& real) : inner(real) {}
+
+  void Post(std::function<void()> task) override {
+    if (on_next_post) std::exchange(on_next_post, nullptr)();
+    inner.Post(std::move(task));
+  }
+  std::unique_ptr<Timer> MakeTimer(std::function<void()> callback) override {
+    return inner.MakeTimer(std::move(callback));
+  }
+
+  Loop& inner;
+  std::function<void()> on_next_post;
+};
+
+TEST_F(Adopting, NeitherWaitsForAReloadNorLosesItsFiguresMeanwhile) {
+  InterruptingLoop interrupting(loop);
+  Monitor busy({{&interrupting, &prober}}, archive, clock);
+  const auto config = *config::LoadText("targets: [configured]");
+  busy.Configure(config);
+  const Adoption known = {"shop/item?id=1", "http_2xx", "", "99"};
+  const Adoption newcomer = {"cart", "http_2xx", "", "99"};
+  const auto adopted = *busy.Adopt(known);
+  ASSERT_TRUE(adopted);
+
+  std::future<void> calls;
+  interrupting.on_next_post = [&] {
+    calls = std::async(std::launch::async, [&] {
+      EXPECT_EQ(*busy.Adopt(known), adopted);
+      EXPECT_EQ(*busy.Adopt({"shop/item?id=2", "http_2xx", "", "99"}), nullptr);
+      EXPECT_EQ(*busy.Adopt({"configured", "http_2xx", "", "99"}), nullptr);
+      EXPECT_EQ(*busy.Adopt(newcomer), nullptr);
+    });
+    EXPECT_EQ(calls.wait_for(30s), std::future_status::ready);
+  };
+  busy.Configure(config);
+  calls.get();
+  EXPECT_TRUE(*busy.Adopt(newcomer));
+  loop.RunFor({});
 }
 
 }  // namespace
