@@ -59,6 +59,16 @@ std::vector<Header> ReadMetadata(const yaml::Value& value) {
   return metadata;
 }
 
+// blackbox_exporter loads these in a websocket module, so they are no error.
+void WarnOfIgnoredKeys(yaml::Fields& fields, const HttpClient& client) {
+  constexpr std::string_view kDirect = "is ignored, as a WebSocket probe connects directly";
+  if (!client.proxy.url.empty()) fields["proxy_url"].Warn(kDirect);
+  if (client.proxy.from_environment) fields["proxy_from_environment"].Warn(kDirect);
+  if (client.oauth2) {
+    fields["oauth2"].Warn("is ignored by a WebSocket probe; use bearer_token_file");
+  }
+}
+
 }  // namespace
 
 AddressChoice ReadAddressChoice(yaml::Fields& fields) {
@@ -129,6 +139,7 @@ WebsocketProbe ReadWebsocketProbe(const yaml::Value& block) {
   WebsocketProbe probe = {.address = ReadAddressChoice(fields),
                           .client = ReadHttpClient(client),
                           .headers = ReadHeaders(fields["headers"])};
+  WarnOfIgnoredKeys(client, probe.client);
   for (const yaml::Value& item : fields["query_response"].Items()) {
     yaml::Fields step(item);
     probe.steps.push_back(ReadExchange(step));

@@ -168,6 +168,17 @@ TEST(Modules, ReadsIcmpGrpcAndWebsocket) {
   EXPECT_EQ(websocket.steps.at(0).send.Reveal(), "b");
 }
 
+TEST(Modules, WarnsOfWhatAWebsocketProbeIgnores) {
+  const auto warnings = [](std::string_view keys) {
+    return WithBlock("websocket", fmt::format("http_config: {{{}}}", keys))->warnings;
+  };
+  EXPECT_THAT(warnings("proxy_url: 'http://p', oauth2: {client_id: a, token_url: 'http://t'}"),
+              ElementsAre(HasSubstr("oauth2: is ignored"), HasSubstr("proxy_url: is ignored")));
+  EXPECT_THAT(warnings("proxy_from_environment: true"),
+              ElementsAre(HasSubstr("proxy_from_environment: is ignored")));
+  EXPECT_THAT(warnings("proxy_from_environment: false, bearer_token: t"), testing::IsEmpty());
+}
+
 TEST(Modules, OneThatCannotRunLoadsWithAWarning) {
   for (const char* keys : {"enable_http3: true, enable_http2: false",
                            "fail_if_body_json_matches_cel: 'timestamp(body.t) > timestamp(0)'"}) {
