@@ -37,21 +37,28 @@ bool IsIp6Literal(std::string_view host) {
 }
 
 // Each of these returns what is wrong, or nothing.
+std::string_view Ip6Fault(std::string_view host) {
+  if (!IsIp6Literal(host)) return "has a malformed IPv6 address";
+  return host.find('%') == std::string_view::npos ? "" : "has an IPv6 zone, which is not supported";
+}
 
-std::string_view HostFault(std::string_view host) {
+std::string_view HostFault(std::string_view host, const AddressForm& form) {
   if (host.empty()) return "has no host";
-  if (host.starts_with('[') && host.ends_with(']')) {
-    return IsIp6Literal(host.substr(1, host.size() - 2)) ? "" : "has a malformed IPv6 address";
-  }
-  return IsHostName(host) ? "" : "has a malformed host name";
+  if (host.starts_with('[') && host.ends_with(']'))
+    return Ip6Fault(host.substr(1, host.size() - 2));
+  if (!IsHostName(host)) return "has a malformed host name";
+  // Only the parser of URLs converts an international name.
+  if (form.is_url || std::ranges::all_of(host, absl::ascii_isascii)) return "";
+  return "needs its host name in ASCII, such as xn--bcher-kva.example";
 }
 
 std::string_view AuthorityFault(std::string_view authority, const AddressForm& form) {
   if (IsIp6Literal(authority)) {
-    return form.bare_ip6 ? "" : "needs brackets around the IPv6 address, such as [::1]:80";
+    return form.bare_ip6 ? Ip6Fault(authority)
+                         : "needs brackets around the IPv6 address, such as [::1]:80";
   }
   const size_t colon = authority.ends_with(']') ? std::string_view::npos : authority.rfind(':');
-  if (const std::string_view fault = HostFault(authority.substr(0, colon)); !fault.empty()) {
+  if (const std::string_view fault = HostFault(authority.substr(0, colon), form); !fault.empty()) {
     return fault;
   }
   if (colon == std::string_view::npos) {
@@ -73,7 +80,7 @@ std::string AddressFault(std::string_view url, const AddressForm& form) {
   }
   if (!scheme.empty()) url.remove_prefix(scheme.size() + 3);
   if (!form.is_url) {
-    if (url.ends_with('/')) url.remove_suffix(1);
+    if (!scheme.empty() && url.ends_with('/')) url.remove_suffix(1);
     if (url.find_first_of("/?#@") != std::string_view::npos) return "must be only a host and port";
   }
   const std::string_view authority = url.substr(0, url.find_first_of("/?#"));
