@@ -31,8 +31,10 @@ void Reloader::Poll() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return;
   if (AutoReloadIsDue()) ReloadLocked().IgnoreError();
-  if (RefreshTargetFiles())
-    monitor_.SetTargets(config::TargetSource::kFile, target_files_->targets());
+  if (RefreshTargetFiles()) {
+    monitor_.SetTargets(config::TargetSource::kFile, target_files_->targets(),
+                        target_files_->skipped());
+  }
 }
 
 absl::Status Reloader::ReloadLocked() {
@@ -54,7 +56,7 @@ absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config
   tried_hash_ = config->hash;
   target_files_ = std::make_unique<config::TargetFiles>(config, target_files_.get());
   RefreshTargetFiles();
-  monitor_.Configure(config, target_files_->targets());
+  monitor_.Configure(config, target_files_->targets(), target_files_->skipped());
   malloc_trim(0);  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();

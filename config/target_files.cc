@@ -160,13 +160,18 @@ void TargetFiles::Collect(Update& update) {
   std::unordered_map<std::string_view, std::string_view> owners;
   for (const auto& target : config_->targets) owners.emplace(target->name, "the configuration");
   targets_.clear();
+  skipped_.clear();
   for (auto& [path, file] : files_) {
     file.clashes = false;
     for (const auto& target : file.targets) {
       const auto [owner, is_new] = owners.emplace(target->name, path);
       if (is_new) {
         targets_.push_back(target);
-      } else if (!std::exchange(file.clashes, true)) {
+        continue;
+      }
+      skipped_.push_back(
+          {target->name, fmt::format("{} repeats this name from {}", path, owner->second)});
+      if (!std::exchange(file.clashes, true)) {
         update.errors.push_back(fmt::format("{}: targets: {} is also in {}; repeats are left out",
                                             path, Quote(target->name), owner->second));
       }

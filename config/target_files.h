@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/config.h"
+#include "config/skipped_target.h"
 
 namespace sloprobe::config {
 
@@ -28,7 +29,9 @@ class TargetFiles {
   Update Refresh();
 
   TargetList targets() const { return targets_; }
-  // Also counts a file whose target is left out because another has its name.
+  // Those that are left out because another has their name.
+  std::vector<SkippedTarget> skipped() const { return skipped_; }
+  // Also counts a file with a skipped target.
   size_t invalid_files() const;
 
  private:
@@ -47,6 +50,7 @@ class TargetFiles {
   std::shared_ptr<const Config> config_;
   std::map<std::string, File> files_;
   TargetList targets_;
+  std::vector<SkippedTarget> skipped_;
   bool collected_ = true;  // Whether `targets_` reflects `files_`.
 };
 

@@ -31,15 +31,15 @@ Monitor::~Monitor() {
   }
 }
 
-void Monitor::Configure(std::shared_ptr<const config::Config> config,
-                        config::TargetList from_files) {
+void Monitor::Configure(std::shared_ptr<const config::Config> config, config::TargetList from_files,
+                        std::vector<SkippedTarget> skipped_in_files) {
   const std::scoped_lock lock(mutex_);
   settings_ = {std::make_shared<const std::vector<slo::MaintenanceWindow>>(config->maintenance),
                std::make_shared<const std::vector<double>>(config->metrics.duration_buckets)};
   surroundings_.adopted_rules = config->on_demand.rules;
   ShareSurroundings();
   offers_[TargetSource::kConfig] = {config->targets};
-  offers_[TargetSource::kFile] = {std::move(from_files)};
+  offers_[TargetSource::kFile] = {std::move(from_files), std::move(skipped_in_files)};
   adoptions_.Remake(*config);
   *config_.Lock() = std::move(config);
   Reconcile();

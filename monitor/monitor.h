@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/loop.h"
 #include "config/config.h"
+#include "config/skipped_target.h"
 #include "monitor/adoptions.h"
 #include "monitor/lag_histogram.h"
 #include "monitor/pod_directory.h"
@@ -25,13 +26,7 @@ namespace sloprobe::monitor {
 
 class Scheduler;
 
-// Something that asked to be probed and is not.
-struct SkippedTarget {
-  bool operator==(const SkippedTarget&) const = default;
-
-  std::string name;
-  std::string why;
-};
+using config::SkippedTarget;
 
 // Logs that the old name of `target` is still in use, so its history stays where it is.
 void WarnOfHeldRename(const config::Target& target);
@@ -55,7 +50,8 @@ class Monitor {
   ~Monitor();
 
   // Puts a configuration in force, with the targets of its target files, in one step.
-  void Configure(std::shared_ptr<const config::Config> config, config::TargetList from_files = {});
+  void Configure(std::shared_ptr<const config::Config> config, config::TargetList from_files = {},
+                 std::vector<SkippedTarget> skipped_in_files = {});
   std::shared_ptr<const config::Config> config() const { return config_.Copy(); }
 
   // Replaces all the targets of kFile or kKubernetes. Those that stay keep their grid and counters.

@@ -174,6 +174,15 @@ TEST_F(TargetFilesTest, ANameInUseIsLeftOutAndReported) {
                           HasSubstr("a.yml; repeats")));
   EXPECT_EQ(NamesOf(files.targets()), "a b ");
   EXPECT_EQ(files.invalid_files(), 2);
+  const std::string a = folder.path() + "/a.yml";
+  const std::string b = folder.path() + "/b.yml";
+  EXPECT_THAT(files.skipped(),
+              ElementsAre(SkippedTarget{"fixed", a + " repeats this name from the configuration"},
+                          SkippedTarget{"a", b + " repeats this name from " + a}));
+
+  folder.Write("a.yml", "[]");
+  files.Refresh();
+  EXPECT_THAT(files.skipped(), IsEmpty());
 }
 
 }  // namespace

@@ -121,6 +121,20 @@ def test_target_files_are_followed(rig):
     wait_for_targets(sloprobe)
 
 
+def test_a_name_that_target_files_repeat_is_listed_as_skipped(rig):
+    def skipped():
+        return [target["name"] for target in sloprobe.get("/api/v1/targets").json()["skipped"]]
+
+    for name in ("one", "two"):
+        rig.write(f"found/{name}.json", group("a"))
+    sloprobe = Sloprobe(rig, {"target_files": [f"{rig.folder}/found/*.json"]})
+    [name] = skipped()
+    assert sloprobe.metrics().value("sloprobe_targets_skipped") == 1
+
+    rig.write("found/three.json", group("a"))
+    sloprobe.process.wait_for(lambda: skipped() == [name, name], "the second repeat")
+
+
 def test_target_files_outlast_a_shortage_of_descriptors(rig):
     path = rig.write("found/one.json", group("a"))
     sloprobe = Sloprobe(rig, {"target_files": [f"{rig.folder}/found/*.json"]})
