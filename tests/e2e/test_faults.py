@@ -6,8 +6,12 @@ import signal
 import socket
 import threading
 import time
+from pathlib import Path
 
+from rig.certificates import Authority
 from rig.mocks import HttpMock, TcpMock, stall
+from rig.modules import module
+from rig.peers import GrpcServer, WebsocketServer
 from rig.process import wait_for
 from rig.servers import Dnsmasq, Nginx
 from rig.sloprobe import Sloprobe
@@ -18,27 +22,56 @@ def every_second(**targets):
             "targets": [{"name": name, "url": url} for name, url in targets.items()]}
 
 
+def successes(metrics, target):
+    return metrics.value("sloprobe_probes_total", target=target, result="success")
+
+
 def assert_blameless(sloprobe, *targets):
+    """Each target is still probed with success, and has never been charged."""
+    before = sloprobe.metrics()
+    metrics = sloprobe.wait_for_metrics(
+        lambda m: all(successes(m, target) >= successes(before, target) + 2 for target in targets))
     for target in targets:
-        metrics = sloprobe.wait_for_probes(target, "success", 2)
         assert metrics.value("sloprobe_probes_total", target=target, result="failure") == 0
-        assert metrics.value("sloprobe_slo_error_budget_remaining_ratio", target=target) == 1
+        budgets = metrics.all("sloprobe_slo_error_budget_remaining_ratio", target=target)
+        assert {budget.value for budget in budgets} == {1}
+
+
+def one_target_of_each_kind(rig):
+    authority = Authority(rig)
+    certificate = authority.issue("shop.test")
+    trust = {"tls_config": {"ca_file": str(authority.path)}}
+    Dnsmasq(rig, {"shop.test": "127.0.0.1"})
+    nginx, secure = Nginx(rig), HttpMock(rig, tls=certificate.server_context())
+    config = every_second(
+        by_address=nginx.url, by_name=f"shop.test:{nginx.port}", by_hosts=f"localhost:{nginx.port}",
+        tcp=f"tcp://127.0.0.1:{nginx.port}", grpc=f"grpc://{GrpcServer(rig, certificate).address}",
+        websocket=WebsocketServer(rig).url, icmp="icmp://127.0.0.1")
+    config["modules"] = {"dns": module("dns", query_name="shop.test", query_type="A")}
+    config["targets"] += [
+        {"name": "https", "url": f"https://shop.test:{secure.port}", "http": trust},
+        {"name": "tls", "url": f"tls://shop.test:{secure.port}", "tcp": trust},
+        {"name": "dns", "url": "127.0.0.1", "module": "dns"},
+        {"name": "each_address", "url": f"shop.test:{nginx.port}", "endpoints": "all"}]
+    return config
 
 
 def test_running_out_of_descriptors_is_unknown(rig):
-    Dnsmasq(rig, {"shop.test": "127.0.0.1"})
-    nginx = Nginx(rig)
-    sloprobe = Sloprobe(rig, every_second(by_address=nginx.url, by_name=f"shop.test:{nginx.port}"))
-    sloprobe.wait_for_probes("by_name", "success")
+    config = one_target_of_each_kind(rig)
+    names = [target["name"] for target in config["targets"]]
+    sloprobe = Sloprobe(rig, config)
+    assert_blameless(sloprobe, *names)
 
     limits = resource.prlimit(sloprobe.process.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(sloprobe.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
-    for target in ("by_address", "by_name"):
-        wait_for(lambda: f'msg="target cannot be judged" target={target}' in sloprobe.log())
+    for name in names:
+        line = f'msg="target cannot be judged" target={name} '
+        sloprobe.process.wait_for(lambda: line in sloprobe.log(), f"{name} to be unknown")
     resource.prlimit(sloprobe.process.pid, resource.RLIMIT_NOFILE, limits)
 
-    assert_blameless(sloprobe, "by_address", "by_name")
-    assert sloprobe.metrics().sum("sloprobe_probes_total", result="unknown") >= 2
+    assert_blameless(sloprobe, *names)
+    unknown = sloprobe.metrics().all("sloprobe_probes_total", result="unknown")
+    assert min(sample.value for sample in unknown) >= 1
 
 
 def test_hanging_targets_cannot_take_every_slot(rig):
@@ -59,6 +92,12 @@ def test_a_silent_dns_server_fails_only_the_targets_that_need_it(rig):
 
     metrics = sloprobe.wait_for_probes("by_name", "failure", 2)
     assert metrics.value("sloprobe_slo_availability_ratio", target="by_name") == 0
+    [failures] = metrics.all("sloprobe_probe_failures_total")
+    assert failures.labels == {"target": "by_name", "reason": "dns"}
+
+    silent.close()
+    Dnsmasq(rig, {"shop.test": "127.0.0.1"})
+    sloprobe.wait_for_probes("by_name", "success")
     assert_blameless(sloprobe, "by_address")
 
 
@@ -80,9 +119,8 @@ def test_a_pause_in_mid_probe_is_unknown(rig):
     started = Sloprobe(rig, config)
 
     assert paused.wait(60)
-    metrics = started.wait_for_probes("healthy", "success", 2)
-    assert metrics.value("sloprobe_probes_total", result="unknown") >= 3
-    assert metrics.sum("sloprobe_slo_time_seconds_total", verdict="bad") == 0
+    assert_blameless(started, "healthy")
+    assert started.metrics().value("sloprobe_probes_total", result="unknown") >= 3
 
 
 def test_steps_of_the_wall_clock_count_no_time_twice(rig):
@@ -93,15 +131,24 @@ def test_steps_of_the_wall_clock_count_no_time_twice(rig):
         "FAKETIME_DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"})
     sloprobe.wait_for_probes("healthy", "success", 6)
 
-    for steps, seconds in enumerate(("-4", "+86400", "+0"), start=1):
+    def step(seconds):
+        """Returns by how much the good time and the successes grew."""
+        before, noticed = sloprobe.metrics(), sloprobe.log().count("the wall clock stepped")
         rig.write("clock", seconds)
-        wait_for(lambda: sloprobe.log().count("the wall clock stepped") >= steps)
-        assert_blameless(sloprobe, "healthy")
+        wait_for(lambda: sloprobe.log().count("the wall clock stepped") > noticed)
+        after = sloprobe.wait_for_probes("healthy", "success", 6)
+        return [after.value(name, **labels) - before.value(name, **labels) for name, labels in (
+            ("sloprobe_slo_time_seconds_total", {"verdict": "good"}),
+            ("sloprobe_probes_total", {"result": "success"}))]
 
-    metrics = sloprobe.metrics()
-    counted = metrics.value("sloprobe_slo_time_seconds_total", verdict="good")
-    assert 8 <= counted < metrics.value("sloprobe_probes_total", result="success")
-    assert metrics.value("sloprobe_slo_availability_ratio") == 1
+    # A probe may be under way at a step or a scrape, so each bound has some slack.
+    good, probes = step("-4")
+    assert 1 <= good <= probes - 2, "the repeated seconds count once, and the next ones count"
+    good, probes = step("+86400")
+    assert 5 <= good <= probes + 1, "the skipped day is not good time"
+    good, probes = step("+0")
+    assert 5 <= good <= probes + 1, "a day back, the time has no verdict yet and counts"
+    assert_blameless(sloprobe, "healthy")
 
 
 def test_scrapers_that_stop_reading_delay_nobody(rig):
@@ -116,5 +163,7 @@ def test_scrapers_that_stop_reading_delay_nobody(rig):
         scraper.sendall(b"GET /metrics HTTP/1.1\r\nHost: sloprobe\r\n\r\n")
         assert scraper.recv(12) == b"HTTP/1.1 200"
 
+    most_buffered = int(Path("/proc/sys/net/ipv4/tcp_wmem").read_text().split()[-1])
+    assert len(sloprobe.get("/metrics").text) > 2 * most_buffered, "their writes must block"
     assert sloprobe.get("/healthz").status == 200
     assert_blameless(sloprobe, "healthy")
