@@ -9,7 +9,7 @@ install(FILES deploy/systemd/sloprobe.service DESTINATION lib/systemd/system)
 install(DIRECTORY deploy/rules DESTINATION ${shared_folder})
 install(DIRECTORY dashboards DESTINATION ${shared_folder}
         FILES_MATCHING PATTERN "*.json" PATTERN source EXCLUDE)
-install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN data EXCLUDE)
 
 # The program writes these from its table of flags.
@@ -23,8 +23,9 @@ install(CODE "
 install(FILES ${generated}/sloprobe.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/sloprobe DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
-# Only the package has these: dpkg keeps a user's edits, and `cmake --install` would not.
-install(DIRECTORY deploy/debian/etc/ DESTINATION /etc COMPONENT configuration EXCLUDE_FROM_ALL)
+# Only the package has these. dpkg keeps a user's edits in /etc, and `cmake --install` would not.
+install(DIRECTORY deploy/debian/etc/ DESTINATION /etc COMPONENT debian EXCLUDE_FROM_ALL)
+install(FILES deploy/debian/copyright TYPE DOC COMPONENT debian EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The sloprobe maintainers <sloprobe@localhost>")
@@ -35,7 +36,7 @@ availability, error budgets and burn rates to Prometheus. It also answers
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-set(CPACK_COMPONENTS_ALL program configuration)
+set(CPACK_COMPONENTS_ALL program debian)
 set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -54,7 +54,7 @@ def test_cmake_installs_a_working_program_and_nothing_outside_the_prefix(tmp_pat
     for name in ("share/man/man1/sloprobe.1.gz", "share/bash-completion/completions/sloprobe",
                  "lib/systemd/system/sloprobe.service", "share/sloprobe/rules/sloprobe.yml",
                  "share/sloprobe/dashboards/sloprobe-fleet.json",
-                 "share/doc/sloprobe/examples/minimal.yml"):
+                 "share/doc/sloprobe/README.md", "share/doc/sloprobe/examples/minimal.yml"):
         assert (tmp_path / "opt" / name).stat().st_size > 0
     subprocess.run([tmp_path / "opt/bin/sloprobe", "--config.check", "--config.file",
                     REPOSITORY / "deploy/debian/etc/sloprobe/sloprobe.yml"], check=True)

@@ -18,3 +18,8 @@ await() {
   done
   echo "ok: $2 shows $3"
 }
+
+step() { echo "== $1"; }
+
+# `set -e` ignores a command that starts with `!`.
+fails() { ! "$@" 2>/dev/null; }
