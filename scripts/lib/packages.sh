@@ -23,7 +23,14 @@ TEST_PACKAGES=(
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy python3-typeshed shellcheck)
 
 as_root() {
-  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "There is no sudo. Install those packages as root, then run this again." >&2
+    return 1
+  fi
 }
 
 # Debian starts a server as soon as it is installed, unless policy-rc.d forbids it.
