@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
+from rig.chart import CHART, container_environment, deploy, helm, pod_template, render_chart
 from rig.dashboards import DASHBOARDS
-from rig.kubernetes import CHART, Cluster, container_environment, helm, render_chart
+from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, wait_for
 from rig.sloprobe import BINARY, run_sloprobe
 
@@ -42,13 +43,13 @@ def checksum(template):
 
 def test_installs_with_no_values_and_upgrades_to_every_option_without_the_operator(rig, cluster):
     namespace = cluster.namespace("plain")
-    namespace.helm(rig, "install")
-    before = checksum(namespace.pod_template())
-    assert "WARNING" not in namespace.helm(rig, "upgrade", {"replicas": 2})
-    assert checksum(namespace.pod_template()) == before
+    deploy(rig, namespace, "install")
+    before = checksum(pod_template(namespace))
+    assert "WARNING" not in deploy(rig, namespace, "upgrade", {"replicas": 2})
+    assert checksum(pod_template(namespace)) == before
 
-    notes = namespace.helm(rig, "upgrade", EVERYTHING | {"config": {"targets": ["shop.test"]}})
-    assert checksum(namespace.pod_template(0)) == checksum(namespace.pod_template(1)) != before
+    notes = deploy(rig, namespace, "upgrade", EVERYTHING | {"config": {"targets": ["shop.test"]}})
+    assert checksum(pod_template(namespace, 0)) == checksum(pod_template(namespace, 1)) != before
     for kind in OPERATOR_KINDS:
         assert f"the {kind} was left out" in notes
 
@@ -62,14 +63,14 @@ def test_any_change_to_the_configuration_alters_the_checksum(rig):
 
 def test_the_restricted_level_admits_every_pod(rig, cluster):
     namespace = cluster.namespace("strict", {"pod-security.kubernetes.io/enforce": "restricted"})
-    namespace.helm(rig, "install", EVERYTHING)
+    deploy(rig, namespace, "install", EVERYTHING)
     cluster.apply(f"{namespace.core}/serviceaccounts", "v1", "ServiceAccount", "default")
 
     def admit(spec):
         return cluster.call("POST", f"{namespace.core}/pods?dryRun=All&fieldValidation=Strict",
                             {"metadata": {"name": "pod"}, "spec": spec})
 
-    server = namespace.pod_template()["spec"]
+    server = pod_template(namespace)["spec"]
     server["volumes"].append({"name": "store", "persistentVolumeClaim": {"claimName": "store"}})
     check = template_of(render_chart(rig), "Job")["spec"]
     for spec in (server, check, template_of(SIDECAR, "Deployment")["spec"]):
@@ -109,8 +110,8 @@ def test_the_hook_checks_the_configuration_that_the_pods_will_get(rig, values, e
 
 def test_a_failed_check_fails_the_upgrade_and_leaves_the_release_alone(rig, cluster):
     namespace = cluster.namespace("guarded")
-    namespace.helm(rig, "install")
-    before = namespace.pod_template()
+    deploy(rig, namespace, "install")
+    before = pod_template(namespace)
     job = "/apis/batch/v1/namespaces/guarded/jobs/sloprobe-check"
     with ThreadPoolExecutor() as pool:
         upgrade = pool.submit(
@@ -125,7 +126,7 @@ def test_a_failed_check_fails_the_upgrade_and_leaves_the_release_alone(rig, clus
                                       for condition in ("FailureTarget", "Failed")]}})
     assert "pre-upgrade hooks failed" in upgrade.result().stderr
     assert "deadline" not in upgrade.result().stderr
-    assert namespace.pod_template() == before
+    assert pod_template(namespace) == before
     assert "mistake" not in cluster.call("GET", f"{namespace.core}/configmaps/sloprobe").text
 
 
@@ -152,7 +153,7 @@ def test_the_import_runs_before_the_first_start_only(rig):
 
 def test_the_account_may_only_list_and_watch_in_its_namespaces(rig, cluster):
     home, watched = cluster.namespace("home"), cluster.namespace("watched")
-    home.helm(rig, "install", {"config": {"kubernetes": {"namespaces": ["watched"]}}})
+    deploy(rig, home, "install", {"config": {"kubernetes": {"namespaces": ["watched"]}}})
     token = home.token("sloprobe")
     allowed = [f"{watched.core}/services"]
     forbidden = [f"{home.core}/services", "/api/v1/services", f"{watched.core}/services/one",

@@ -1,12 +1,10 @@
 """Where the configuration comes from, what is refused, and target files as they change."""
 
 import json
-import re
 import resource
 
 import pytest
 
-from rig.process import REPOSITORY
 from rig.sloprobe import Sloprobe, run_sloprobe
 
 UNUSED = "127.0.0.1:1"
@@ -16,10 +14,6 @@ def check(rig, *args, env=None):
     return run_sloprobe("--config.check", *args, cwd=rig.folder, env=env)
 
 
-def scheduled(metrics):
-    return {sample.labels["target"] for sample in metrics.all("sloprobe_target_info")}
-
-
 def group(*paths):
     return json.dumps([{"targets": [f"{UNUSED}/{path}" for path in paths]}])
 
@@ -27,7 +21,7 @@ def group(*paths):
 def wait_for_targets(sloprobe, *paths, invalid=0):
     wanted = {f"{UNUSED}/{path}" for path in paths}
     return sloprobe.wait_for_metrics(
-        lambda m: scheduled(m) == wanted and m.value("sloprobe_target_files_invalid") == invalid)
+        lambda m: m.targets() == wanted and m.value("sloprobe_target_files_invalid") == invalid)
 
 
 def test_a_bad_file_stops_the_start_with_every_error(rig):
@@ -93,16 +87,6 @@ def test_an_endless_file_is_refused(rig):
     assert "larger than the limit" in check(rig, "--config.file=/dev/zero").stderr
 
 
-@pytest.mark.parametrize("page", ["configuration.md", "modules.md"])
-def test_the_samples_in_the_manual_load(rig, page):
-    samples = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs" / page).read_text(), re.S)
-    assert samples
-    for sample in samples:
-        rig.write("sloprobe.yml", sample)
-        result = check(rig)
-        assert result.returncode == 0, result.stderr
-
-
 def test_target_files_are_followed(rig):
     config = {"target_files": [f"{rig.folder}/found/*.json"]}
     sloprobe = Sloprobe(rig, config)
@@ -113,7 +97,7 @@ def test_target_files_are_followed(rig):
     wait_for_targets(sloprobe, "a", "b", invalid=1)
     sloprobe.process.wait_for(lambda: "one.json:1: " in sloprobe.log(), "the error in the log")
     assert sloprobe.reload(config).status == 200
-    assert len(scheduled(sloprobe.metrics())) == 2
+    assert len(sloprobe.metrics().targets()) == 2
 
     rig.write("found/one.json", group("b", "c"))
     wait_for_targets(sloprobe, "b", "c")

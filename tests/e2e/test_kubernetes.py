@@ -8,8 +8,9 @@ from signal import SIGCONT, SIGSTOP
 import pytest
 
 from rig.certificates import Authority
-from rig.kubernetes import ADMIN_TOKEN, ChartPod, Cluster
-from rig.mocks import HttpMock, TcpMock, stall
+from rig.chart import ChartPod, deploy
+from rig.kubernetes import ADMIN_TOKEN, Cluster
+from rig.mocks import HttpMock, TcpMock, redirects, stall
 from rig.process import wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
 from rig.web import fetch
@@ -34,12 +35,8 @@ def start_as_admin(rig, cluster, config):
     return Sloprobe(rig, config, [f"--kubeconfig={cluster.admin_kubeconfig}"])
 
 
-def targets_in(metrics):
-    return {sample.labels["target"] for sample in metrics.all("sloprobe_target_info")}
-
-
 def wait_for_targets(sloprobe, *names):
-    return sloprobe.wait_for_metrics(lambda metrics: targets_in(metrics) == set(names), str(names))
+    return sloprobe.wait_for_metrics(lambda metrics: metrics.targets() == set(names), str(names))
 
 
 def wait_for_health(sloprobe, healthy):
@@ -75,7 +72,7 @@ def test_karpenter_has_a_correct_slo_as_its_pods_fail_recover_and_are_replaced(r
     wait_for_cluster_ip(dev.put_service(
         "karpenter", PROBE | {"port": "8081", "path": "/healthz", "endpoints": "any"},
         ports=[{"name": "http", "port": 8080}]))
-    dev.helm(rig, "install", {"config": watching(dev, targets=[
+    deploy(rig, dev, "install", {"config": watching(dev, targets=[
         {"name": "all", "url": "karpenter.dev.svc:8081/healthz", "endpoints": "all"},
         {"name": "by-service", "url": "karpenter.dev.svc:8081/healthz"}])})
     sloprobe = ChartPod(rig, dev)
@@ -202,8 +199,7 @@ def test_a_bad_annotation_skips_that_service_alone_and_says_why(rig, cluster):
 def test_an_annotated_service_cannot_redirect_its_probe_to_another_host(rig, cluster):
     moving, elsewhere = cluster.namespace("moving"), HttpMock(rig)
     places = {"/inside": "/here", "/outside": elsewhere.url}
-    HttpMock(rig, lambda request: (302, {"Location": places[request.path]}, "")
-             if request.path in places else 200, host="192.0.2.51", port=8080)
+    HttpMock(rig, redirects(places), host="192.0.2.51", port=8080)
     for name in ("inside", "outside"):
         moving.put_pods(name, {"a": "192.0.2.51"})
         moving.put_service(name, PROBE | {"path": f"/{name}", "endpoints": "all"})
@@ -222,7 +218,7 @@ def test_a_forbidding_api_is_unknown_time_and_one_log_line_until_it_relents(rig,
     locked.put_service("web")
     locked.put_pods("web", {"a": "192.0.2.31"})
     config = watching(locked, targets=[{"name": "web", "url": "web", "endpoints": "all"}])
-    locked.helm(rig, "install", {"config": config, "rbac": {"create": False}})
+    deploy(rig, locked, "install", {"config": config, "rbac": {"create": False}})
     sloprobe = ChartPod(rig, locked)
 
     sloprobe.wait_for_probes("web", "unknown")
@@ -233,7 +229,7 @@ def test_a_forbidding_api_is_unknown_time_and_one_log_line_until_it_relents(rig,
     [line] = [line for line in sloprobe.log().splitlines() if "Kubernetes discovery" in line]
     assert "HTTP 403" in line and "namespace locked" in line
 
-    locked.helm(rig, "upgrade", {"config": config})
+    deploy(rig, locked, "upgrade", {"config": config})
     wait_for_health(sloprobe, 1)
     assert seconds(sloprobe.wait_for_probes("web", "success"), "web", "bad") == 0
 
@@ -244,7 +240,7 @@ def test_an_apiserver_restart_loses_no_target_and_no_later_change(rig, cluster):
     steady.put_pods("kept", {"a": "192.0.2.41"})
     steady.put_service("kept", PROBE | {"endpoints": "all"})
     steady.put_service("deleted", PROBE)
-    steady.helm(rig, "install", {"config": watching(steady)})
+    deploy(rig, steady, "install", {"config": watching(steady)})
     secret = cluster.apply(f"{steady.core}/secrets", "v1", "Secret", "first-token")
     awake = ChartPod(rig, steady, boundObjectRef={
         "apiVersion": "v1", "kind": "Secret", "name": secret["metadata"]["name"]})
@@ -262,7 +258,7 @@ def test_an_apiserver_restart_loses_no_target_and_no_later_change(rig, cluster):
     try:
         wait_for_health(awake, 0)
         metrics = awake.wait_for_probes("steady/kept", "success")
-        assert targets_in(metrics) == {"steady/kept", "steady/deleted"}
+        assert metrics.targets() == {"steady/kept", "steady/deleted"}
         assert awake.get("/healthz").status == 200
     finally:
         cluster.start()
@@ -336,7 +332,7 @@ def test_three_shards_find_a_thousand_services_through_paging_and_share_them(rig
         list(pool.map(lambda name: fleet.put_service(
             name, PROBE, {"tier": "fleet"}, clusterIP="None"), names))
     fleet.put_service("unselected", PROBE)
-    fleet.helm(rig, "install", {"shards": 3, "config": {
+    deploy(rig, fleet, "install", {"shards": 3, "config": {
         "defaults": {"interval": "1h"}, "kubernetes": {"selector": "tier in (fleet)"}}})
     shards = [ChartPod(rig, fleet, shard) for shard in range(3)]
 
@@ -347,7 +343,7 @@ def test_three_shards_find_a_thousand_services_through_paging_and_share_them(rig
     for shard in shards:
         wait_for_health(shard, 1)
     wait_for(lambda: total() >= 1000, "every Service")
-    shares = [targets_in(shard.metrics()) for shard in shards]
+    shares = [shard.metrics().targets() for shard in shards]
     assert sorted(name for share in shares for name in share) == sorted(f"fleet/{n}" for n in names)
     assert all(270 < len(share) < 400 for share in shares)
     pages = [path for path in cluster.requests_by("system:serviceaccount:fleet:sloprobe")

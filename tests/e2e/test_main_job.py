@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from rig.certificates import Authority
-from rig.process import REPOSITORY, free_port, wait_for
 from rig.metrics import Metrics
+from rig.process import REPOSITORY, free_port, wait_for
 from rig.servers import Dnsmasq, Nginx, Prometheus, scrape_job
 from rig.sloprobe import BINARY, Sloprobe
 from rig.web import fetch

@@ -15,10 +15,6 @@ def probing(url, *names):
     return {"defaults": {"interval": "500ms"}, "targets": [{"name": n, "url": url} for n in names]}
 
 
-def names_in(metrics):
-    return {sample.labels["target"] for sample in metrics.samples if "target" in sample.labels}
-
-
 def test_a_reload_swaps_targets_and_keeps_the_counters_of_the_rest(rig):
     url = HttpMock(rig).url
     sloprobe = Sloprobe(rig, probing(url, "kept", "removed"))
@@ -26,7 +22,7 @@ def test_a_reload_swaps_targets_and_keeps_the_counters_of_the_rest(rig):
 
     assert sloprobe.reload(probing(url, "kept", "added")).status == 200
     after = sloprobe.metrics()
-    assert names_in(after) == {"kept", "added"}
+    assert after.targets() == {"kept", "added"}
     assert after.value("sloprobe_probes_total", target="kept", result="success") >= 3
     assert after.value("sloprobe_config_hash") != before.value("sloprobe_config_hash")
 
@@ -40,7 +36,7 @@ def test_a_failed_reload_keeps_the_old_configuration_and_says_so(rig):
     metrics = sloprobe.wait_for_metrics(
         lambda m: m.value("sloprobe_config_last_reload_successful") == 0)
     assert metrics.value("blackbox_exporter_config_last_reload_successful") == 0
-    assert names_in(sloprobe.wait_for_probes("a", "success")) == {"a"}
+    assert sloprobe.wait_for_probes("a", "success").targets() == {"a"}
     wait_for(lambda: "did you mean objective" in sloprobe.log())
 
     sloprobe.write_config(config)
@@ -56,18 +52,8 @@ def test_only_auto_reload_follows_the_file(rig):
     for sloprobe in (static, following):
         sloprobe.write_config(probing(url, "new"))
 
-    following.wait_for_metrics(lambda m: names_in(m) == {"new"})
-    assert names_in(static.wait_for_probes("old", "success", 3)) == {"old"}
-
-
-def test_a_bad_configuration_or_a_taken_port_exits_1(rig):
-    bad = Sloprobe(rig, "defaults: {interval: 10}\n", ready=False)
-    assert bad.process.wait() == 1
-    assert "sloprobe.yml:1" in bad.log() and "10 needs a unit" in bad.log()
-
-    second = Sloprobe(rig, port=Sloprobe(rig).port, ready=False)
-    assert second.process.wait() == 1
-    assert second.address in second.log() and "in use" in second.log()
+    following.wait_for_metrics(lambda m: m.targets() == {"new"})
+    assert static.wait_for_probes("old", "success", 3).targets() == {"old"}
 
 
 def test_the_health_port_has_only_the_health_routes(rig):

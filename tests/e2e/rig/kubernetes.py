@@ -4,18 +4,15 @@ import base64
 import contextlib
 import json
 import shutil
-import subprocess
 from signal import SIGKILL
 
 import pytest
-import yaml
 
 from rig.certificates import Authority
-from rig.process import REPOSITORY, free_port, write_atomically
-from rig.sloprobe import Sloprobe, as_yaml
+from rig.process import free_port
+from rig.sloprobe import as_yaml
 from rig.web import fetch
 
-CHART = REPOSITORY / "deploy" / "helm" / "sloprobe"
 ADMIN_TOKEN = "admin-token"
 
 _AUDIT_POLICY = {
@@ -23,53 +20,11 @@ _AUDIT_POLICY = {
     "omitStages": ["ResponseStarted", "ResponseComplete"],
     "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}
 
-# Gives one process a pod's /var/run/secrets, from the folder in $0.
-_MOUNT_ACCOUNT = """\
-account=/var/run/secrets/kubernetes.io/serviceaccount
-mount -t tmpfs none /var/run && mkdir -p $account && mount --bind "$0" $account && exec "$@"
-"""
-
 
 def need_programs(*names):
     missing = [name for name in names if not shutil.which(name)]
     if missing:
         pytest.skip(f"not on PATH: {', '.join(missing)} (scripts/test installs with micromamba)")
-
-
-def helm(rig, *args, values=None):
-    """Returns the subprocess.CompletedProcess. It sees none of the user's settings or clusters."""
-    need_programs("helm")
-    home = rig.subfolder("helm")
-    if values is not None:
-        (home / "values.yaml").write_text(as_yaml(values))
-        args += ("--values", home / "values.yaml")
-    return subprocess.run([shutil.which("helm"), *map(str, args)], env={"HOME": str(home)},
-                          capture_output=True, text=True, timeout=120)
-
-
-def render_chart(rig, values=None, *args):
-    rendered = helm(rig, "template", "sloprobe", CHART, *args, values=values)
-    assert rendered.returncode == 0, rendered.stderr
-    return [document for document in yaml.safe_load_all(rendered.stdout) if document]
-
-
-def mount_config_map(folder, config_map):
-    """Lays the files out as the kubelet does: links into a hidden folder."""
-    (folder / "..2026_01_01").mkdir()
-    (folder / "..data").symlink_to("..2026_01_01")
-    for name, content in config_map["data"].items():
-        (folder / "..data" / name).write_text(content)
-        (folder / name).symlink_to(f"..data/{name}")
-
-
-def container_environment(rig, container, config_map, store=None):
-    """The container's variables, with its two folders moved into the rig."""
-    folders = {"/etc/sloprobe": rig.subfolder("config"),
-               "/var/lib/sloprobe": store or rig.subfolder("store")}
-    mount_config_map(folders["/etc/sloprobe"], config_map)
-    assert folders.keys() <= {mount["mountPath"] for mount in container["volumeMounts"]}
-    return {variable["name"]: str(folders.get(variable["value"], variable["value"]))
-            for variable in container["env"]}
 
 
 class Cluster:
@@ -170,7 +125,6 @@ class Namespace:
     def __init__(self, cluster, name):
         self.cluster, self.name = cluster, name
         self.core = f"/api/v1/namespaces/{name}"
-        self.apps = f"/apis/apps/v1/namespaces/{name}"
 
     def put_service(self, name, annotations=None, labels=None, ports=None, **spec):
         """`annotations` lack their "sloprobe.io/". Returns the Service."""
@@ -196,37 +150,3 @@ class Namespace:
     def token(self, account, **spec):
         path = f"{self.core}/serviceaccounts/{account}/token"
         return self.cluster.must("POST", path, {"spec": spec})["status"]["token"]
-
-    def helm(self, rig, command, values=None):
-        """Installs or upgrades the chart, as the release "sloprobe"."""
-        done = helm(rig, command, "sloprobe", CHART, "--no-hooks", "--namespace", self.name,
-                    "--kubeconfig", self.cluster.admin_kubeconfig, values=values)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    def pod_template(self, shard=0):
-        path = f"{self.apps}/statefulsets/sloprobe-shard-{shard}"
-        return self.cluster.must("GET", path)["spec"]["template"]
-
-
-class ChartPod(Sloprobe):
-    """sloprobe as the chart's pod would run it: its variables, ConfigMap and service account."""
-
-    def __init__(self, rig, namespace, shard=0, **token_spec):
-        cluster, pod = namespace.cluster, namespace.pod_template(shard)["spec"]
-        self._namespace, self._account_name = namespace, pod["serviceAccountName"]
-        self._account = rig.subfolder("account")
-        shutil.copy(cluster.authority.path, self._account / "ca.crt")
-        (self._account / "namespace").write_text(namespace.name)
-        self.rotate_token(**token_spec)
-
-        config_map = cluster.must("GET", f"{namespace.core}/configmaps/sloprobe")
-        self.health_address = f"127.0.0.1:{free_port()}"
-        environment = container_environment(rig, pod["containers"][0], config_map) | {
-            "SLOPROBE_WEB_HEALTH_ADDRESS": self.health_address,
-            "KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(cluster.port)}
-        super().__init__(rig, env=environment,
-                         launcher=["unshare", "-m", "sh", "-c", _MOUNT_ACCOUNT, self._account])
-
-    def rotate_token(self, **spec):
-        write_atomically(self._account / "token", self._namespace.token(self._account_name, **spec))

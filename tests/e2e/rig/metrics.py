@@ -37,3 +37,7 @@ class Metrics:
 
     def sum(self, name, /, **labels):
         return sum(sample.value for sample in self.all(name, **labels))
+
+    def targets(self):
+        """The name of each target that has any series."""
+        return {sample.labels["target"] for sample in self.samples if "target" in sample.labels}
