@@ -4,15 +4,20 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "base/status.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 namespace sloprobe::app {
 namespace {
 
-absl::StatusOr<std::string> ConvertToUtf8(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
+absl::Status NotText() { return Invalid("it is not text; save it as CSV in UTF-8"); }
+
+absl::StatusOr<std::string> DecodeWindows1252(std::string bytes) {
+  iconv_t converter = iconv_open("UTF-8", "WINDOWS-1252");
   if (reinterpret_cast<intptr_t>(converter) == -1) return Invalid("save it as UTF-8");
   std::string text(3 * bytes.size(), '\0');
   char* in = bytes.data();
@@ -21,7 +26,7 @@ absl::StatusOr<std::string> ConvertToUtf8(std::string bytes, const char* encodin
   size_t out_left = text.size();
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (in_left > 0) return Invalid("it is not text; save it as CSV in UTF-8");
+  if (in_left > 0) return NotText();
   text.resize(text.size() - out_left);
   return text;
 }
@@ -30,15 +35,17 @@ absl::StatusOr<std::string> ConvertToUtf8(std::string bytes, const char* encodin
 
 absl::StatusOr<std::string> DecodeCsv(std::string bytes) {
   constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    return ConvertToUtf8(std::move(bytes), "UTF-16");
+  if (std::optional<std::string> text = DecodeUtf16(bytes)) {
+    if (FindInvalidUtf8(*text) != std::string_view::npos) return NotText();
+    return *std::move(text);
   }
   if (bytes.starts_with("PK\x03\x04")) return Invalid("it is a workbook or a zip; save it as CSV");
-  if (bytes.starts_with("\x1F\x8B"))
+  if (bytes.starts_with("\x1F\x8B")) {
     return Invalid("it is compressed; pipe it from zcat to --csv -");
+  }
   if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
   if (FindInvalidUtf8(bytes) == std::string_view::npos) return bytes;
-  return ConvertToUtf8(std::move(bytes), "WINDOWS-1252");
+  return DecodeWindows1252(std::move(bytes));
 }
 
 absl::StatusOr<bool> CsvRows::Next() {

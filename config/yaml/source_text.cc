@@ -7,46 +7,13 @@
 #include <cstdint>
 
 #include "base/text.h"
+#include "base/utf16.h"
 #include "base/utf8.h"
 
 namespace sloprobe::config::yaml {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-
-bool IsSurrogatePair(uint32_t high, uint32_t low) {
-  return high >> 10 == 0x36 && low >> 10 == 0x37;
-}
-
-uint32_t JoinSurrogates(uint32_t high, uint32_t low) {
-  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-}
-
-// A lone surrogate or half a unit comes out as invalid UTF-8, which the caller reports.
-std::string FromUtf16(std::string_view bytes, bool big_endian) {
-  const auto unit_at = [&](size_t i) -> uint32_t {
-    if (i + 1 >= bytes.size()) return 0xD800;
-    return static_cast<uint8_t>(bytes[big_endian ? i : i + 1]) << 8 |
-           static_cast<uint8_t>(bytes[big_endian ? i + 1 : i]);
-  };
-  std::string text;
-  for (size_t i = 0; i < bytes.size(); i += 2) {
-    uint32_t code = unit_at(i);
-    if (IsSurrogatePair(code, unit_at(i + 2))) {
-      i += 2;
-      code = JoinSurrogates(code, unit_at(i));
-    }
-    AppendCodePoint(code, text);
-  }
-  return text;
-}
-
-std::string ToUtf8(std::string_view bytes) {
-  if (bytes.size() < 2) return std::string(bytes);
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return FromUtf16(bytes, true);
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return FromUtf16(bytes, false);
-  return std::string(bytes);
-}
 
 void UnifyLineEnds(std::string& text) {
   if (text.find('\r') == std::string::npos) return;
@@ -101,8 +68,8 @@ std::string JoinEscapedSurrogates(std::string_view text) {
     text.remove_prefix(escape);
     const uint32_t high = EscapedUnit(text);
     const uint32_t low = high == 0 ? 0 : EscapedUnit(text.substr(6));
-    if (IsSurrogatePair(high, low)) {
-      AppendCodePoint(JoinSurrogates(high, low), joined);
+    if (const std::optional<uint32_t> code = JoinSurrogates(high, low)) {
+      AppendCodePoint(*code, joined);
       text.remove_prefix(12);
     } else {
       joined += text.substr(0, 2);
@@ -116,7 +83,7 @@ std::string JoinEscapedSurrogates(std::string_view text) {
 
 std::optional<std::string> PrepareSourceText(std::string_view bytes, const char* file,
                                              Problems& problems) {
-  std::string text = ToUtf8(bytes);
+  std::string text = DecodeUtf16(bytes).value_or(std::string(bytes));
   if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
   UnifyLineEnds(text);
   if (!CheckCharacters(text, file, problems)) return std::nullopt;
