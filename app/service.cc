@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <future>
 #include <utility>
 #include <vector>
 
@@ -15,6 +17,9 @@
 
 namespace sloprobe::app {
 namespace {
+
+// A loop that is stuck must not keep the history from being saved.
+constexpr auto kLoopStopPatience = std::chrono::seconds(1);
 
 // Moves a value into `part`, or gives the error.
 template <typename Part>
@@ -52,6 +57,7 @@ void Service::Tick() {
 bool Service::Stop() {
   health_.reset();
   const bool idle = web_->Stop();
+  StopProbing();
   store_.Lock()->reset();
   return idle;
 }
@@ -104,6 +110,18 @@ absl::Status Service::StartServing() {
                                           .max_connections = capacity_.health_connections},
                                          std::move(routes)),
                  health_);
+}
+
+void Service::StopProbing() {
+  monitor_->StopProbing();
+  const SteadyTime deadline = SystemClock().Steady() + kLoopStopPatience;
+  for (size_t i = 0; i < engine_->size(); ++i) {
+    // A loop runs its tasks in order, so this one comes after the stop.
+    const auto stopped = std::make_shared<std::promise<void>>();
+    const std::future<void> done = stopped->get_future();
+    engine_->loop(i).Post([stopped] { stopped->set_value(); });
+    done.wait_until(deadline);
+  }
 }
 
 absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& config) {

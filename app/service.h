@@ -30,14 +30,15 @@ class Service {
   // Call every second.
   void Tick();
 
-  // Stops serving and saves the history. False means that a long request is still being worked
-  // on, and that destroying this would wait for it.
+  // Stops serving and probing, and saves the history. False means that a long request is still
+  // being worked on, and that destroying this would wait for it.
   bool Stop();
 
  private:
   absl::Status OpenStore(const config::Config& config);
   absl::Status StartProbing(const std::shared_ptr<const config::Config>& config);
   absl::Status StartServing();
+  void StopProbing();
   absl::Status Prepare(const std::shared_ptr<const config::Config>& config);
   exporter::Router MakeRoutes();
   exporter::SelfReadings ReadSelf() const;

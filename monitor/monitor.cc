@@ -25,7 +25,9 @@ Monitor::Monitor(const std::vector<ProbeThread>& threads, slo::Archive& archive,
   Configure(std::make_shared<const config::Config>());
 }
 
-Monitor::~Monitor() {
+Monitor::~Monitor() { StopProbing(); }
+
+void Monitor::StopProbing() {
   for (const Worker& worker : workers_) {
     worker.loop->Post([scheduler = worker.scheduler] { scheduler->Stop(); });
   }

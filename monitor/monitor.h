@@ -49,6 +49,9 @@ class Monitor {
   Monitor& operator=(const Monitor&) = delete;
   ~Monitor();
 
+  // Has each loop record the results that it has, cancel the rest, and start no probe again.
+  void StopProbing();
+
   // Puts a configuration in force, with the targets of its target files, in one step.
   void Configure(std::shared_ptr<const config::Config> config, config::TargetList from_files = {},
                  std::vector<SkippedTarget> skipped_in_files = {});

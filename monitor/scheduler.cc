@@ -22,6 +22,7 @@ Scheduler::Scheduler(Loop& loop, prober::Prober& prober, const Clock& clock)
     : loop_(loop), prober_(prober), clock_(clock) {}
 
 void Scheduler::Schedule(const std::shared_ptr<TrackedTarget>& tracked) {
+  if (stopped_) return;
   const WallTime now = clock_.Now();
   FollowClockStep(now, clock_.Steady());
   const Grid grid(tracked->name(), tracked->target()->interval);
@@ -47,6 +48,7 @@ void Scheduler::Remove(const TrackedTarget& tracked) {
 }
 
 void Scheduler::Stop() {
+  stopped_ = true;
   while (!entries_.empty()) Remove(*entries_.begin()->first);
   timer_.reset();
 }

@@ -27,7 +27,7 @@ class Scheduler {
   void Schedule(const std::shared_ptr<TrackedTarget>& tracked);
   void Remove(const TrackedTarget& tracked);
   void SetSurroundings(Surroundings surroundings) { surroundings_ = std::move(surroundings); }
-  // Cancels everything, after which any thread may destroy this.
+  // Cancels everything for good, after which any thread may destroy this.
   void Stop();
 
   LagHistogram lag() const { return lag_.Copy(); }
@@ -69,6 +69,7 @@ class Scheduler {
   std::unique_ptr<Timer> timer_;
   Duration wall_minus_steady_{};  // When the timer was last set.
   WallTime last_early_turn_;
+  bool stopped_ = false;
   Guarded<LagHistogram> lag_;
 };
 

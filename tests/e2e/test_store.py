@@ -119,6 +119,17 @@ def test_sigterm_loses_nothing(rig):
         server.restart()
 
 
+def test_probing_stops_before_the_last_write(rig):
+    """A target goes down every millisecond, and SIGTERM comes in the midst of that."""
+    url = dead()["url"]
+    server = Sloprobe(rig, {"defaults": {"interval": "2s", "failure_threshold": 1},
+                            "targets": [{"name": f"t{n}", "url": url} for n in range(2000)]})
+    wait_for(lambda: "target is down" in server.log(), "the first outage")
+    assert server.process.stop() == 0
+    outages = sum(len(slo["outages"]) for slo in stored(server.folder / "data").values())
+    assert outages == server.log().count("target is down")
+
+
 def wait_for_a_write(folder):
     """Returns within microseconds of the start of a write, or after one is overdue."""
     def log_state():
