@@ -126,8 +126,9 @@ int RunImport(const Flags& flags) {
   std::string account;
   const auto import = [&](slo::Archive& archive) {
     Importer importer(*roster, archive, flags.import.keep_unmatched, now);
-    if (absl::Status status = ImportSource(flags, *span, now, importer); !status.ok())
+    if (absl::Status status = ImportSource(flags, *span, now, importer); !status.ok()) {
       return status;
+    }
     account = importer.Account(flags.import.dry_run, flags.storage.retention);
     // A job that runs before every start must not keep the server from starting.
     if (importer.matched_any() || flags.import.if_empty) return absl::OkStatus();

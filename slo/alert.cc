@@ -120,11 +120,6 @@ bool AlertRule::Quiet(WallTime now) const {
   });
 }
 
-bool AlertRule::Saturated(WallTime now) const {
-  return policy_.alerts.style == AlertPolicy::Style::kDamped &&
-         probes_.Weigh(Trailing(first_window_, now)).good == Millis(0);
-}
-
 bool AlertRule::Uses(const Tier& tier) const {
   return tier.severity == severity_ && Fits(tier, policy_.window);
 }

@@ -47,8 +47,6 @@ class AlertRule {
 
   // Whether good probes alone, from `now` on, could never make it fire.
   bool Quiet(WallTime now) const;
-  // Whether bad probes alone, from `now` on, could never clear it while it fires.
-  bool Saturated(WallTime now) const;
 
  private:
   bool Uses(const Tier& tier) const;

@@ -23,11 +23,11 @@ TimeRange PeriodOf(absl::CivilDay day, const Window& window) {
 }  // namespace
 
 absl::CivilDay LocalDay(WallTime time, absl::TimeZone zone) {
-  return absl::ToCivilDay(absl::FromUnixMillis(time.time_since_epoch().count()), zone);
+  return absl::ToCivilDay(ToAbsl(time), zone);
 }
 
 WallTime StartOfDay(absl::CivilDay day, absl::TimeZone zone) {
-  return WallTime(Millis(absl::ToUnixMillis(absl::FromCivil(day, zone))));
+  return FromAbsl(absl::FromCivil(day, zone));
 }
 
 TimeRange MonthRange(absl::CivilMonth month, absl::TimeZone zone) {

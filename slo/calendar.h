@@ -9,6 +9,11 @@
 
 namespace sloprobe::slo {
 
+inline absl::Time ToAbsl(WallTime time) {
+  return absl::FromUnixMillis(time.time_since_epoch().count());
+}
+inline WallTime FromAbsl(absl::Time time) { return WallTime(Millis(absl::ToUnixMillis(time))); }
+
 absl::CivilDay LocalDay(WallTime time, absl::TimeZone zone);
 
 // The first moment of `day`, also where a change of the clocks skips or repeats midnight.

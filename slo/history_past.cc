@@ -21,8 +21,7 @@ TimeRange Probed(const Ledger& ledger, TimeRange range) {
   return range.Within({*ledger.first(), *ledger.last() + Millis(1)});
 }
 
-// Keeps the old name under which the probes of `other` were made, for the maintenance that lists
-// it.
+// Keeps the old name that the probes of `other` were made under, since maintenance may list it.
 void InheritFormerName(Past& past, const std::string& name, const History& other) {
   const bool is_former = other.name() != name;
   const std::string& former_name = is_former ? other.name() : other.past().former_name;
@@ -67,8 +66,9 @@ std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
       }
       span.to = std::min(span.to, past_.renamed_at);
     }
-    for (const TimeRange& time : Occurrences(window, span))
+    for (const TimeRange& time : Occurrences(window, span)) {
       applied.push_back({window.reason, time});
+    }
   }
   std::ranges::sort(applied, {}, [](const AppliedMaintenance& entry) {
     return std::tie(entry.range.from, entry.reason);

@@ -18,7 +18,7 @@ bool Names(const MaintenanceWindow& window, std::string_view target) {
 WallTime LocalTime(absl::CivilDay day, Millis time_of_day, absl::TimeZone zone) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time_of_day);
   const absl::Time time = zone.At(absl::CivilSecond(day) + seconds.count()).pre;
-  return WallTime(Millis(absl::ToUnixMillis(time))) + (time_of_day - seconds);
+  return FromAbsl(time) + (time_of_day - seconds);
 }
 
 std::vector<TimeRange> WeeklyOccurrences(const WeeklyRecurrence& weekly, TimeRange span) {

@@ -42,8 +42,9 @@ std::optional<std::string> CoarseInterval(const Policy& policy, Indicator indica
   }
   const double allowed = BudgetSeconds(objective, fastest->long_window) * FactorOf(*fastest);
   Millis longest(static_cast<int64_t>(allowed * 1000 / failures + 1e-6));
-  if (longest > std::chrono::seconds(1))
+  if (longest > std::chrono::seconds(1)) {
     longest = std::chrono::floor<std::chrono::seconds>(longest);
+  }
   return fmt::format(
       "interval {} is too coarse for {}: {} failed {} {}, more than the {:g}s that {} allows; {}",
       FormatDuration(interval), DescribeObjective(indicator, objective), failures,

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "slo/calendar.h"
 #include "slo/report/format.h"
 #include "slo/report/table.h"
 
@@ -28,7 +29,7 @@ struct ReportPart {
 
 std::string LocalTime(WallTime time, absl::TimeZone zone,
                       const char* format = "%Y-%m-%d %H:%M:%S") {
-  return absl::FormatTime(format, absl::FromUnixMillis(time.time_since_epoch().count()), zone);
+  return absl::FormatTime(format, ToAbsl(time), zone);
 }
 
 std::string LocalMinute(WallTime time, absl::TimeZone zone) {

@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "slo/calendar.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -110,9 +111,10 @@ absl::StatusOr<WallTime> MomentReader::Read(std::string_view text) {
       return Invalid("{} is ambiguous: day or month first? Write the year first{}", Quote(text),
                      style_.whole_days ? "" : ", or give --date-order");
     }
-    if (!layout.has_clock && !style_.whole_days)
+    if (!layout.has_clock && !style_.whole_days) {
       return Invalid("{} has no time of day", Quote(text));
-    if (layout.has_zone) return WallTime(Millis(absl::ToUnixMillis(*read)));
+    }
+    if (layout.has_zone) return FromAbsl(*read);
     if (!style_.zone) {
       return Invalid("{} is ambiguous: it has no time zone. Give one, such as --timezone UTC",
                      Quote(text));
@@ -120,7 +122,7 @@ absl::StatusOr<WallTime> MomentReader::Read(std::string_view text) {
     const absl::StatusOr<absl::Time> local =
         PlaceInZone(*read, *style_.zone, layout.has_clock, text);
     if (!local.ok()) return local.status();
-    return WallTime(Millis(absl::ToUnixMillis(*local)));
+    return FromAbsl(*local);
   }
   return Invalid("{} is not a time; write it such as 2026-11-03T22:00:00Z", Quote(text));
 }
