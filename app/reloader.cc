@@ -1,12 +1,11 @@
 #include "app/reloader.h"
 
-#include <malloc.h>
-
 #include <utility>
 
 #include "app/load_config.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -57,7 +56,7 @@ absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config
   target_files_ = std::make_unique<config::TargetFiles>(config, target_files_.get());
   RefreshTargetFiles();
   monitor_.Configure(config, target_files_->targets(), target_files_->skipped());
-  malloc_trim(0);  // The parse tree of a large file would otherwise stay resident.
+  ReturnFreeMemory();  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();
   status->succeeded = true;

@@ -10,6 +10,7 @@
 #include "app/service.h"
 #include "app/signals.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "config/target_files.h"
 #include "exporter/server/web_policy.h"
 
@@ -35,6 +36,7 @@ int CheckConfig(const std::shared_ptr<const config::Config>& config, const WebFl
 }  // namespace
 
 int RunServe(const Flags& flags) {
+  ReturnLargeBuffersAtOnce();
   std::optional<ScopedLogging> logging(std::in_place, flags.log.level, flags.log.format);
   if (!flags.config.check) CatchSignals();
   const auto config = LoadConfig(flags);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/memory.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "exporter/report/rulebook.h"
@@ -14,6 +15,9 @@
 
 namespace sloprobe::exporter {
 namespace {
+
+// Making an answer of this size leaves a megabyte or so of small allocations freed.
+constexpr size_t kLargeAnswer = size_t{256} << 10;
 
 struct ReportQuery {
   slo::Span span;
@@ -40,8 +44,9 @@ absl::StatusOr<ReportQuery> ReadReportQuery(const Request& request, WallTime now
       slo::ParseSpan({text("month"), text("from"), text("to"), text("timezone")}, now);
   if (!span.ok()) return span.status();
   const auto format = slo::FindReportFormat(request.Parameter("format").value_or("json"));
-  if (!format)
+  if (!format) {
     return Invalid("format: {} is not json, csv, markdown or table", Quote(text("format")));
+  }
   return ReportQuery{*span, *format, targets};
 }
 
@@ -64,7 +69,9 @@ Response AnswerReport(const Request& request, const monitor::Monitor& monitor,
 void AddReportRoutes(Router& router, const monitor::Monitor& monitor, const slo::Archive& archive,
                      const Clock& clock) {
   router.Add("/api/v1/report", Pace::kSlow, [&monitor, &archive, &clock](const Request& request) {
-    return AnswerReport(request, monitor, archive, clock.Now());
+    Response response = AnswerReport(request, monitor, archive, clock.Now());
+    if (response.body.size() >= kLargeAnswer) ReturnFreeMemory();
+    return response;
   });
 }
 

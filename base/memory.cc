@@ -1,0 +1,18 @@
+#include "base/memory.h"
+
+#include <malloc.h>
+
+namespace sloprobe {
+
+void ReturnLargeBuffersAtOnce() {
+  // Left alone, both thresholds rise with the largest buffer ever freed.
+  constexpr int kLargeBuffer = 256 << 10;
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no thread yet.
+  mallopt(M_MMAP_THRESHOLD, kLargeBuffer);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargeBuffer);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void ReturnFreeMemory() { malloc_trim(0); }
+
+}  // namespace sloprobe
