@@ -28,8 +28,8 @@ std::optional<Objective> ObjectiveOf(const Policy& policy, Indicator indicator) 
 
 History::History(std::string name) : History(std::move(name), {}, {}) {}
 
-History::History(std::string name, Rules rules, Past past)
-    : name_(std::move(name)), rules_(std::move(rules)), past_(std::move(past)) {
+History::History(std::string name, Rules rules, Past past, const Totals& totals)
+    : name_(std::move(name)), rules_(std::move(rules)), past_(std::move(past)), totals_(totals) {
   if (!rules_.policy) rules_.policy = DefaultPolicy();
 }
 

@@ -125,13 +125,16 @@ struct Past {
   WallTime renamed_at;
 };
 
+// By Indicator: the time that this process has counted as good and as bad.
+using Totals = std::array<Weights, 2>;
+
 // All that is known about one target name: its ledgers, its outages, and its up and alert state.
 // A plain value: copy it to work on it at length.
 class History {
  public:
   // It has the default policy until it is configured.
   explicit History(std::string name);
-  History(std::string name, Rules rules, Past past);
+  History(std::string name, Rules rules, Past past, const Totals& totals = {});
 
   // Call before Record and Read, and again whenever the rules change.
   void Configure(Rules rules, WallTime now);
@@ -169,6 +172,7 @@ class History {
   // configure a loaded history to apply that. The policy is never null.
   const Rules& rules() const { return rules_; }
   const Past& past() const { return past_; }
+  const Totals& totals() const { return totals_; }
   const Ledger& ledger(Indicator indicator) const { return slo(indicator).ledger; }
   // Whether it holds no probe.
   bool empty() const;
@@ -197,7 +201,7 @@ class History {
   std::string name_;
   Rules rules_;
   Past past_;
-  std::array<Weights, 2> totals_;  // By Indicator, since this process started.
+  Totals totals_;
   // Excluded(), good for any moment in `cache_span_`, since time zones are slow to consult.
   std::vector<TimeRange> cached_excluded_;
   TimeRange cache_span_;

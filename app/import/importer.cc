@@ -43,9 +43,7 @@ std::vector<NameMatch> Importer::Match(const std::vector<std::string>& sources) 
   for (const auto& target : roster_.targets) {
     known.push_back({target->name, target->url.Reveal(), target->renamed_from});
   }
-  for (const slo::SharedHistory& history : archive_.All()) {
-    known.push_back({history->Lock()->name()});
-  }
+  for (const std::string& name : archive_.Names()) known.push_back({name});
   std::vector<NameMatch> wanted;
   for (NameMatch& match : MatchNames(sources, known, keep_unmatched_)) {
     if (match.target.empty()) {
@@ -102,20 +100,20 @@ void Importer::Merge(const slo::Archive& other) {
   std::map<std::string, std::string> heirs;
   for (const auto& target : roster_.targets) heirs[target->renamed_from] = target->name;
   for (const auto& target : roster_.targets) heirs[target->name] = target->name;
-  for (const slo::SharedHistory& shared : other.All()) {
-    const auto offered = shared->Lock();
-    const std::vector<slo::ProbeRun> runs = offered->ledger(slo::Indicator::kAvailability).Runs();
+  for (const std::string& source : other.Names()) {
+    const slo::History offered = *other.Copy(source);
+    const std::vector<slo::ProbeRun> runs = offered.ledger(slo::Indicator::kAvailability).Runs();
     if (runs.empty()) continue;
-    const auto heir = heirs.find(offered->name());
-    const std::string& name = heir == heirs.end() ? offered->name() : heir->second;
+    const auto heir = heirs.find(source);
+    const std::string& name = heir == heirs.end() ? source : heir->second;
     if (!roster_.shard.Owns(name)) {
       ++of_other_shards_;
       continue;
     }
-    Imported imported = {.match = {name, name, heir == heirs.end() && !archive_.Find(name)},
+    Imported imported = {.match = {name, name, heir == heirs.end() && !archive_.Has(name)},
                          .range = {runs.front().start, runs.back().end()}};
     for (const slo::ProbeRun& run : runs) imported.probes += run.count;
-    imported.gained = archive_.Open(name)->Lock()->Fill(*offered);
+    imported.gained = archive_.Open(name)->Lock()->Fill(offered);
     imported_.push_back(std::move(imported));
   }
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -53,15 +52,14 @@ SloReport ReportOnSlo(const History& history, Indicator indicator, Objective obj
   return report;
 }
 
-History CopyUnderRules(const Archive& archive, const Rulebook& rulebook, const std::string& name) {
-  const SharedHistory shared = archive.Find(name);
-  if (!shared) return History(name, rulebook.For(History(name)), {});
-  const auto history = shared->Lock();
-  return History(name, rulebook.For(*history), history->past());
+std::vector<std::string> SortedOnce(std::vector<std::string> names) {
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
-absl::Status CheckKnown(const std::string& name, const std::set<std::string>& known) {
-  if (known.contains(name)) return absl::OkStatus();
+absl::Status CheckKnown(const std::string& name, const std::vector<std::string>& known) {
+  if (std::ranges::binary_search(known, name)) return absl::OkStatus();
   const std::vector<std::string_view> names(known.begin(), known.end());
   const std::string_view near = Nearest(name, names);
   return absl::NotFoundError(
@@ -92,21 +90,20 @@ Rules Rulebook::For(const History& history) const {
 
 absl::StatusOr<Report> MakeReport(const Archive& archive, const Rulebook& rulebook,
                                   const Span& span, const std::vector<std::string>& only) {
-  std::set<std::string> names;
-  for (const auto& [name, rules] : rulebook.targets) names.insert(name);
-  for (const SharedHistory& shared : archive.All()) {
-    const auto history = shared->Lock();
-    const Weights in_span = history->ledger(Indicator::kAvailability).Weigh(span.range);
-    if (!only.empty() || in_span.total() > Millis(0)) names.insert(history->name());
-  }
+  std::vector<std::string> names = archive.Names();
+  for (const auto& [name, rules] : rulebook.targets) names.push_back(name);
+  names = SortedOnce(std::move(names));
   for (const std::string& name : only) {
     if (absl::Status status = CheckKnown(name, names); !status.ok()) return status;
   }
-  if (!only.empty()) names = {only.begin(), only.end()};
+  if (!only.empty()) names = SortedOnce(only);
 
   Report report = {.span = span};
   for (const std::string& name : names) {
-    const History history = CopyUnderRules(archive, rulebook, name);
+    const History kept = archive.Copy(name).value_or(History(name));
+    const bool probed = kept.ledger(Indicator::kAvailability).Weigh(span.range).total() > Millis(0);
+    if (!probed && only.empty() && !rulebook.targets.contains(name)) continue;
+    const History history(name, rulebook.For(kept), kept.past());
     for (const Indicator indicator : kIndicators) {
       if (const auto objective = ObjectiveOf(*history.rules().policy, indicator)) {
         report.slos.push_back(ReportOnSlo(history, indicator, *objective, span.range));

@@ -37,9 +37,7 @@ absl::Status LoadStore(const std::string& folder, Archive& archive) {
   absl::StatusOr<StoreContents> contents = ReadSoundStore(folder);
   if (!contents.ok()) return contents.status();
   if (!contents->exists) return absl::NotFoundError(fmt::format("there is no store in {}", folder));
-  for (auto& [id, stored] : contents->histories) {
-    archive.Add(History(std::move(stored.name), std::move(stored.rules), std::move(stored.past)));
-  }
+  for (auto& [id, stored] : contents->histories) archive.Add(stored.Take());
   archive.RestoreMaintenance(std::move(contents->maintenance));
   return absl::OkStatus();
 }

@@ -27,8 +27,8 @@ constexpr int64_t kHighestSerial = int64_t{1} << 62;
 // Reads one database. It goes on past damage, to save what it can.
 class StoreReader {
  public:
-  StoreReader(Database database, std::string path)
-      : database_(std::move(database)), path_(std::move(path)) {}
+  StoreReader(Database database, std::string path, WallTime pack_before)
+      : database_(std::move(database)), path_(std::move(path)), pack_before_(pack_before) {}
 
   absl::StatusOr<StoreContents> Read() && {
     Select("BEGIN", nullptr);
@@ -87,12 +87,16 @@ class StoreReader {
                              .batch = row.Integer(2),
                              .row_bytes = row.Bytes(3).size()};
     ByteReader in(Unseal(RowKey(id, history.batch, history.name), row.Bytes(3)).value_or(""));
-    history.rules = ReadRules(in, policies_);
-    if (!ApplyChange(in.Text(), history.past) || !in.finished() ||
+    StoredHistory::Parts parts = {.rules = ReadRules(in, policies_)};
+    if (!ApplyChange(in.Text(), parts.past) || !in.finished() ||
         std::max(id, history.batch) > kHighestSerial || !names_.insert(history.name).second) {
       NoteDamage(fmt::format("the history of {} is unreadable", Quote(history.name)));
       return;
     }
+    if (parts.past.slos[0].ledger.last().value_or(kAllTime.to) < pack_before_) {
+      history.packed = PackedHistory::Of(History(history.name, parts.rules, parts.past));
+    }
+    if (!history.packed) history.parts = std::make_unique<StoredHistory::Parts>(std::move(parts));
     contents_.last_batch = std::max(contents_.last_batch, history.batch);
     contents_.histories.emplace(id, std::move(history));
   }
@@ -107,7 +111,7 @@ class StoreReader {
       const std::string_view change = in.Text();
       if (found == contents_.histories.end() || found->second.batch >= batch) continue;
       found->second.journaled = true;
-      sound &= ApplyChange(change, found->second.past);
+      sound &= ApplyChange(change, found->second.Open().past);
     }
     if (!sound || !in.ok()) NoteDamage(fmt::format("batch {} of the journal is unreadable", batch));
     contents_.last_batch = std::max(contents_.last_batch, batch);
@@ -126,21 +130,37 @@ class StoreReader {
 
   Database database_;
   const std::string path_;
+  const WallTime pack_before_;
   absl::Status failure_;
   StoreContents contents_;
   PolicyPool policies_;
   std::set<std::string> names_;
 };
 
-absl::StatusOr<StoreContents> ReadDatabase(const std::string& path, Database::Access access) {
+absl::StatusOr<StoreContents> ReadDatabase(const std::string& path, Database::Access access,
+                                           WallTime pack_before) {
   absl::StatusOr<Database> database = Database::Open(path, access);
   if (!database.ok()) return database.status();
-  return StoreReader(*std::move(database), path).Read();
+  return StoreReader(*std::move(database), path, pack_before).Read();
 }
 
 }  // namespace
 
-absl::StatusOr<StoreContents> ReadStore(const std::string& folder) {
+StoredHistory::Parts& StoredHistory::Open() {
+  if (packed) {
+    const History history = std::exchange(packed, std::nullopt)->Unpack(name);
+    parts = std::make_unique<Parts>(Parts{history.rules(), history.past()});
+  }
+  return *parts;
+}
+
+History StoredHistory::Take() {
+  Open();
+  const std::unique_ptr<Parts> taken = std::move(parts);
+  return {name, std::move(taken->rules), std::move(taken->past)};
+}
+
+absl::StatusOr<StoreContents> ReadStore(const std::string& folder, WallTime pack_before) {
   const std::string path = DatabasePath(folder);
   std::error_code error;
   const auto written = std::filesystem::last_write_time(path, error);
@@ -148,10 +168,11 @@ absl::StatusOr<StoreContents> ReadStore(const std::string& folder) {
   // Without a log nobody has it open. A reader that took locks would make one, which fails on a
   // full or read-only disk and elsewhere leaves it behind.
   if (!IdentityOf(path + "-wal")) {
-    absl::StatusOr<StoreContents> contents = ReadDatabase(path, Database::Access::kReadFrozen);
+    absl::StatusOr<StoreContents> contents =
+        ReadDatabase(path, Database::Access::kReadFrozen, pack_before);
     if (std::filesystem::last_write_time(path, error) == written) return contents;
   }
-  return ReadDatabase(path, Database::Access::kRead);
+  return ReadDatabase(path, Database::Access::kRead, pack_before);
 }
 
 }  // namespace sloprobe::slo

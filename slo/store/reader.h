@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,14 +13,25 @@
 #include "absl/status/statusor.h"
 #include "slo/history.h"
 #include "slo/maintenance_window.h"
+#include "slo/store/packed_history.h"
 
 namespace sloprobe::slo {
 
 // One row of `histories`, with the journal applied.
 struct StoredHistory {
+  struct Parts {
+    Rules rules;
+    Past past;
+  };
+
+  // Both unpack it if need be.
+  Parts& Open();
+  History Take();
+
   std::string name;
-  Rules rules;
-  Past past;
+  // It has one of these two.
+  std::unique_ptr<Parts> parts;
+  std::optional<PackedHistory> packed;
   int64_t batch = 0;  // The row holds the changes up to this batch of the journal.
   size_t row_bytes = 0;
   bool journaled = false;  // Whether later ones changed it.
@@ -35,8 +48,10 @@ struct StoreContents {
 };
 
 // Reads the store in `folder` as of one moment, changing nothing, also while another process writes
-// it. FailedPrecondition if its format is newer, and Unavailable if the system refuses.
-absl::StatusOr<StoreContents> ReadStore(const std::string& folder);
+// it. FailedPrecondition if its format is newer, and Unavailable if the system refuses. A history
+// comes packed if its last probe is before `pack_before` and the journal has nothing for it.
+absl::StatusOr<StoreContents> ReadStore(const std::string& folder,
+                                        WallTime pack_before = kAllTime.from);
 
 }  // namespace sloprobe::slo
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/status.h"
 #include "slo/store/folder.h"
 #include "slo/store/offline.h"
@@ -22,6 +23,12 @@ constexpr auto kWritePeriod = std::chrono::seconds(2);
 constexpr auto kSlowWrite = std::chrono::seconds(3);
 constexpr auto kComplaintPeriod = std::chrono::minutes(5);
 constexpr Millis kLongestPrunePeriod = std::chrono::days(1);
+// Long enough that after a start, most discovered and adopted targets are back before it ends.
+constexpr auto kPackPeriod = std::chrono::seconds(30);
+// A history with no probe for this long is loaded packed, which keeps a start small.
+constexpr auto kSurelyRemoved = std::chrono::hours(1);
+// Packing this many frees a megabyte or more.
+constexpr size_t kManyTargets = 1000;
 
 }  // namespace
 
@@ -93,7 +100,7 @@ absl::Status Store::Attach() {
   const std::string& folder = options_.folder;
   absl::StatusOr<FolderLock> lock = FolderLock::Take(folder);
   if (!lock.ok()) return lock.status();
-  absl::StatusOr<StoreContents> contents = ReadStore(folder);
+  absl::StatusOr<StoreContents> contents = ReadStore(folder, clock_.Now() - kSurelyRemoved);
   if (!contents.ok()) return contents.status();
 
   const bool damaged = !contents->damage.ok();
@@ -150,7 +157,11 @@ void Store::Loop(const std::stop_token& stop) {
 
 void Store::Flush() {
   PruneIfDue();
-  if (options_.folder.empty()) return;
+  if (!options_.folder.empty()) WriteAndReport();
+  PackIfDue();
+}
+
+void Store::WriteAndReport() {
   const SteadyTime start = clock_.Steady();
   progress_.Lock()->writing_since = start;
   const absl::Status status = Write();
@@ -170,6 +181,22 @@ void Store::PruneIfDue() {
   if (archive_.Prune(now, options_.retention) && attachment_) attachment_->writer.Compact();
 }
 
+void Store::PackIfDue() {
+  const SteadyTime now = clock_.Steady();
+  if (now - packed_ < kPackPeriod) return;
+  packed_ = now;
+  size_t packed = 0;
+  if (attachment_) {
+    packed = attachment_->writer.PackIdle();
+  } else {
+    for (const SharedHistory& history : archive_.Idle()) {
+      const uint64_t revision = history->Lock()->revision();
+      if (archive_.Pack(history, revision)) ++packed;
+    }
+  }
+  if (packed >= kManyTargets) ReturnFreeMemory();
+}
+
 absl::Status Store::Write() {
   if (attachment_) {
     absl::Status status = attachment_->writer.Sync();
@@ -177,7 +204,7 @@ absl::Status Store::Write() {
     if (absl::IsDataLoss(status)) attachment_.reset();
     return status;
   }
-  if (!ever_attached_ && archive_.All().empty()) return absl::OkStatus();
+  if (!ever_attached_ && archive_.Names().empty()) return absl::OkStatus();
   absl::Status status = CheckWritable(options_.folder);
   if (!status.ok() && !ever_attached_ && !options_.folder_was_given) {
     UseMemoryOnly(status);

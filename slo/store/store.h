@@ -34,7 +34,7 @@ struct StoreHealth {
   uint64_t size_bytes = 0;
 };
 
-// Keeps a server's archive on disk, and prunes it, with or without a disk.
+// Keeps a server's archive on disk. With or without a disk, it prunes and packs it.
 class Store {
  public:
   // Loads the folder into `archive`, which like `clock` must outlive the store. Fails if another
@@ -50,7 +50,7 @@ class Store {
   // Absent while history is in memory only. Safe on any thread, and never waits for the disk.
   std::optional<StoreHealth> health() const;
 
-  // One turn of that thread: prunes if it is time, and writes. Not once it has started.
+  // One turn of that thread: writes, and prunes and packs if it is time. Not once it has started.
   void Flush();
 
  private:
@@ -68,6 +68,8 @@ class Store {
   absl::Status Attach();
   void UseMemoryOnly(const absl::Status& why);
   void PruneIfDue();
+  void WriteAndReport();
+  void PackIfDue();
   absl::Status Write();
   void Report(const absl::Status& status, Duration took);
   void Loop(const std::stop_token& stop);
@@ -81,6 +83,7 @@ class Store {
   std::unique_ptr<Attachment> attachment_;
   bool ever_attached_ = false;
   std::optional<SteadyTime> pruned_;
+  SteadyTime packed_ = opened_;
   std::optional<SteadyTime> complained_;  // Absent while all is well.
   Guarded<Progress> progress_;
   std::jthread thread_;

@@ -54,19 +54,29 @@ StoreWriter::StoreWriter(std::string folder, StoreContents contents, Archive& ar
     : folder_(std::move(folder)),
       archive_(archive),
       has_tables_(contents.exists && contents.damage.ok()) {
-  for (auto& [id, stored] : contents.histories) {
+  // What an earlier writer packed may be missing from this file.
+  for (const std::string& name : archive.Names()) archive.Find(name);
+  while (!contents.histories.empty()) {
+    // Each is freed as it goes, so that the archive takes its place in memory.
+    auto node = contents.histories.extract(contents.histories.begin());
+    const int64_t id = node.key();
+    StoredHistory& stored = node.mapped();
+    if (has_tables_) last_id_ = std::max(last_id_, id);
+    if (has_tables_ && stored.packed && archive.AddPacked(stored.name, *stored.packed)) {
+      packed_ids_.emplace(stored.name, id);
+      continue;
+    }
     Saved saved = {.id = id,
-                   .mark = PastMark::Of(stored.past),
+                   .mark = PastMark::Of(stored.Open().past),
                    .row_bytes = stored.row_bytes,
                    .row_is_behind = stored.journaled};
-    if (!archive.Find(stored.name)) saved.edition = 0;
-    archive.Add(History(stored.name, std::move(stored.rules), std::move(stored.past)));
+    if (!archive.Has(stored.name)) saved.edition = 0;
+    archive.Add(stored.Take());
     if (!has_tables_) continue;
     const SharedHistory history = archive.Find(stored.name);
     saved.owner = history;
     saved_.emplace(history.get(), std::move(saved));
     rows_bytes_ += stored.row_bytes;
-    last_id_ = std::max(last_id_, id);
   }
   archive.RestoreMaintenance(contents.maintenance);
   if (!has_tables_) return;
@@ -86,7 +96,7 @@ absl::Status StoreWriter::Sync() {
     Compact();
   }
   Batch batch = Collect();
-  if (!batch.empty()) {
+  if (!batch.empty() || !dropped_ids_.empty()) {
     absl::Status status = Connect();
     if (status.ok()) status = Write(batch);
     if (!status.ok()) {
@@ -104,6 +114,29 @@ void StoreWriter::Compact() {
   for (auto& [key, saved] : saved_) saved.due = true;
   compacting_to_ = last_batch_;
   journal_bytes_ = 0;
+  std::erase_if(packed_ids_, [this](const auto& entry) {
+    if (archive_.Has(entry.first)) return false;
+    dropped_ids_.push_back(entry.second);
+    return true;
+  });
+}
+
+size_t StoreWriter::PackIdle() {
+  size_t packed = 0;
+  for (const SharedHistory& history : archive_.Idle()) {
+    const auto found = saved_.find(history.get());
+    if (found == saved_.end()) continue;
+    Saved& saved = found->second;
+    if (!saved.edition || saved.row_is_behind || !archive_.Pack(history, saved.revision)) {
+      saved.due = true;
+      continue;
+    }
+    packed_ids_.emplace(history->Lock()->name(), saved.id);
+    rows_bytes_ -= saved.row_bytes;
+    saved_.erase(found);
+    ++packed;
+  }
+  return packed;
 }
 
 absl::Status StoreWriter::Connect() {
@@ -124,7 +157,7 @@ StoreWriter::Batch StoreWriter::Collect() {
   ++pass_;
   {
     const auto renames = archive_.HoldRenames();
-    for (const SharedHistory& history : archive_.All()) CollectHistory(history, batch);
+    for (const SharedHistory& history : archive_.Unpacked()) CollectHistory(history, batch);
   }
   for (const auto& [key, saved] : saved_) {
     if (saved.seen != pass_) batch.gone.push_back(key);
@@ -135,10 +168,17 @@ StoreWriter::Batch StoreWriter::Collect() {
   return batch;
 }
 
+StoreWriter::Saved* StoreWriter::FindSaved(const SharedHistory& shared) {
+  if (const auto found = saved_.find(shared.get()); found != saved_.end()) return &found->second;
+  const auto was_packed = packed_ids_.extract(shared->Lock()->name());
+  if (!was_packed) return nullptr;
+  return &(saved_[shared.get()] = {.owner = shared, .id = was_packed.mapped()});
+}
+
 void StoreWriter::CollectHistory(const SharedHistory& shared, Batch& batch) {
-  const auto found = saved_.find(shared.get());
+  Saved* const found = FindSaved(shared);
   Saved unsaved;
-  Saved& saved = found == saved_.end() ? unsaved : found->second;
+  Saved& saved = found == nullptr ? unsaved : *found;
   std::optional<History> copy;
   {
     const auto history = shared->Lock();
@@ -157,7 +197,7 @@ void StoreWriter::CollectHistory(const SharedHistory& shared, Batch& batch) {
     }
   }
 
-  const int64_t id = found == saved_.end() ? ++batch.last_id : saved.id;
+  const int64_t id = found == nullptr ? ++batch.last_id : saved.id;
   PastMark mark = PastMark::Of(copy->past());
   ByteWriter out;
   WriteRules(copy->rules(), out);
@@ -201,6 +241,7 @@ absl::Status StoreWriter::Write(const Batch& batch) {
     run("DELETE FROM histories WHERE id > ?", {last_id_});
   }
   for (const void* key : batch.gone) run("DELETE FROM histories WHERE id = ?", {saved_[key].id});
+  for (const int64_t id : dropped_ids_) run("DELETE FROM histories WHERE id = ?", {id});
   for (const Batch::Row& row : batch.rows) {
     run("REPLACE INTO histories VALUES (?, CAST(? AS TEXT), ?, ?)",
         {row.id, row.name, batch.number, row.data});
@@ -225,6 +266,7 @@ void StoreWriter::Commit(Batch batch) {
     rows_bytes_ -= saved_[key].row_bytes;
     saved_.erase(key);
   }
+  dropped_ids_.clear();
   for (auto& [key, next] : batch.saved) {
     Saved& saved = saved_[key];
     rows_bytes_ += next.row_bytes - saved.row_bytes;

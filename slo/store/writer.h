@@ -38,6 +38,10 @@ class StoreWriter {
   // Has the coming calls of Sync fold the journal in and drop what was pruned.
   void Compact();
 
+  // Packs each history that nobody holds, if its row has all of it; or else has Sync rewrite that
+  // row, for the next call. Gives how many it packed.
+  size_t PackIdle();
+
  private:
   // What the database holds of one history.
   struct Saved {
@@ -48,7 +52,7 @@ class StoreWriter {
     PastMark mark;
     size_t row_bytes = 0;
     bool row_is_behind = false;
-    bool due = false;   // Whether the compaction under way waits for its row.
+    bool due = false;   // Whether compaction or packing waits for its row.
     uint64_t seen = 0;  // The last pass over the archive that found it.
   };
 
@@ -56,6 +60,8 @@ class StoreWriter {
 
   absl::Status Connect();
   Batch Collect();
+  // Null if the history has no row.
+  Saved* FindSaved(const SharedHistory& shared);
   void CollectHistory(const SharedHistory& shared, Batch& batch);
   static void CollectChange(const History& history, const void* key, const Saved& saved,
                             Batch& batch);
@@ -70,11 +76,14 @@ class StoreWriter {
   bool in_doubt_ = false;  // Whether the last write failed.
 
   std::unordered_map<const void*, Saved> saved_;
+  // The ids of the packed histories, by name. Their rows need nothing from the journal.
+  std::unordered_map<std::string, int64_t> packed_ids_;
+  std::vector<int64_t> dropped_ids_;  // Of packed histories that the archive has since dropped.
   std::vector<MaintenanceWindow> saved_maintenance_;
   uint64_t pass_ = 0;
   int64_t last_id_ = 0;
   int64_t last_batch_ = 0;
-  size_t rows_bytes_ = 0;
+  size_t rows_bytes_ = 0;                 // Of `saved_`, which is what compaction may rewrite.
   size_t journal_bytes_ = 0;              // Since the last compaction began.
   std::optional<int64_t> compacting_to_;  // The last batch that the one under way will delete.
 };

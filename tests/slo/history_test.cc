@@ -332,6 +332,50 @@ TEST(Archive, MaintenanceOfTheOldNameCoversOnlyTheTimeBeforeARename) {
             (Tally{.bad = 10s, .excluded = 10s, .unknown = 40s}));
 }
 
+void PackIdle(Archive& archive) {
+  for (const SharedHistory& history : archive.Idle()) {
+    const uint64_t revision = history->Lock()->revision();
+    EXPECT_TRUE(archive.Pack(history, revision));
+  }
+}
+
+TEST(Archive, APackedHistoryIsReadInPlaceAndComesBackWithItsName) {
+  Archive archive;
+  RecordInto(archive.Open("cart"), WallTime(10s), false);
+  const SharedHistory tracked = archive.Open("search");
+  PackIdle(archive);
+  EXPECT_THAT(archive.Names(), testing::ElementsAre("cart", "search"));
+  EXPECT_EQ(archive.Copy("cart")->Count(Indicator::kAvailability, {{}, WallTime(1min)}).bad, 10s);
+  EXPECT_THAT(archive.Unpacked(), testing::ElementsAre(tracked));
+
+  const SharedHistory cart = archive.Open("cart");
+  RecordInto(cart, WallTime(20s), true);
+  EXPECT_EQ(AllOf(cart), (Weights{10s, 10s, 1}));
+  const Figures figures = cart->Lock()->Read(WallTime(20s)).slos.at(0);
+  EXPECT_EQ(figures.good_total, 10s);
+  EXPECT_EQ(figures.bad_total, 10s);
+}
+
+TEST(Archive, ARenameTakesAPackedHistory) {
+  Archive archive;
+  RecordInto(archive.Open("cart"), WallTime(10s), false);
+  PackIdle(archive);
+  EXPECT_EQ(AllOf(archive.Open("checkout", "cart")), (Weights{0s, 10s, 1}));
+  EXPECT_TRUE(archive.Copy("cart")->empty());
+}
+
+TEST(Archive, AHistoryThatIsTakenUpMeanwhileIsNotPacked) {
+  Archive archive;
+  RecordInto(archive.Open("cart"), WallTime(10s), false);
+  const SharedHistory idle = archive.Idle().at(0);
+  const uint64_t revision = idle->Lock()->revision();
+  SharedHistory tracked = archive.Open("cart");
+  EXPECT_FALSE(archive.Pack(idle, revision));
+  RecordInto(tracked, WallTime(20s), true);
+  tracked.reset();
+  EXPECT_FALSE(archive.Pack(idle, revision));
+}
+
 TEST(Archive, RetentionIsNeverShorterThanTheLongestWindow) {
   Archive archive;
   RecordInto(archive.Open("monthly"), WallTime(), true);
@@ -341,13 +385,25 @@ TEST(Archive, RetentionIsNeverShorterThanTheLongestWindow) {
   EXPECT_TRUE(archive.Prune(WallTime(91 * kDay), kDay));
 }
 
+TEST(Archive, RetentionTreatsPackedHistoriesAlike) {
+  Archive archive;
+  RecordInto(archive.Open("monthly"), WallTime(), true);
+  RecordInto(archive.Open("quarterly"), WallTime(50 * kDay), true);
+  archive.Open("quarterly")->Lock()->Configure(RulesOf({.window = {.length = 90 * kDay}}), {});
+  PackIdle(archive);
+  EXPECT_FALSE(archive.Prune(WallTime(90 * kDay), kDay));
+  EXPECT_TRUE(archive.Prune(WallTime(91 * kDay), kDay));
+  EXPECT_THAT(archive.Names(), testing::ElementsAre("quarterly"));
+  EXPECT_THAT(archive.Unpacked(), testing::IsEmpty());
+}
+
 TEST(Archive, PruningDropsOnlyEmptyHistoriesThatNobodyHolds) {
   Archive archive;
   RecordInto(archive.Open("old"), WallTime(), true);
   RecordInto(archive.Open("recent"), WallTime(50 * kDay), true);
   const SharedHistory tracked = archive.Open("tracked");
   EXPECT_TRUE(archive.Prune(WallTime(100 * kDay), 60 * kDay));
-  EXPECT_THAT(archive.All(), testing::ElementsAre(archive.Find("recent"), tracked));
+  EXPECT_THAT(archive.Unpacked(), testing::ElementsAre(archive.Find("recent"), tracked));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -57,8 +58,8 @@ std::string Describe(const History& history) {
 
 std::string Describe(const Archive& archive) {
   std::string text;
-  for (const SharedHistory& shared : archive.All()) {
-    const auto history = shared->Lock();
+  for (const std::string& name : archive.Names()) {
+    const std::optional<History> history = archive.Copy(name);
     if (history->past().first_seen || !history->empty()) text += Describe(*history);
   }
   return text;
@@ -116,6 +117,14 @@ class StoreTest : public testing::Test {
     clock.Advance(count * 10s);
   }
 
+  // The first turn finds the rows that are behind, and the second writes them and packs.
+  void LetItPack() {
+    for (int turn = 0; turn < 2; ++turn) {
+      clock.Advance(30s);
+      store->Flush();
+    }
+  }
+
   std::string OnDisk() const {
     Archive loaded;
     const absl::Status status = LoadStore(folder, loaded);
@@ -169,7 +178,11 @@ TEST_F(StoreTest, HoldsWhatMemoryHoldsThroughRandomWork) {
     if (action == 2) clock.Step(-2min);
     Probe(name, 1 + static_cast<int>(dice.Below(8)), dice.Percent(50),
           name < "t2" ? UnusualPolicy() : Policy());
-    if (dice.Percent(40)) store->Flush();
+    if (dice.Percent(40)) {
+      // Those that are held go by way of the journal, and the others are packed.
+      const std::array tracked = {archive->Find("t0"), archive->Find("t2"), archive->Find("t3")};
+      store->Flush();
+    }
     if (action > 21) {
       const std::string before = Describe(*archive);
       Restart();
@@ -181,8 +194,98 @@ TEST_F(StoreTest, HoldsWhatMemoryHoldsThroughRandomWork) {
   EXPECT_EQ(store->health()->errors, 0);
 }
 
+TEST_F(StoreTest, PackingChangesNothingThroughRandomWork) {
+  Dice dice(2);
+  Archive never_packed;
+  Restart();
+  for (int step = 0; step < 200; ++step) {
+    const std::string name = fmt::format("t{}", dice.Below(12));
+    const std::string former = dice.Percent(10) ? fmt::format("t{}", dice.Below(12)) : "";
+    const bool success = dice.Percent(50);
+    for (Archive* each : {archive.get(), &never_packed}) {
+      const auto history = each->Open(name, former)->Lock();
+      history->Configure(RulesOf(name < "t2" ? UnusualPolicy() : Policy()), clock.Now());
+      SimulatedTarget{*history, clock.Now()}.ProbeFor(30s, success);
+    }
+    clock.Advance(30s);
+    if (dice.Percent(30)) continue;
+    store->Flush();
+    ASSERT_EQ(Describe(*archive), Describe(never_packed)) << step;
+    ASSERT_EQ(OnDisk(), Describe(never_packed)) << step;
+  }
+  LetItPack();
+  for (const SharedHistory& left : archive->Unpacked()) EXPECT_TRUE(left->Lock()->empty());
+}
+
+TEST_F(StoreTest, APackedHistoryOutlastsTheJournalThatHeldItsEnd) {
+  Restart();
+  Probe("removed", 3, true);
+  store->Flush();
+  const SharedHistory held = archive->Open("t0");
+  Probe("removed", 4, false);
+  LetItPack();
+  EXPECT_THAT(archive->Unpacked(), testing::ElementsAre(held));
+
+  clock.Advance(2 * kDay);
+  archive->Open("never probed");  // Pruning drops it, which starts a compaction.
+  store->Flush();
+  EXPECT_EQ(ReadStore(folder)->journal_bytes, 0);
+  EXPECT_EQ(OnDisk(), Describe(*archive));
+}
+
+TEST_F(StoreTest, AHistoryThatEndedLongAgoIsLoadedPackedAndCanGoOn) {
+  Restart();
+  const SharedHistory tracked = archive->Open("in the journal");
+  Probe("in the journal", 3, true);
+  Probe("removed", 3, false);
+  store->Flush();
+  Probe("in the journal", 1, false);
+  store->Flush();
+  clock.Advance(2h);
+  Probe("recent", 1, true);
+  const std::string before = Describe(*archive);
+  Restart();
+  EXPECT_EQ(Describe(*archive), before);
+  EXPECT_EQ(archive->Unpacked().size(), 2);
+
+  Probe("removed", 2, true);
+  Probe("new", 1, true);
+  store->Flush();
+  EXPECT_EQ(OnDisk(), Describe(*archive));
+}
+
+TEST_F(StoreTest, PacksWithoutAFolderToo) {
+  folder.clear();
+  Restart({});
+  Probe("removed", 4, false, UnusualPolicy());
+  const std::string before = Describe(*archive);
+  LetItPack();
+  EXPECT_THAT(archive->Unpacked(), testing::IsEmpty());
+  EXPECT_EQ(Describe(*archive), before);
+  EXPECT_EQ(*archive->Copy("removed")->rules().policy, UnusualPolicy());
+}
+
+TEST_F(StoreTest, PacksNothingThatAFailingDiskLacks) {
+  Restart();
+  Probe("a", 3, true);
+  store->Flush();
+  Database rival = Connect();
+  ASSERT_TRUE(rival.Script("BEGIN IMMEDIATE").ok());
+  Probe("a", 4, false);
+  Probe("b", 1, true);
+  store->Flush();
+  EXPECT_EQ(archive->Unpacked().size(), 2);
+
+  ASSERT_TRUE(rival.Script("ROLLBACK").ok());
+  LetItPack();
+  EXPECT_THAT(archive->Unpacked(), testing::IsEmpty());
+  EXPECT_EQ(OnDisk(), Describe(*archive));
+}
+
 TEST_F(StoreTest, FoldsTheJournalIntoTheRows) {
   Restart();
+  std::vector<SharedHistory> tracked(60);
+  for (int i = 0; i < 60; ++i) tracked[i] = archive->Open(fmt::format("t{}", i));
   for (int round = 0; round < 40; ++round) {
     for (int i = 0; i < 60; ++i) Probe(fmt::format("t{}", i), 1, round % 7 < 3);
     store->Flush();
@@ -239,6 +342,8 @@ TEST_F(StoreTest, ASlowWriteIsUnhealthyButNoError) {
 
 TEST_F(StoreTest, WritesEverythingAgainIfItsFolderIsRemoved) {
   Restart();
+  Probe("packed", 3, true);
+  LetItPack();
   Probe("a", 3, false);
   store->Flush();
   std::filesystem::remove_all(folder);
@@ -258,9 +363,10 @@ TEST_F(StoreTest, SetsADamagedFileAsideAndKeepsWhatItCanRead) {
   const std::string bytes = ReadFile(DatabasePath(folder)).value();
   EXPECT_THAT(OnDisk(), HasSubstr("the history of \"spoils\" is unreadable"));
 
+  clock.Advance(2h);  // So that what it can read is packed.
   Restart();
   EXPECT_EQ(store->health()->errors, 1);
-  ASSERT_THAT(Files(), testing::ElementsAre("sloprobe.db.damaged-2026-01-01T000100Z"));
+  ASSERT_THAT(Files(), testing::ElementsAre("sloprobe.db.damaged-2026-01-01T020100Z"));
   EXPECT_EQ(ReadFile(folder + "/" + Files()[0]).value(), bytes);
   store->Flush();
   EXPECT_EQ(OnDisk(), sound);
