@@ -37,6 +37,7 @@ targets:
   - name: payments
     url: grpc://payments.shop.svc:50051
     grpc: {service: shop.Payments}
+    interval: 5s
     slo: {objective: 99.95, latency: {threshold: 50ms, objective: 99}}
   - name: prices
     url: wss://prices.example.com/feed

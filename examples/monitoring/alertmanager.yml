@@ -1,4 +1,5 @@
 # alertmanager --config.file=examples/monitoring/alertmanager.yml
+# Debian calls the program prometheus-alertmanager.
 route:
   receiver: tickets
   group_by: [alertname, job, target]

@@ -1,4 +1,4 @@
-"""The samples and links of the README and docs/."""
+"""The samples and links of the README and docs/, and the examples."""
 
 import re
 
@@ -16,6 +16,7 @@ FOREIGN_KEYS = {"scrape_configs", "params", "config", "tls_server_config"}
 SAMPLES = {f"{page.stem}-{number}": sample for page in PAGES
            for number, sample in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S))
            if not FOREIGN_KEYS & yaml.safe_load(sample).keys()}
+EXAMPLES = ["minimal.yml", "full.yml", "protocols.yml", "demo/sloprobe.yml", "import/sloprobe.yml"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -23,6 +24,12 @@ def test_a_sample_configuration_loads(rig, name):
     rig.write("sloprobe.yml", SAMPLES[name])
     done = run_sloprobe("--config.check", cwd=rig.folder)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_loads_without_a_warning(name):
+    done = run_sloprobe("--config.check", "--config.file", REPOSITORY / "examples" / name)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_each_cel_recipe_tells_a_sound_service_from_a_broken_one(rig):

@@ -11,7 +11,7 @@ from rig.mocks import HttpMock, TcpMock, read_line, udp_mock, unix_mock
 from rig.modules import module
 from rig.on_demand import HURRY, debug_text, probe_until_known
 from rig.peers import GrpcServer, WebsocketServer, mail_server, mail_steps, tls_front
-from rig.process import REPOSITORY, free_port, wait_for
+from rig.process import free_port, wait_for
 from rig.servers import Dnsmasq, Nginx
 from rig.sloprobe import Sloprobe, run_sloprobe
 
@@ -259,8 +259,3 @@ def test_check_takes_every_scheme(rig, world):
                         cwd=rig.folder)
     assert done.returncode == 1
     assert json.loads(done.stdout)["error"] == "the upgrade was refused with status 200"
-
-
-def test_the_example_loads():
-    done = run_sloprobe("--config.check", "--config.file", REPOSITORY / "examples/protocols.yml")
-    assert done.returncode == 0, done.stderr
