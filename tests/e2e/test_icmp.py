@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rig.modules import module
+from rig.namespace import enter_private_network
 from rig.on_demand import HURRY, debug_text, probe_until_known
 from rig.parity import Pair
 from rig.sloprobe import Sloprobe
@@ -25,11 +26,14 @@ MODULES = {
 }
 
 
-def sysctl(rig, name, value):
-    """For the length of one test, and only in its own network."""
-    path = Path("/proc/sys/net/ipv4") / name
-    rig.callback(path.write_text, path.read_text())
-    path.write_text(value)
+@pytest.fixture(autouse=True)
+def network(tmp_path_factory):
+    """One for each test, since in a user namespace nobody can empty ping_group_range again."""
+    enter_private_network(tmp_path_factory.mktemp("etc"))
+
+
+def sysctl(name, value):
+    Path("/proc/sys/net/ipv4", name).write_text(value)
 
 
 def listen(rig):
@@ -40,9 +44,9 @@ def listen(rig):
 
 
 @pytest.fixture(params=["an unprivileged", "a raw"])
-def kind(request, rig):
+def kind(request):
     if request.param == "an unprivileged":
-        sysctl(rig, "ping_group_range", "0 0")
+        sysctl("ping_group_range", "0 0")
     return request.param
 
 
@@ -59,7 +63,7 @@ def test_same_series_as_blackbox_exporter(rig, kind):
         outcome = pair.probe(target, name)
         assert (outcome.ours.verdict, outcome.differences) == ("success", {}), (name, target)
         assert outcome.ours.value("probe_icmp_reply_hop_limit") == 64
-    sysctl(rig, "icmp_echo_ignore_all", "1")
+    sysctl("icmp_echo_ignore_all", "1")
     outcome = pair.probe("192.0.2.7", "ping", headers=HURRY)
     assert (outcome.ours.verdict, outcome.differences) == ("timeout", {})
 
@@ -72,9 +76,8 @@ def test_the_packet_is_as_configured(rig, server, kind):
     assert (source, dont_fragment, ttl, payload) == ("192.0.2.9", 0x40, 7, b"Prometheus")
 
 
-def test_dont_fragment_finds_a_small_mtu(rig, server):
+def test_dont_fragment_finds_a_small_mtu(server):
     subprocess.run(["ip", "link", "set", "lo", "mtu", "1500"], check=True)
-    rig.callback(subprocess.run, ["ip", "link", "set", "lo", "mtu", "65536"], check=True)
     for target in ("127.0.0.1", "::1"):
         assert probe_until_known(server, target, "large").verdict == "success"
         assert probe_until_known(server, target, "whole").verdict == "connect"
@@ -92,7 +95,7 @@ def echo_reply(request, change=lambda rest: rest):
     (lambda rest: rest[:-2] + b"??", True, "timeout"),
 ], ids=["faithful", "cut short", "endless junk"])
 def test_only_the_true_reply_counts(rig, server, change, endless, expected):
-    sysctl(rig, "icmp_echo_ignore_all", "1")
+    sysctl("icmp_echo_ignore_all", "1")
     listener, stopped = listen(rig), threading.Event()
 
     def answer():
@@ -118,5 +121,5 @@ def test_without_permission_a_scheduled_probe_is_unknown(rig):
     advice = server.get("/api/v1/targets").text
     assert "net.ipv4.ping_group_range" in advice and "CAP_NET_RAW" in advice
 
-    sysctl(rig, "ping_group_range", "0 0")
+    sysctl("ping_group_range", "0 0")
     server.wait_for_probes("gateway", "success")

@@ -87,7 +87,8 @@ def used_store(rig):
 
 
 def remount(disk, options):
-    subprocess.run(["mount", "-o", f"remount,{options}", disk], check=True)
+    # The old options name an owner that a user namespace does not know.
+    subprocess.run(["mount", "--options-mode=ignore", "-o", f"remount,{options}", disk], check=True)
 
 
 @pytest.fixture
