@@ -49,11 +49,13 @@ SharedHistory Archive::Find(std::string_view name) { return histories_.Lock()->F
 
 std::vector<std::string> Archive::Names() const {
   std::vector<std::string> names;
-  const auto histories = histories_.Lock();
-  names.reserve(histories->unpacked.size() + histories->packed.size());
-  for (const auto& [name, history] : histories->unpacked) names.push_back(name);
-  for (const auto& [name, history] : histories->packed) names.push_back(name);
-  std::ranges::inplace_merge(names, names.begin() + std::ssize(histories->unpacked));
+  {
+    const auto histories = histories_.Lock();
+    names.reserve(histories->unpacked.size() + histories->packed.size());
+    for (const auto& [name, history] : histories->unpacked) names.push_back(name);
+    for (const auto& [name, history] : histories->packed) names.push_back(name);
+  }
+  std::ranges::sort(names);
   return names;
 }
 

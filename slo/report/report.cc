@@ -54,7 +54,7 @@ SloReport ReportOnSlo(const History& history, Indicator indicator, Objective obj
 
 std::vector<std::string> SortedOnce(std::vector<std::string> names) {
   std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 
