@@ -144,8 +144,6 @@ struct Module {
   std::string unsupported;
   // The module as YAML with its secrets masked, for debug output.
   std::string masked_yaml;
-  // Equal for two modules only when they probe alike, secrets included.
-  uint64_t fingerprint = 0;
 };
 
 }  // namespace sloprobe::config

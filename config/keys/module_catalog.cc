@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "config/address.h"
 #include "config/keys/masking.h"
@@ -72,7 +71,6 @@ std::shared_ptr<const Module> ModuleCatalog::Read(std::string_view name,
   auto module = std::make_shared<Module>();
   module->name = name;
   module->masked_yaml = MaskedYaml(*value.node());
-  module->fingerprint = StableHash(yaml::Write(*value.node()));
 
   yaml::Fields fields(value);
   if (value.node()->entries().empty()) return module;

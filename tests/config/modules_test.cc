@@ -301,13 +301,5 @@ targets:
   EXPECT_EQ(ErrorsOf(config->masked_yaml), "");
 }
 
-TEST(Modules, TheFingerprintFollowsSecrets) {
-  const auto fingerprint = [](std::string_view keys) {
-    return WithBlock("http", keys)->modules.at("m")->fingerprint;
-  };
-  EXPECT_EQ(fingerprint("bearer_token: a"), fingerprint("\n  bearer_token: 'a'"));
-  EXPECT_NE(fingerprint("bearer_token: a"), fingerprint("bearer_token: b"));
-}
-
 }  // namespace
 }  // namespace sloprobe::config

@@ -158,7 +158,7 @@ targets:
                                  ->targets;
   EXPECT_EQ(targets[0]->module, targets[1]->module);
   EXPECT_EQ(targets[0]->policy, targets[1]->policy);
-  EXPECT_NE(targets[0]->module->fingerprint, targets[2]->module->fingerprint);
+  EXPECT_NE(targets[0]->module, targets[2]->module);
   EXPECT_NE(*targets[0]->policy, *targets[2]->policy);
 }
 
