@@ -10,6 +10,12 @@
 
 namespace sloprobe::exporter {
 
+void AppendFamilyHeader(std::string_view name, std::string_view help, std::string_view type,
+                        std::string& out) {
+  out.append("# HELP ").append(name).append(" ").append(help);
+  out.append("\n# TYPE ").append(name).append(" ").append(type).append("\n");
+}
+
 void AppendLabel(std::string_view name, std::string_view value, std::string& out) {
   out += name;
   out += "=\"";

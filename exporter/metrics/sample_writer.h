@@ -8,6 +8,10 @@
 
 namespace sloprobe::exporter {
 
+// Appends the HELP and TYPE lines. `help` has no backslash or line break.
+void AppendFamilyHeader(std::string_view name, std::string_view help, std::string_view type,
+                        std::string& out);
+
 // Appends `name="value"`, escaped for Prometheus's text format and made valid UTF-8.
 void AppendLabel(std::string_view name, std::string_view value, std::string& out);
 

@@ -17,11 +17,6 @@ std::string RenderTargetLabels(const config::Target& target) {
   return text;
 }
 
-void AppendFamilyHeader(const TargetFamily& family, std::string& out) {
-  out.append("# HELP ").append(family.name).append(" ").append(family.help);
-  out.append("\n# TYPE ").append(family.name).append(" ").append(family.type).append("\n");
-}
-
 }  // namespace
 
 TargetExposition::TargetExposition(std::vector<monitor::TargetSnapshot> snapshots,
@@ -38,7 +33,7 @@ bool TargetExposition::AppendNext(std::string& out) {
   const size_t limit = out.size() + kExpositionPieceBytes;
   while (family_ < families_.size() && out.size() < limit) {
     const TargetFamily& family = *families_[family_];
-    if (target_ == 0) AppendFamilyHeader(family, out);
+    if (target_ == 0) AppendFamilyHeader(family.name, family.help, family.type, out);
     SampleWriter samples(family.name, labels_[target_], out);
     family.write(snapshots_[target_], samples);
     if (++target_ == snapshots_.size()) {
@@ -53,7 +48,7 @@ void AppendTargetGauges(const monitor::TargetSnapshot& snapshot, std::string& ou
   const std::string labels = RenderTargetLabels(*snapshot.target);
   for (const TargetFamily& family : TargetFamilies()) {
     if (family.group != MetricGroup::kSlo || family.type != "gauge") continue;
-    AppendFamilyHeader(family, out);
+    AppendFamilyHeader(family.name, family.help, family.type, out);
     SampleWriter samples(family.name, labels, out);
     family.write(snapshot, samples);
   }
