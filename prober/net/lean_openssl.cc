@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <vector>
 
 namespace sloprobe::prober {
 namespace {
@@ -15,30 +16,48 @@ namespace {
 constexpr unsigned long kFirstVersionToCacheDecoders = 0x30200000;
 constexpr std::array<std::string_view, 5> kCertificateKeyTypes = {"RSA", "RSA-PSS", "EC", "ED25519",
                                                                   "ED448"};
+constexpr std::array<std::string_view, 8> kCipherKindsOutsideTls = {
+    "-192-", "-CFB", "-CTS", "-OCB", "-OFB", "-SIV", "-WRAP", "-XTS"};
 
-// Both are set once, before the lean provider is loaded. An empty entry ends the list.
+// All are set once, before the lean provider is loaded. An empty entry ends each list.
 OSSL_PROVIDER* default_provider = nullptr;
-std::array<OSSL_ALGORITHM, kCertificateKeyTypes.size() + 1> certificate_key_decoders{};
+const std::vector<OSSL_ALGORITHM>* lean_decoders = nullptr;
+const std::vector<OSSL_ALGORITHM>* lean_ciphers = nullptr;
 
-bool FindCertificateKeyDecoders() {
+std::string_view FirstName(const OSSL_ALGORITHM& algorithm) {
+  const std::string_view names = algorithm.algorithm_names;
+  return names.substr(0, names.find(':'));
+}
+
+bool DecodesCertificateKeys(const OSSL_ALGORITHM& decoder) {
+  return std::string_view(decoder.property_definition).ends_with("=SubjectPublicKeyInfo") &&
+         std::ranges::count(kCertificateKeyTypes, FirstName(decoder)) > 0;
+}
+
+bool MayServeTls(const OSSL_ALGORITHM& cipher) {
+  return std::ranges::none_of(kCipherKindsOutsideTls, [&](std::string_view kind) {
+    return FirstName(cipher).find(kind) != std::string_view::npos;
+  });
+}
+
+// OpenSSL keeps pointers into the list for as long as the process lives.
+const std::vector<OSSL_ALGORITHM>* SelectAlgorithms(int operation,
+                                                    bool (*wanted)(const OSSL_ALGORITHM&)) {
+  auto* selected = new std::vector<OSSL_ALGORITHM>;
   int no_cache = 0;
-  size_t found = 0;
-  for (const OSSL_ALGORITHM* decoder =
-           OSSL_PROVIDER_query_operation(default_provider, OSSL_OP_DECODER, &no_cache);
-       decoder != nullptr && decoder->algorithm_names != nullptr; ++decoder) {
-    const std::string_view names = decoder->algorithm_names;
-    if (std::string_view(decoder->property_definition).ends_with("=SubjectPublicKeyInfo") &&
-        std::ranges::count(kCertificateKeyTypes, names.substr(0, names.find(':'))) > 0) {
-      if (found == kCertificateKeyTypes.size()) return false;
-      certificate_key_decoders[found++] = *decoder;
-    }
+  for (const OSSL_ALGORITHM* algorithm =
+           OSSL_PROVIDER_query_operation(default_provider, operation, &no_cache);
+       algorithm != nullptr && algorithm->algorithm_names != nullptr; ++algorithm) {
+    if (wanted(*algorithm)) selected->push_back(*algorithm);
   }
-  return found == kCertificateKeyTypes.size();
+  selected->emplace_back();
+  return selected;
 }
 
 const OSSL_ALGORITHM* LeanAlgorithms(void* /*context*/, int operation, int* no_cache) {
   const OSSL_ALGORITHM* all = OSSL_PROVIDER_query_operation(default_provider, operation, no_cache);
-  return operation == OSSL_OP_DECODER ? certificate_key_decoders.data() : all;
+  if (operation == OSSL_OP_DECODER) return lean_decoders->data();
+  return operation == OSSL_OP_CIPHER ? lean_ciphers->data() : all;
 }
 
 int LeanCapabilities(void* /*context*/, const char* name, OSSL_CALLBACK* callback, void* data) {
@@ -66,9 +85,12 @@ int NoteIfDefault(OSSL_PROVIDER* provider, void* /*data*/) {
 OSSL_LIB_CTX* MakeLeanContext() {
   if (OpenSSL_version_num() >= kFirstVersionToCacheDecoders ||
       OSSL_PROVIDER_do_all(nullptr, NoteIfDefault, nullptr) != 1 || default_provider == nullptr ||
-      EVP_default_properties_is_fips_enabled(nullptr) != 0 || !FindCertificateKeyDecoders()) {
+      EVP_default_properties_is_fips_enabled(nullptr) != 0) {
     return nullptr;
   }
+  lean_decoders = SelectAlgorithms(OSSL_OP_DECODER, DecodesCertificateKeys);
+  lean_ciphers = SelectAlgorithms(OSSL_OP_CIPHER, MayServeTls);
+  if (lean_decoders->size() != kCertificateKeyTypes.size() + 1) return nullptr;
   OSSL_LIB_CTX* context = OSSL_LIB_CTX_new();
   if (context != nullptr && OSSL_PROVIDER_add_builtin(context, "lean", StartLeanProvider) == 1 &&
       OSSL_PROVIDER_load(context, "lean") != nullptr) {

@@ -17,6 +17,10 @@ namespace {
 
 using SharedSession = std::shared_ptr<TlsSession>;
 
+// In blackbox_exporter's order, so that a server picks the same one for both. It is the cheapest.
+constexpr const char* kTls13Suites =
+    "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256";
+
 void ReleaseSession(void* /*context*/, void* session, CRYPTO_EX_DATA* /*data*/, int /*index*/,
                     long /*number*/, void* /*pointer*/) {
   delete static_cast<SharedSession*>(session);
@@ -95,6 +99,7 @@ bool TlsSession::Attach(SSL_CTX* context) {
   // The curves that blackbox_exporter offers, in its order. Some systems put P-384 first, which
   // adds half to a probe's cost. If OpenSSL lacks one, as in FIPS mode, the system's list stays.
   if (SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384:P-521") != 1) ERR_clear_error();
+  if (SSL_CTX_set_ciphersuites(context, kTls13Suites) != 1) ERR_clear_error();
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);

@@ -16,11 +16,7 @@
 namespace sloprobe::prober {
 
 // The client's side of one TLS connection, whoever drives it. It sends the name, verifies the
-// peer, and keeps what the peer showed even when that is not trusted. With Asio:
-//
-//   asio::ssl::context tls(asio::ssl::context::tls_client);
-//   session->Attach(tls.native_handle());
-//   asio::ssl::stream<Socket&> stream(socket, tls);  // Needs no verify mode and no host name.
+// peer, and keeps what the peer showed even when that is not trusted.
 class TlsSession : public std::enable_shared_from_this<TlsSession> {
  public:
   // `name` is sent and verified as it is: the caller applies TlsConfig::server_name. Fails if a

@@ -115,6 +115,23 @@ def test_each_type_of_key_on_both_sides(rig, key):
     assert verdict(result) == "success", result["error"]
 
 
+@pytest.mark.parametrize("cipher, name", [
+    ("ECDHE-ECDSA-AES128-SHA", "AES_128_CBC_SHA"), ("ECDHE-ECDSA-AES256-SHA384", "AES_256_CBC"),
+    ("ECDHE-ECDSA-AES256-GCM-SHA384", "AES_256_GCM"), ("ECDHE-ECDSA-CHACHA20-POLY1305", "CHACHA20")])
+def test_each_kind_of_cipher(rig, web, cipher, name):
+    context = web.certificates["b"].server_context()
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(cipher)
+    result = check(rig, HttpMock(rig, tls=context).url, tls_config=web.trust)
+    assert verdict(result) == "success", result["error"]
+    assert name in result["tls"]["cipher"]
+
+
+def test_a_server_that_leaves_the_choice_gets_the_suite_that_go_prefers(rig, web):
+    result = check(rig, f"https://b.test:{web.port}", tls_config=web.trust)
+    assert result["tls"]["cipher"] == "TLS_AES_128_GCM_SHA256"
+
+
 def test_the_environment_can_name_the_system_roots(rig, web):
     url = f"https://b.test:{web.port}"
     for env in ({"SSL_CERT_FILE": str(web.ca.path)}, {"SSL_CERT_DIR": str(web.ca.path.parent)}):
