@@ -7,6 +7,8 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
+#include "prober/net/response_head.h"
+
 namespace sloprobe::prober {
 
 namespace asio = boost::asio;
@@ -21,6 +23,8 @@ class BeastTransport {
 
   Stream* stream() const { return stream_; }
   void Detach() { stream_ = nullptr; }
+  // The status of the answer to the upgrade, if that is a refusal. Otherwise 0.
+  int refusal() const { return refusal_; }
 
   executor_type get_executor() { return io_.get_executor(); }
 
@@ -39,6 +43,7 @@ class BeastTransport {
     }
     stream_->Read([this, deliver](std::string_view bytes) {
       unread_.commit(asio::buffer_copy(unread_.prepare(bytes.size()), asio::buffer(bytes)));
+      if (!status_line_.ends_with('\n')) ReadStatusLine(bytes);
       deliver();
     });
   }
@@ -64,9 +69,23 @@ class BeastTransport {
   }
 
  private:
+  // Beast would hold megabytes of a refusal's body, and give no status unless that ends. So it is
+  // told that the connection has closed.
+  void ReadStatusLine(std::string_view bytes) {
+    const size_t end = bytes.find('\n');
+    status_line_ += bytes.substr(0, end);
+    if (end == std::string_view::npos) return;
+    ResponseHead head;
+    if (!head.AddLine(status_line_ += '\n').empty() || head.status() < 200) return;
+    refusal_ = head.status();
+    unread_.clear();
+  }
+
   asio::io_context& io_;
   Stream* stream_;
   beast::flat_buffer unread_;
+  std::string status_line_;
+  int refusal_ = 0;
 };
 
 class WebsocketChannel::State : public std::enable_shared_from_this<State> {
@@ -93,10 +112,10 @@ class WebsocketChannel::State : public std::enable_shared_from_this<State> {
           if (Abandoned()) return;
           // When there was no response, `response_` still has its default status, 200.
           const bool answered = !error || error == beast::websocket::condition::handshake_failed;
-          if (answered) status_code = static_cast<int>(response_.result_int());
+          status_code = answered ? static_cast<int>(response_.result_int()) : transport().refusal();
           if (!error) {
             then();
-          } else if (answered && status_code != 101) {
+          } else if (status_code != 0 && status_code != 101) {
             context_.Fail(FailureReason::kStatus,
                           fmt::format("the upgrade was refused with status {}", status_code));
           } else {

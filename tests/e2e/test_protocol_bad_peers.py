@@ -136,7 +136,7 @@ STREAM_CASES = {
     "websocket endless headers": (
         "websocket", endless(b"A: b\r\n", b"HTTP/1.1 101 OK\r\n"), "protocol"),
     "websocket endless refusal": (
-        "websocket", endless(b"x", b"HTTP/1.1 500 No\r\n\r\n"), "protocol"),
+        "websocket", endless(b"x", b"HTTP/1.1 500 No\r\n\r\n"), "status"),
     "upgraded stalls": ("websocket", upgraded(stall), "timeout"),
     "upgraded closes": ("websocket", upgraded(close), "protocol"),
     "upgraded says goodbye": (
