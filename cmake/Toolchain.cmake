@@ -25,6 +25,11 @@ if(SLOPROBE_SANITIZE)
   add_link_options(-fsanitize=${SLOPROBE_SANITIZE})
 endif()
 
+if(SLOPROBE_SANITIZE MATCHES undefined)
+  # This check opens a pipe, and so blames sound objects in the tests that use up all descriptors.
+  add_compile_options(-fno-sanitize=vptr)
+endif()
+
 if(SLOPROBE_SANITIZE STREQUAL thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC warns that ThreadSanitizer cannot follow the fences in Asio.
   add_compile_options(-Wno-tsan)
