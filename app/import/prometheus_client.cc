@@ -80,13 +80,16 @@ class PrometheusConnection {
     HttpAnswer answer;
     Set(CURLOPT_URL, (base_ + path).c_str());
     Set(CURLOPT_WRITEDATA, &answer.body);
-    const CURLcode result = curl_easy_perform(easy_);
+    // A handle that has had a response is not safe to use again: see prober::CurlTransfer::Start.
+    const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> fresh(curl_easy_duphandle(easy_),
+                                                                    curl_easy_cleanup);
+    const CURLcode result = fresh ? curl_easy_perform(fresh.get()) : CURLE_OUT_OF_MEMORY;
     if (result == CURLE_WRITE_ERROR) return absl::ResourceExhaustedError("the answer is too large");
     if (result != CURLE_OK) {
       return absl::UnavailableError(error_[0] == '\0' ? curl_easy_strerror(result) : error_.data());
     }
     long status = 0;
-    curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(fresh.get(), CURLINFO_RESPONSE_CODE, &status);
     answer.status = static_cast<int>(status);
     return answer;
   }

@@ -8,10 +8,10 @@
 
 #include <cerrno>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <optional>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -54,11 +54,6 @@ absl::StatusOr<int> ListenOnHost(const std::string& host, const std::string& por
   return descriptor;
 }
 
-std::optional<int64_t> IntegerFromEnvironment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  return value == nullptr ? std::nullopt : ParseInteger(value);
-}
-
 }  // namespace
 
 absl::StatusOr<int> Listen(std::string_view address) {
@@ -84,8 +79,8 @@ absl::StatusOr<int> Listen(std::string_view address) {
 
 absl::StatusOr<std::vector<int>> SystemdListeners() {
   constexpr int kFirstDescriptor = 3;
-  const int64_t count = IntegerFromEnvironment("LISTEN_FDS").value_or(0);
-  if (IntegerFromEnvironment("LISTEN_PID") != getpid() || count < 1) {
+  const int64_t count = ParseInteger(EnvironmentVariable("LISTEN_FDS")).value_or(0);
+  if (ParseInteger(EnvironmentVariable("LISTEN_PID")) != getpid() || count < 1) {
     return Invalid("--web.systemd-socket is set, but systemd passed no socket");
   }
   std::vector<int> listeners;

@@ -69,13 +69,12 @@ class HealthCheck final : public Probe, private Transfer::Listener {
   static constexpr size_t kMaxResponseBytes = 64 << 10;
 
   void Call(const SocketAddress& server, std::string socket) {
-    TransferRequest request{
-        .url = fmt::format("{}://{}{}", url_.scheme, server.address.WithPort(server.port),
-                           url_.path_and_query),
-        .method = "POST",
-        .body = request_body_,
-        .version = HttpVersion::kHttp2Only,
-        .abstract_socket = std::move(socket)};
+    TransferRequest request{.server = server,
+                            .method = "POST",
+                            .path_and_query = url_.path_and_query,
+                            .body = request_body_,
+                            .version = HttpVersion::kHttp2Only,
+                            .abstract_socket = std::move(socket)};
     if (!AddHeaders(request.headers)) return;
     if (url_.secure()) {
       request.tls =
@@ -84,7 +83,8 @@ class HealthCheck final : public Probe, private Transfer::Listener {
     }
     context_.Log("checking the health of the service {}", Quote(module_.service));
     Transfer::Listener& listener = *this;
-    transfer_.emplace(context_.network().curl, std::move(request), listener).Start();
+    transfer_ = Transfer::Make(context_.network(), std::move(request), listener);
+    transfer_->Start();
   }
 
   std::string Authority() const {
@@ -203,7 +203,7 @@ class HealthCheck final : public Probe, private Transfer::Listener {
   std::string response_body_;
   SteadyTime called_;
   Relay relay_;
-  std::optional<Transfer> transfer_;
+  std::unique_ptr<Transfer> transfer_;
 };
 
 }  // namespace

@@ -43,13 +43,13 @@ void Fetcher::Fetch(Request request, Route route) {
 }
 
 void Fetcher::Send(const Request& request, const Route& route, std::unique_ptr<ProxyRoute> proxy) {
-  const std::optional<std::string> authority = AuthorityForProxy(request, route);
   TransferRequest transfer{
-      .url = fmt::format("{}://{}{}", request.url.scheme,
-                         authority ? *authority : route.address->WithPort(route.port),
-                         request.url.path_and_query),
+      .server = {route.address.value_or(IpAddress()), route.port},
+      .authority_for_proxy = AuthorityForProxy(request, route).value_or(""),
       .method = request.method,
+      .path_and_query = request.url.path_and_query,
       .body = request.body,
+      .chunked = request.chunked,
       .version = request.version,
       .proxy = std::move(proxy),
       .likely_to_hang = context_.request().lane == Lane::kSuspect,
@@ -74,12 +74,14 @@ void Fetcher::Send(const Request& request, const Route& route, std::unique_ptr<P
     transfer.tls = context_.NewTlsSessionNamed(tls_, request.tls_name);
     if (!transfer.tls) return;
   }
-  transfer_.emplace(context_.network().curl, std::move(transfer), listener_).Start();
+  transfer_ = Transfer::Make(context_.network(), std::move(transfer), listener_);
+  transfer_->Start();
 }
 
 std::unique_ptr<ProxyRoute> Fetcher::RouteThrough(const Url& proxy, const IpAddress& address) {
   auto route = std::make_unique<ProxyRoute>();
-  route->url = fmt::format("{}://{}", proxy.scheme, address.WithPort(proxy.port()));
+  route->scheme = proxy.scheme;
+  route->address = {address, proxy.port()};
   if (proxy.credentials) {
     route->user = proxy.credentials->user;
     route->password = proxy.credentials->password;

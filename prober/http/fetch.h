@@ -36,7 +36,7 @@ class Fetcher {
   // Either the listener hears the end of it, or the probe ends before anything is sent.
   void Fetch(Request request, Route route);
   // Null before a transfer starts, and after Clear.
-  const Transfer* transfer() const { return transfer_ ? &*transfer_ : nullptr; }
+  const Transfer* transfer() const { return transfer_.get(); }
   void Clear() { transfer_.reset(); }
 
  private:
@@ -50,7 +50,7 @@ class Fetcher {
   const config::TlsConfig& tls_;
   const config::Proxy& proxy_;
   Transfer::Listener& listener_;
-  std::optional<Transfer> transfer_;
+  std::unique_ptr<Transfer> transfer_;
 };
 
 }  // namespace sloprobe::prober::http

@@ -21,17 +21,6 @@ Verdict Failed(FailureReason reason, Rule rule, fmt::format_string<Args...> form
   return {Fault{reason, fmt::format(format, std::forward<Args>(args)...)}, rule};
 }
 
-// libcurl takes what it can from a Content-Length that browsers and Go refuse.
-Verdict JudgeFraming(const ResponseHead& head) {
-  if (head.First("Transfer-Encoding")) return {};
-  const std::vector<std::string_view> lengths = head.Values("Content-Length");
-  const auto sound = [&](std::string_view length) {
-    return length == lengths.front() && ParseInteger(length).value_or(-1) >= 0;
-  };
-  if (std::ranges::all_of(lengths, sound)) return {};
-  return Failed(FailureReason::kProtocol, Rule::kOther, "Content-Length is not one number");
-}
-
 Verdict JudgeStatus(const std::vector<int>& valid, int status) {
   if (valid.empty() ? status / 100 == 2 : std::ranges::count(valid, status) > 0) return {};
   return Failed(FailureReason::kStatus, Rule::kOther, "status {}, expected {}", status,
@@ -85,8 +74,7 @@ bool HasPatterns(const config::HttpProbe& module) {
 }  // namespace
 
 Verdict JudgeHead(const config::HttpProbe& module, const ResponseHead& head) {
-  Verdict verdict = JudgeFraming(head);
-  if (!verdict.fault) verdict = JudgeStatus(module.valid_status_codes, head.status());
+  Verdict verdict = JudgeStatus(module.valid_status_codes, head.status());
   if (!verdict.fault) verdict = JudgeHeaders(module.fail_if_header_matches, false, head);
   if (!verdict.fault) verdict = JudgeHeaders(module.fail_if_header_not_matches, true, head);
   return verdict;

@@ -21,13 +21,9 @@ namespace sloprobe::prober {
 namespace http {
 namespace {
 
-bool StatusForbidsBody(int status) { return status < 200 || status == 204 || status == 304; }
-
 // -1 if the response does not say.
 int64_t DeclaredLength(const ResponseHead& head, bool answers_head) {
-  if (!answers_head && StatusForbidsBody(head.status())) return 0;
-  if (!answers_head && head.First("Transfer-Encoding")) return -1;
-  return ParseInteger(head.First("Content-Length").value_or("")).value_or(-1);
+  return !answers_head && head.forbids_body() ? 0 : head.content_length().value_or(-1);
 }
 
 class HttpProber final : public Probe, public Transfer::Listener {
@@ -185,8 +181,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
                         fmt::format("stopped after {} redirects", kMaxRedirects)};
     }
     const bool hold = !verdict_.fault && HasBodyRules(module_);
-    const bool read =
-        !answers_head && !StatusForbidsBody(head.status()) && (hold || !redirection_.counted);
+    const bool read = !answers_head && !head.forbids_body() && (hold || !redirection_.counted);
     body_.emplace(module_, /*decode=*/read, hold);
     return read;
   }

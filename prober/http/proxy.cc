@@ -1,8 +1,8 @@
 #include "prober/http/proxy.h"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -11,12 +11,8 @@ namespace {
 
 // The variable `name`, or else its twin in lower case.
 std::string_view ProxyVariable(const std::string& name) {
-  for (const std::string& spelling : {name, ToLower(name)}) {
-    const char* value =
-        std::getenv(spelling.c_str());  // NOLINT(concurrency-mt-unsafe): none is set.
-    if (value != nullptr && *value != '\0') return value;
-  }
-  return "";
+  const std::string_view value = EnvironmentVariable(name.c_str());
+  return value.empty() ? EnvironmentVariable(ToLower(name).c_str()) : value;
 }
 
 bool IsLoopback(const IpAddress& address) {

@@ -133,9 +133,8 @@ void AddBody(const config::HttpProbe& module, const Plan& plan, Request& request
   }
   request.body = body;
   // As blackbox_exporter does, wherever HTTP/1.1 is certain.
-  if (plan.body_file && (!request.url.secure() || request.version == HttpVersion::kHttp1)) {
-    request.fields.push_back({"Transfer-Encoding", "chunked"});
-  }
+  request.chunked =
+      plan.body_file && (!request.url.secure() || request.version == HttpVersion::kHttp1);
 }
 
 HttpVersion VersionOf(const config::HttpProbe& module) {

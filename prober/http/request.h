@@ -45,6 +45,7 @@ struct Request {
   std::string tls_name;
   std::vector<Field> fields;
   std::optional<std::string_view> body;  // Points into the module or the plan.
+  bool chunked = false;
   HttpVersion version = HttpVersion::kHttp2IfOffered;
 };
 

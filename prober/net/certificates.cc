@@ -5,12 +5,12 @@
 #include <openssl/x509.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "base/environment.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "prober/net/fault.h"
@@ -57,16 +57,11 @@ std::optional<unsigned long> SubjectHash(const unsigned char* der, long size) {
   return subject ? NameHash(subject.get()) : std::nullopt;
 }
 
-const char* Environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  return value != nullptr && *value != '\0' ? value : nullptr;
-}
-
 // SSL_CERT_FILE or the system's bundle, and every file in the folders of SSL_CERT_DIR.
 absl::StatusOr<std::vector<std::string>> SystemRootFiles() {
   std::vector<std::string> paths;
   std::error_code error;
-  if (const char* file = Environment("SSL_CERT_FILE")) {
+  if (const std::string_view file = EnvironmentVariable("SSL_CERT_FILE"); !file.empty()) {
     paths.emplace_back(file);
   } else {
     for (const char* bundle : {X509_get_default_cert_file(), "/etc/ssl/certs/ca-certificates.crt",
@@ -74,8 +69,8 @@ absl::StatusOr<std::vector<std::string>> SystemRootFiles() {
       if (paths.empty() && std::filesystem::exists(bundle, error)) paths.emplace_back(bundle);
     }
   }
-  const char* folders = Environment("SSL_CERT_DIR");
-  if (folders == nullptr) return paths;
+  const std::string_view folders = EnvironmentVariable("SSL_CERT_DIR");
+  if (folders.empty()) return paths;
   for (const std::string_view folder : Split(folders, ':')) {
     for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
          entry.increment(error)) {

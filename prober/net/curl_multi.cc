@@ -1,17 +1,16 @@
 #include "prober/net/curl_multi.h"
 
-#include "prober/net/transfer.h"
+#include "prober/net/curl_transfer.h"
 
 namespace sloprobe::prober {
 namespace {
 
-constexpr size_t kMaxSpareHandles = 64;
 constexpr size_t kMaxLargeBuffers = 64;
 
-Transfer& TransferOf(CURL* easy) {
+CurlTransfer& TransferOf(CURL* easy) {
   char* owner = nullptr;
   curl_easy_getinfo(easy, CURLINFO_PRIVATE, &owner);
-  return *reinterpret_cast<Transfer*>(owner);
+  return *reinterpret_cast<CurlTransfer*>(owner);
 }
 
 }  // namespace
@@ -33,30 +32,17 @@ CurlMulti::CurlMulti(EventLoop& loop)
   curl_multi_setopt(multi_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
 }
 
-CurlMulti::~CurlMulti() {
-  for (CURL* easy : spares_) curl_easy_cleanup(easy);
-  curl_multi_cleanup(multi_);
-}
-
-CURL* CurlMulti::TakeSpare() {
-  if (spares_.empty()) return nullptr;
-  CURL* easy = spares_.back();
-  spares_.pop_back();
-  return easy;
-}
+CurlMulti::~CurlMulti() { curl_multi_cleanup(multi_); }
 
 bool CurlMulti::Add(CURL* easy) {
   kick_->FireAt(EventLoop::kAtOnce);
   return curl_multi_add_handle(multi_, easy) == CURLM_OK;
 }
 
-void CurlMulti::GiveBack(CURL* easy, bool reusable) {
+void CurlMulti::Destroy(CURL* easy) {
+  if (easy == nullptr) return;
   curl_multi_remove_handle(multi_, easy);
-  if (reusable && spares_.size() < kMaxSpareHandles) {
-    spares_.push_back(easy);
-  } else {
-    curl_easy_cleanup(easy);
-  }
+  curl_easy_cleanup(easy);
 }
 
 bool CurlMulti::TakeLargeBuffer() {
@@ -101,7 +87,7 @@ void CurlMulti::Act(curl_socket_t socket, int events) {
   int count = 0;
   curl_multi_socket_action(multi_, socket, events, &count);
   while (const CURLMsg* message = curl_multi_info_read(multi_, &count)) {
-    TransferOf(message->easy_handle).End(message->data.result);
+    TransferOf(message->easy_handle).Finish(message->data.result);
   }
 }
 

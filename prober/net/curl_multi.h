@@ -5,13 +5,12 @@
 
 #include <memory>
 #include <unordered_map>
-#include <vector>
 
 #include "prober/net/event_loop.h"
 
 namespace sloprobe::prober {
 
-// Drives libcurl's transfers on an EventLoop. Only Transfer uses it. For its loop's thread.
+// Drives libcurl's transfers on an EventLoop. Only CurlTransfer uses it. For its loop's thread.
 class CurlMulti {
  public:
   explicit CurlMulti(EventLoop& loop);
@@ -19,12 +18,10 @@ class CurlMulti {
   CurlMulti& operator=(const CurlMulti&) = delete;
   ~CurlMulti();
 
-  // A handle that an earlier transfer has given back, with its options still set, or null.
-  CURL* TakeSpare();
-  // Runs `easy`, whose CURLOPT_PRIVATE is its Transfer. False if there is no memory for it.
+  // Runs `easy`, whose CURLOPT_PRIVATE is its CurlTransfer. False if there is no memory for it.
   bool Add(CURL* easy);
-  // Stops `easy` if it is running, and takes it over.
-  void GiveBack(CURL* easy, bool reusable);
+  // Stops `easy` if it is running, and frees it. It may be null.
+  void Destroy(CURL* easy);
 
   // Only so many transfers at once may have a large receive buffer.
   bool TakeLargeBuffer();
@@ -41,7 +38,6 @@ class CurlMulti {
   std::unique_ptr<Timer> timeout_;
   std::unique_ptr<Timer> kick_;
   std::unordered_map<curl_socket_t, std::unique_ptr<SocketWatch>> watches_;
-  std::vector<CURL*> spares_;
   size_t large_buffers_ = 0;
   CURLM* multi_ = nullptr;
 };

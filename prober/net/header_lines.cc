@@ -22,18 +22,10 @@ bool IsHeaderValue(std::string_view text) {
 bool HeaderLines::Add(std::string_view name, std::string_view value) {
   value = Trim(value);
   if (!IsHttpToken(name) || !IsHeaderValue(value)) return false;
-  std::string line;
-  line.reserve(name.size() + 2 + value.size());
-  // "Name;" is how libcurl is told to send an empty value.
-  Append(line.append(name).append(value.empty() ? ";" : ": ").append(value));
+  constexpr size_t kUsualBytes = 256;
+  if (text_.empty()) text_.reserve(kUsualBytes);
+  text_.append(name).append(": ").append(value).append("\r\n");
   return true;
-}
-
-void HeaderLines::Suppress(std::string_view name) { Append(std::string(name) + ':'); }
-
-void HeaderLines::Append(const std::string& line) {
-  curl_slist* longer = curl_slist_append(list_.get(), line.c_str());
-  if (!list_) list_.reset(longer);
 }
 
 }  // namespace sloprobe::prober

@@ -1,23 +1,21 @@
 #ifndef SLOPROBE_PROBER_NET_TRANSFER_H_
 #define SLOPROBE_PROBER_NET_TRANSFER_H_
 
-#include <curl/curl.h>
-
-#include <array>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/secret.h"
-#include "prober/net/curl_multi.h"
 #include "prober/net/fault.h"
 #include "prober/net/header_lines.h"
 #include "prober/net/response_head.h"
 #include "prober/net/tls_session.h"
-#include "prober/result.h"
+#include "prober/prober.h"
 
 namespace sloprobe::prober {
+
+struct Network;
 
 enum class HttpVersion {
   kHttp1,
@@ -27,7 +25,8 @@ enum class HttpVersion {
 };
 
 struct ProxyRoute {
-  std::string url;  // Its host is an IP address.
+  std::string scheme;
+  SocketAddress address;
   Secret user;
   Secret password;
   HeaderLines connect_headers;
@@ -35,17 +34,18 @@ struct ProxyRoute {
 };
 
 struct TransferRequest {
-  // http or https. Unless there is a proxy, its host must be an IP address, since libcurl would
-  // look a name up on a thread. The name goes in a Host header and in `tls`.
-  std::string url;
+  // The server's name goes only in a Host header and in `tls`, so that nothing looks it up again.
+  SocketAddress server;
+  std::string authority_for_proxy;  // If not empty, the proxy is asked for this, not for `server`.
   std::string method = "GET";
-  // Of its own, libcurl adds only Content-Length, and Host if there is none.
-  HeaderLines headers;
+  std::string path_and_query;
+  HeaderLines headers;                   // With Host. The transfer adds the body's framing.
   std::optional<std::string_view> body;  // Must outlive the transfer.
+  bool chunked = false;                  // How to send the body.
   HttpVersion version = HttpVersion::kHttp2IfOffered;
-  std::shared_ptr<TlsSession> tls;  // Needed for https.
+  std::shared_ptr<TlsSession> tls;  // Makes it https.
   std::unique_ptr<ProxyRoute> proxy;
-  std::string abstract_socket;  // If not empty, connect to this unix socket and not to the host.
+  std::string abstract_socket;  // If not empty, connect to this unix socket and not to `server`.
   bool likely_to_hang = false;
 };
 
@@ -65,15 +65,18 @@ class Transfer {
     virtual void OnEnd(std::optional<Fault> fault) = 0;
   };
 
-  Transfer(CurlMulti& multi, TransferRequest request, Listener& listener);
+  // A PlainTransfer if that can carry the request, and otherwise a CurlTransfer.
+  static std::unique_ptr<Transfer> Make(Network& network, TransferRequest request,
+                                        Listener& listener);
+
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
-  ~Transfer();
+  virtual ~Transfer() = default;
 
-  void Start();
+  virtual void Start() = 0;
 
   // Null until the whole head of the final response has arrived.
-  const ResponseHead* head() const { return head_complete_ ? &head_ : nullptr; }
+  const ResponseHead* head() const { return head_.complete() ? &head_ : nullptr; }
   const TlsSession* tls() const { return request_.tls.get(); }
   // Those of connect, tls and processing that have finished.
   PhaseTimes phases() const;
@@ -81,44 +84,37 @@ class Transfer {
   // What it waits for, such as "connecting".
   std::string_view Activity() const;
 
- private:
-  friend class CurlMulti;
+ protected:
+  Transfer(TransferRequest request, Listener& listener);
 
-  static CURL* NewHandle();
-  static curl_socket_t OnOpenSocket(void* self, curlsocktype purpose, curl_sockaddr* address);
-  static CURLcode OnTlsContext(CURL* easy, void* context, void* self);
-  static int OnConnected(void* self, char* peer, char* local, int peer_port, int local_port);
-  static size_t OnHeaderLine(char* data, size_t size, size_t count, void* self);
-  static size_t OnData(char* data, size_t size, size_t count, void* self);
-
-  bool SetOptions();
-  bool SetProxyOptions();
-  bool TakeHeaderLine(std::string_view line);
-  // Ends the transfer as our fault, once libcurl has returned.
-  void Abandon(std::string message);
-  void End(CURLcode code);
-  Fault Explain(CURLcode code) const;
+  const TransferRequest& request() const { return request_; }
+  // The connection can now carry the request.
+  void NoteReady(SteadyTime when) { ready_ = when; }
+  bool ready() const { return ready_.has_value(); }
   // The session that is shaking hands, or that failed. Otherwise null.
   const TlsSession* UnsettledTls() const;
 
-  CurlMulti& multi_;
-  TransferRequest request_;
-  Listener& listener_;
-  CURL* easy_ = nullptr;
+  // These two return whether to read on. If not, the outcome is settled.
+  bool TakeHeadLine(std::string_view line);
+  bool TakeBody(std::string_view chunk);
 
+  // Decides how the transfer ends, unless that is decided already.
+  void Settle(std::optional<Fault> fault);
+  bool settled() const { return settled_; }
+  // Why a response did not arrive whole. Without a `cause`, the server closed the connection.
+  Fault BrokenResponse(std::string_view cause = "") const;
+  // Tells the listener, who may destroy this.
+  void End() { listener_.OnEnd(std::move(fault_)); }
+
+ private:
+  const TransferRequest request_;
+  Listener& listener_;
   ResponseHead head_;
-  size_t head_bytes_ = 0;
-  bool head_complete_ = false;
-  bool stopped_by_listener_ = false;
-  bool large_buffer_ = false;
-  bool socket_opened_ = false;
-  bool proxy_tls_attached_ = false;
-  std::optional<Fault> fault_;  // Found in a callback, where libcurl takes only a code.
-  std::unique_ptr<Timer> abandonment_;
-  SteadyTime started_;
+  bool settled_ = false;
+  std::optional<Fault> fault_;
+  const SteadyTime started_;
   std::optional<SteadyTime> ready_;
   std::optional<SteadyTime> first_byte_;
-  std::array<char, CURL_ERROR_SIZE> curl_error_{};
 };
 
 }  // namespace sloprobe::prober

@@ -8,36 +8,14 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <cstring>
 #include <utility>
 
 #include "base/file.h"
 
 namespace sloprobe::prober {
-namespace {
-
-// Calls bind or connect, and returns the errno value, or 0.
-int CallWithAddress(int (*call)(int, const sockaddr*, socklen_t), int socket,
-                    const SocketAddress& where) {
-  const auto call_with = [&](const auto& native) {
-    return call(socket, reinterpret_cast<const sockaddr*>(&native), sizeof native) == 0 ? 0 : errno;
-  };
-  if (where.address.is_v4()) {
-    sockaddr_in native{.sin_family = AF_INET, .sin_port = htons(where.port)};
-    std::memcpy(&native.sin_addr, where.address.bytes().data(), sizeof native.sin_addr);
-    return call_with(native);
-  }
-  sockaddr_in6 native{.sin6_family = AF_INET6, .sin6_port = htons(where.port)};
-  std::memcpy(&native.sin6_addr, where.address.bytes().data(), sizeof native.sin6_addr);
-  return call_with(native);
-}
-
-}  // namespace
-
-int FamilyOf(const IpAddress& address) { return address.is_v4() ? AF_INET : AF_INET6; }
 
 bool Socket::Open(int family, int type, int protocol) {
-  descriptor_ = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol);
+  descriptor_ = OpenSocket(family, type, protocol);
   if (descriptor_ < 0) return false;
   const int on = 1;
   if (type == SOCK_STREAM && family != AF_UNIX) {
@@ -59,9 +37,8 @@ void Socket::Close() {
 
 bool Socket::Connect(const SocketAddress& peer, const std::optional<IpAddress>& source) {
   if (source) {
-    const int error = source->is_v4() == peer.address.is_v4()
-                          ? CallWithAddress(bind, descriptor_, {.address = *source})
-                          : EAFNOSUPPORT;
+    const int error =
+        source->is_v4() == peer.address.is_v4() ? BindTo(descriptor_, *source) : EAFNOSUPPORT;
     if (error != 0) {
       context_.Misconfigured(fmt::format("cannot reach {} from source_ip_address {}: {}",
                                          peer.address.ToString(), source->ToString(),
@@ -69,8 +46,8 @@ bool Socket::Connect(const SocketAddress& peer, const std::optional<IpAddress>& 
       return false;
     }
   }
-  const int error = CallWithAddress(connect, descriptor_, peer);
-  if (error == 0 || error == EINPROGRESS) return true;
+  const int error = StartConnecting(descriptor_, peer);
+  if (error == 0) return true;
   context_.Fail(
       Fault::FromErrno(FailureReason::kConnect, "cannot reach " + peer.address.ToString(), error));
   return false;
@@ -102,8 +79,7 @@ std::optional<Fault> Socket::ConnectionFault(const std::string& peer) const {
   int error = 0;
   socklen_t size = sizeof error;
   getsockopt(descriptor_, SOL_SOCKET, SO_ERROR, &error, &size);
-  // The last two mean that the peer accepted and has hung up since, as many do to a bare check.
-  if (error == 0 || error == ECONNRESET || error == EPIPE) return std::nullopt;
+  if (MeansConnected(error)) return std::nullopt;
   return Fault::FromErrno(FailureReason::kConnect, "cannot connect to " + peer, error);
 }
 

@@ -11,6 +11,7 @@
 #include "prober/context.h"
 #include "prober/net/event_loop.h"
 #include "prober/net/fault.h"
+#include "prober/net/sockets.h"
 #include "prober/prober.h"
 
 namespace sloprobe::prober {
@@ -53,9 +54,6 @@ class Socket {
   std::unique_ptr<SocketWatch> watch_;
   std::function<void()> then_;
 };
-
-// AF_INET or AF_INET6.
-int FamilyOf(const IpAddress& address);
 
 }  // namespace sloprobe::prober
 

@@ -8,6 +8,7 @@ import zlib
 import brotli
 import pytest
 
+from rig.certificates import Authority
 from rig.check import check, verdict
 from rig.mocks import HttpMock, TcpMock, redirects, replies, stall
 from rig.modules import http_modules
@@ -46,12 +47,15 @@ def test_a_plain_request_has_only_the_headers_of_blackbox_exporter(rig):
     assert request.headers["Host"] == f"a.test:{site.port}"
 
 
-def test_a_reused_handle_keeps_nothing_of_the_last_request(rig):
-    site = HttpMock(rig)
+@pytest.mark.parametrize("secure", [False, True])
+def test_methods_and_bodies(rig, secure):
+    ca = Authority(rig)
+    site = HttpMock(rig, tls=ca.issue("127.0.0.1").server_context() if secure else None)
     server = Sloprobe(rig, http_modules(
         put={"method": "PUT", "body": "x" * 200_000, "bearer_token": "t"}, head={"method": "HEAD"},
         get={}, file={"method": "POST", "body_file": str(rig.write("body", " text\n"))},
-        post={"method": "POST"}, get_with_body={"body": "b"}))
+        post={"method": "POST"}, get_with_body={"body": "b"}),
+        env={"SSL_CERT_FILE": str(ca.path)})
     for module in ("put", "get", "head", "get", "file", "post", "get_with_body", "get"):
         assert passes(server, site.url, module)
     assert [(request.method, request.body) for request in site.requests] == [
@@ -207,22 +211,6 @@ def test_a_stalled_server_times_out_with_the_phases_that_finished(rig):
     assert result["error"] == "timed out after 2s while waiting for the response"
 
 
-@pytest.mark.parametrize("script, expected", [
-    (replies(), "protocol"),
-    (replies(b"SSH-2.0-OpenSSH\r\n"), "protocol"),
-    (replies(OK + b"Half: a head"), "protocol"),
-    (replies(OK, forever=b"X-Again: 1\r\n" * 100), "protocol"),
-    (replies(OK + b"X-Long: ", forever=b"a" * 4096), "protocol"),
-    (replies(forever=b"HTTP/1.1 100 Continue\r\n\r\n" * 100), "protocol"),
-    (replies(OK + b"Content-Length: 9\r\n\r\nshort"), "body"),
-    (replies(OK + b"Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n"), "body"),
-    (replies(b"HTTP/1.1 103 Early Hints\r\nLink: x\r\n\r\n", OK + b"\r\nto the end"), "success"),
-    (replies(b"HTTP/1.0 200\n\nbare line ends"), "success"),
-])
-def test_odd_responses(rig, script, expected):
-    assert verdict(check(rig, TcpMock(rig, script).address)) == expected
-
-
 @pytest.mark.parametrize("name, compress", [
     ("gzip", gzip.compress), ("br", brotli.compress),
     ("deflate", lambda text: zlib.compress(text)[2:-4])])
@@ -278,13 +266,6 @@ def test_patterns_match_across_bytes_that_are_not_utf8(rig):
     pattern = ["Erreur.*indisponibles"]
     assert verdict(check(rig, latin1.url, fail_if_body_matches_regexp=pattern)) == "body"
     assert verdict(check(rig, latin1.url, fail_if_body_not_matches_regexp=pattern)) == "success"
-
-
-@pytest.mark.parametrize("lengths, expected", [
-    ((b"4", b"2"), "protocol"), ((b"2x",), "protocol"), ((b"4", b"4"), "success")])
-def test_the_declared_length_must_be_one_number(rig, lengths, expected):
-    head = OK + b"".join(b"Content-Length: %s\r\n" % length for length in lengths)
-    assert verdict(check(rig, TcpMock(rig, replies(head + b"\r\nbody")).address)) == expected
 
 
 def test_a_password_in_the_url_may_hold_an_at_sign(rig):

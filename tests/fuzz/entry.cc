@@ -17,12 +17,13 @@ struct Subject {
   void (*run)(std::string_view input);
 };
 
-constexpr std::array<Subject, 8> kSubjects = {{{"--config", FuzzConfig},
+constexpr std::array<Subject, 9> kSubjects = {{{"--config", FuzzConfig},
                                                {"--duration", FuzzDuration},
                                                {"--target", FuzzTarget},
                                                {"--cel", FuzzCel},
                                                {"--csv", FuzzCsv},
                                                {"--grpc", FuzzGrpc},
+                                               {"--response", FuzzResponse},
                                                {"--watch", FuzzWatch},
                                                {"--ledger", FuzzLedger}}};
 

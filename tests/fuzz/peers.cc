@@ -10,6 +10,7 @@
 #include "monitor/discovery/decode.h"
 #include "prober/grpc/health.h"
 #include "tests/fuzz/subjects.h"
+#include "tests/support/transcript.h"
 
 namespace sloprobe::fuzz {
 
@@ -29,6 +30,11 @@ void FuzzGrpc(std::string_view input) {
     Require(!prober::DecodeHealthResponse(input.substr(0, input.size() - 1)),
             "a frame that is cut short is refused");
   }
+}
+
+void FuzzResponse(std::string_view input) {
+  Require(Transcribe(input, input.size()) == Transcribe(input, 1 + input.size() % 7),
+          "the reads in which a response arrives make no difference");
 }
 
 void FuzzWatch(std::string_view input) {

@@ -16,6 +16,7 @@ void FuzzTarget(std::string_view input);
 void FuzzCel(std::string_view input);
 void FuzzCsv(std::string_view input);
 void FuzzGrpc(std::string_view input);
+void FuzzResponse(std::string_view input);
 void FuzzWatch(std::string_view input);
 void FuzzLedger(std::string_view input);
 

@@ -12,8 +12,8 @@ namespace {
 
 ResponseHead HeadOf(int status, std::initializer_list<const char*> fields = {}) {
   ResponseHead head;
-  head.AddLine("HTTP/1.1 " + std::to_string(status));
-  for (const char* field : fields) head.AddLine(field);
+  EXPECT_EQ(head.AddLine("HTTP/1.1 " + std::to_string(status)), "");
+  for (const char* field : fields) EXPECT_EQ(head.AddLine(field), "");
   return head;
 }
 

@@ -13,17 +13,19 @@ TEST(HeaderLinesTest, NothingCanEndALine) {
   EXPECT_FALSE(lines.Add("A", std::string_view("1\0002", 3)));
   EXPECT_FALSE(lines.Add("A: 1\r\nB", "2"));
   EXPECT_FALSE(lines.Add("", "1"));
-  EXPECT_EQ(lines.list(), nullptr);
+  EXPECT_EQ(lines.text(), "");
   ASSERT_TRUE(lines.Add("A", ""));
-  EXPECT_STREQ(lines.list()->data, "A;");
+  EXPECT_EQ(lines.text(), "A: \r\n");
 }
 
 TEST(ResponseHeadTest, KeepsTheLastResponsesFields) {
   ResponseHead head;
   for (const char* line : {"HTTP/1.1 103 Early Hints\r\n", "Link: x\r\n", "\r\n", "HTTP/2 404 \r\n",
                            "vary: a\r\n", "Vary-Not: b\r\n", "VARY:c\r\n", "\t d\r\n", "\r\n"}) {
-    head.AddLine(line);
+    EXPECT_FALSE(head.complete());
+    EXPECT_EQ(head.AddLine(line), "");
   }
+  EXPECT_TRUE(head.complete());
   EXPECT_EQ(head.status(), 404);
   EXPECT_EQ(head.version(), 2);
   EXPECT_THAT(head.Values("Vary"), testing::ElementsAre("a", "c d"));
