@@ -36,7 +36,7 @@ int CheckConfig(const std::shared_ptr<const config::Config>& config, const WebFl
 }  // namespace
 
 int RunServe(const Flags& flags) {
-  ReturnLargeBuffersAtOnce();
+  TuneAllocator();
   std::optional<ScopedLogging> logging(std::in_place, flags.log.level, flags.log.format);
   if (!flags.config.check) CatchSignals();
   const auto config = LoadConfig(flags);

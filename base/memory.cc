@@ -4,12 +4,15 @@
 
 namespace sloprobe {
 
-void ReturnLargeBuffersAtOnce() {
-  // Left alone, both thresholds rise with the largest buffer ever freed.
-  constexpr int kLargeBuffer = 256 << 10;
+void TuneAllocator() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is no thread yet.
+  // Left alone, both thresholds rise with the largest buffer ever freed, and so one large job would
+  // stay resident.
+  constexpr int kLargeBuffer = 256 << 10;
   mallopt(M_MMAP_THRESHOLD, kLargeBuffer);
   mallopt(M_TRIM_THRESHOLD, 2 * kLargeBuffer);
+  // A TLS handshake frees thousands of small blocks, which fast bins only put off merging.
+  mallopt(M_MXFAST, 0);
   // NOLINTEND(concurrency-mt-unsafe)
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from figure import Figure
-from lab import MIB, Lab, cpu_seconds, forget_peak, memory, require
+from lab import MIB, Lab, cpu_seconds, forget_peak, require
 from rig.metrics import Metrics
 from rig.sloprobe import Sloprobe
 
@@ -37,7 +37,7 @@ def loaded(lab: Lab) -> Iterator[Figure]:
             time.sleep(15)
             scrape = server.get("/metrics", headers={"Accept-Encoding": "gzip"})
             require(scrape.status == 200, "a scrape failed")
-        peak = memory(server, "VmHWM")
+        peak = server.process.memory("VmHWM")
         lag = series(server, "self", "sloprobe_schedule_lag")
         probes = series(server, "probe", "sloprobe_probes_total")
 
@@ -63,10 +63,10 @@ def scrape(lab: Lab) -> Iterator[Figure]:
         time.sleep(11)  # Until each target has all its series.
         for _ in range(3):
             forget_peak(server)
-            resident, start = memory(server), time.monotonic()
+            resident, start = server.process.memory(), time.monotonic()
             reply = server.get("/metrics")
             ours.append(time.monotonic() - start)
-            extra = max(extra, memory(server, "VmHWM") - resident)
+            extra = max(extra, server.process.memory("VmHWM") - resident)
             require(reply.body.count(b"\nsloprobe_target_up{") == FLEET, "targets are missing")
             count, seconds = subprocess.check_output(
                 [lab.build / "bench/bench_registry", rig.write("scrape", reply.body)]).split()
@@ -100,7 +100,8 @@ def fleet_cost(lab: Lab, targets: int, interval: int) -> Cost:
         load, requests = cpu_seconds(server), lab.site.requests()
         time.sleep(interval + 2)
         probes = lab.site.requests() - requests
-        cost = Cost(targets, interval, load, memory(server), (cpu_seconds(server) - load) / probes)
+        cost = Cost(targets, interval, load, server.process.memory(),
+                    (cpu_seconds(server) - load) / probes)
         up = series(server, "slo", "sloprobe_target_up").sum("sloprobe_target_up")
         require(up == targets, f"{up:.0f} of {targets} targets are up")
     return cost

@@ -8,7 +8,7 @@ from typing import Any
 
 from cpu import start_both
 from figure import Figure
-from lab import MIB, Lab, memory, probe_request, require
+from lab import MIB, Lab, probe_request, require
 from rig.process import wait_for
 from rig.sloprobe import Sloprobe
 
@@ -23,7 +23,7 @@ def memory_while_hanging(lab: Lab, server: Any) -> int:
             caller.sendall(probe_request(lab.silent.url, "http_2xx"))
         wait_for(lambda: lab.silent.held() == HANGING, "every probe to connect")
         time.sleep(1)
-        resident = memory(server)
+        resident = server.process.memory()
     return resident
 
 
@@ -44,6 +44,6 @@ def small(lab: Lab) -> Iterator[Figure]:
             time.sleep(1)
             metrics = server.metrics()
         require(metrics.sum("sloprobe_target_up") == len(targets), "some targets are not up")
-        resident = memory(server)
+        resident = server.process.memory()
     yield Figure("Memory for 25 targets, 5 of them HTTPS", f"{resident / MIB:.1f} MiB",
                  "under 25 MiB", resident < 25 * MIB)

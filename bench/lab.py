@@ -37,12 +37,6 @@ def cpu_seconds(server: Any) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
-def memory(server: Any, field: str = "VmRSS") -> int:
-    """Bytes that are resident now, or with `VmHWM` at the peak."""
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.partition(field + ":")[2].split()[0]) << 10
-
-
 def forget_peak(server: Any) -> None:
     Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
 
