@@ -74,7 +74,8 @@ class HealthCheck final : public Probe, private Transfer::Listener {
                             .path_and_query = url_.path_and_query,
                             .body = request_body_,
                             .version = HttpVersion::kHttp2Only,
-                            .abstract_socket = std::move(socket)};
+                            .abstract_socket = std::move(socket),
+                            .awaits_trailers = true};
     if (!AddHeaders(request.headers)) return;
     if (url_.secure()) {
       request.tls =

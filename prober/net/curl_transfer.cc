@@ -149,6 +149,9 @@ bool CurlTransfer::SetRequestOptions() {
   }
   set(CURLOPT_HTTP_VERSION, CurlVersion(request().version));
 
+  // Or libcurl would stop at that length, before the trailers.
+  if (request().awaits_trailers) set(CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
+
   std::vector<std::string> more = {"Accept:"};
   if (request().method == "HEAD") {
     set(CURLOPT_NOBODY, 1L);
@@ -243,7 +246,7 @@ void CurlTransfer::Abandon(std::string message) {
 }
 
 void CurlTransfer::Finish(CURLcode code) {
-  if (!settled() && (code != CURLE_OK || head() == nullptr)) Settle(Explain(code));
+  if (!settled() && (code != CURLE_OK || !MayBeWhole())) Settle(Explain(code));
   abandonment_.reset();
   multi_.Destroy(std::exchange(easy_, nullptr));
   End();

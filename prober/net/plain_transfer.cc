@@ -75,6 +75,7 @@ void PlainTransfer::Send() {
     return;
   }
   if (!ready()) NoteReady(before);
+  if (error == ECONNRESET) reset_ = true;
   for (std::string_view& part : unsent_) {
     // A server that will take no more may have answered already.
     const ssize_t done = error != 0 ? std::ssize(part) : std::min(sent, std::ssize(part));
@@ -87,10 +88,10 @@ void PlainTransfer::Send() {
 void PlainTransfer::Receive() {
   std::array<char, 32 << 10> buffer;
   const ssize_t size = recv(socket_, buffer.data(), buffer.size(), 0);
-  const int error = errno;
+  const int error = size == 0 && reset_ ? ECONNRESET : errno;
   if (size > 0) {
     Split({buffer.data(), static_cast<size_t>(size)});
-  } else if (size == 0) {
+  } else if (size == 0 && !reset_) {
     Settle(splitter_.ends_with_connection() ? std::nullopt : std::optional(BrokenResponse()));
   } else if (IsOurErrno(error)) {
     Settle(Fault::Ours("cannot read the response: " + ErrnoText(error)));

@@ -38,6 +38,7 @@ class PlainTransfer final : public Transfer {
   std::unique_ptr<SocketWatch> watch_;
   std::string before_body_;
   std::array<std::string_view, 3> unsent_;  // Before the body, the body, and after it.
+  bool reset_ = false;  // The kernel tells of a reset once, and a send may be the one to hear.
   ResponseSplitter splitter_;
 };
 

@@ -24,7 +24,7 @@ std::optional<std::string_view> TakeField(std::string_view& fields, std::string_
 // "1.1" or "2". 0 for anything else.
 double ParseHttpVersion(std::string_view text) {
   const auto digit = [&](size_t index) { return text[index] >= '0' && text[index] <= '9'; };
-  if (text.size() == 1 && digit(0)) return text[0] - '0';
+  if (text == "2" || text == "3") return text[0] - '0';
   if (text.size() != 3 || !digit(0) || text[1] != '.' || !digit(2)) return 0;
   return ((text[0] - '0') * 10 + (text[2] - '0')) / 10.0;
 }
@@ -73,14 +73,16 @@ std::string_view ResponseHead::AddField(std::string_view line) {
 std::string_view ResponseHead::ReadFraming() {
   std::string_view rest = fields_;
   while (const auto coding = TakeField(rest, "Transfer-Encoding")) {
-    if (EqualsIgnoreCase(*coding, "identity")) continue;
-    if (!EqualsIgnoreCase(*coding, "chunked")) return "Transfer-Encoding is not chunked";
-    chunked_ = true;
+    if (EqualsIgnoreCase(*coding, "chunked")) {
+      chunked_ = true;
+    } else if (version_ > 1 && !EqualsIgnoreCase(*coding, "identity")) {
+      return "Transfer-Encoding is not chunked";
+    }
   }
   rest = chunked_ ? std::string_view() : fields_;
   while (const auto text = TakeField(rest, "Content-Length")) {
     const int64_t length = ParseInteger(*text).value_or(-1);
-    if (length < 0 || length != content_length_.value_or(length)) {
+    if (length < 0 || text->starts_with('-') || length != content_length_.value_or(length)) {
       return "Content-Length is not one number";
     }
     content_length_ = length;

@@ -4,8 +4,6 @@
 #include <charconv>
 #include <optional>
 
-#include "base/text.h"
-
 namespace sloprobe::prober {
 namespace {
 
@@ -15,7 +13,8 @@ constexpr size_t kMaxLineBytes = 100 << 10;  // As in libcurl.
 
 // Hexadecimal digits, and perhaps extensions.
 std::optional<uint64_t> ParseChunkSize(std::string_view line) {
-  line = Trim(line.substr(0, line.find(';')));
+  line = line.substr(0, line.find(';'));
+  line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
   uint64_t size = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), size, 16);
   if (error != std::errc() || end != line.end()) return std::nullopt;

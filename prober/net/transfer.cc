@@ -35,12 +35,18 @@ bool Transfer::TakeHeadLine(std::string_view line) {
 }
 
 bool Transfer::TakeBody(std::string_view chunk) {
+  body_bytes_ += std::ssize(chunk);
   if (!head_.complete()) {
     Settle(BrokenResponse("the body came before the headers ended"));
   } else if (!listener_.OnBody(chunk)) {
     Settle(std::nullopt);
   }
   return !settled_;
+}
+
+bool Transfer::MayBeWhole() const {
+  return head_.complete() && (request_.method == "HEAD" || head_.forbids_body() ||
+                              body_bytes_ >= head_.content_length().value_or(0));
 }
 
 void Transfer::Settle(std::optional<Fault> fault) {

@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_PROBER_NET_TRANSFER_H_
 #define SLOPROBE_PROBER_NET_TRANSFER_H_
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,7 @@ struct TransferRequest {
   std::shared_ptr<TlsSession> tls;  // Makes it https.
   std::unique_ptr<ProxyRoute> proxy;
   std::string abstract_socket;  // If not empty, connect to this unix socket and not to `server`.
+  bool awaits_trailers = false;
   bool likely_to_hang = false;
 };
 
@@ -98,6 +100,9 @@ class Transfer {
   bool TakeHeadLine(std::string_view line);
   bool TakeBody(std::string_view chunk);
 
+  // Whether the head has arrived, and as much of the body as it declares.
+  bool MayBeWhole() const;
+
   // Decides how the transfer ends, unless that is decided already.
   void Settle(std::optional<Fault> fault);
   bool settled() const { return settled_; }
@@ -110,6 +115,7 @@ class Transfer {
   const TransferRequest request_;
   Listener& listener_;
   ResponseHead head_;
+  int64_t body_bytes_ = 0;
   bool settled_ = false;
   std::optional<Fault> fault_;
   const SteadyTime started_;

@@ -36,6 +36,7 @@ RESPONSES = {
     "its length twice": ("success", replies(OK + b"content-length:4\r\n" + SIZED)),
     "chunks": ("success", replies(CHUNKED + b"01;x=y\r\nb\r\n3\r\nody\r\n0\r\n\r\n")),
     "trailers": ("success", replies(CHUNKED + b"4\r\nbody\r\n0\r\nA: 1\r\n\r\n")),
+    "a coding in 1.0": ("success", replies(b"HTTP/1.0 200\r\nTransfer-Encoding: none\r\n" + SIZED)),
     "chunks beat a length": ("success", replies(
         OK + b"Content-Length: 2\r\nTransfer-Encoding: Chunked\r\n\r\n4\r\nbody\r\n0\r\n\r\n")),
 
@@ -46,6 +47,7 @@ RESPONSES = {
     "short status": ("protocol", replies(b"HTTP/1.1 20 OK\r\n" + SIZED)),
     "long status": ("protocol", replies(b"HTTP/1.1 2000 OK\r\n" + SIZED)),
     "no version": ("protocol", replies(b"HTTP/ 200 OK\r\n" + SIZED)),
+    "half a version": ("protocol", replies(b"HTTP/1 200 OK\r\n" + SIZED)),
     "no colon": ("protocol", replies(OK + b"nonsense\r\n" + SIZED)),
     "folded first": ("protocol", replies(OK + b" A: 1\r\n" + SIZED)),
     "endless headers": ("protocol", replies(OK, forever=b"X-Again: 1\r\n" * 100)),
@@ -54,9 +56,12 @@ RESPONSES = {
     "two lengths": ("protocol", replies(OK + b"Content-Length: 2\r\n" + SIZED)),
     "length in words": ("protocol", replies(OK + b"Content-Length: 4x\r\n\r\nbody")),
     "negative length": ("protocol", replies(OK + b"Content-Length: -4\r\n\r\nbody")),
+    "negative zero": ("protocol", replies(OK + b"Content-Length: -0\r\n\r\nbody")),
     "unknown coding": ("protocol", replies(OK + b"Transfer-Encoding: rot13\r\n" + SIZED)),
 
     "short body": ("body", replies(OK + b"Content-Length: 9\r\n\r\nbody")),
+    "short and identity": ("body", replies(
+        OK + b"Transfer-Encoding: identity\r\nContent-Length: 9\r\n\r\nbody")),
     "no last chunk": ("body", replies(CHUNKED + b"4\r\nbody\r\n")),
     "half a trailer": ("body", replies(CHUNKED + b"4\r\nbody\r\n0\r\nA: 1")),
     "size in words": ("body", replies(CHUNKED + b"4\r\nbody\r\nzero\r\n\r\n")),
@@ -114,11 +119,14 @@ def test_another_protocol_is_recognised_before_it_ends_a_line(rig):
     assert check(rig, TcpMock(rig, serve).address)["error"] == "no valid response: it is not HTTP"
 
 
-def test_a_reset_does_not_pass_for_the_end_of_the_body(rig):
+@pytest.mark.parametrize("upload", [0, 8 << 20])
+def test_a_reset_does_not_pass_for_the_end_of_the_body(rig, upload):
     def serve(peer):
         replies(OK + b"\r\nbo")(peer)
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    assert verdict(check(rig, TcpMock(rig, serve).address)) == "body"
+    body_file = str(rig.write("body", bytes(upload)))
+    site = TcpMock(rig, serve)
+    assert verdict(check(rig, site.address, method="PUT", body_file=body_file)) == "body"
 
 
 def test_a_large_body_is_sent_whole_and_an_early_answer_is_heard(rig):

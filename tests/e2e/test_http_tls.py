@@ -117,7 +117,8 @@ def test_each_type_of_key_on_both_sides(rig, key):
 
 @pytest.mark.parametrize("cipher, name", [
     ("ECDHE-ECDSA-AES128-SHA", "AES_128_CBC_SHA"), ("ECDHE-ECDSA-AES256-SHA384", "AES_256_CBC"),
-    ("ECDHE-ECDSA-AES256-GCM-SHA384", "AES_256_GCM"), ("ECDHE-ECDSA-CHACHA20-POLY1305", "CHACHA20")])
+    ("ECDHE-ECDSA-AES256-GCM-SHA384", "AES_256_GCM"),
+    ("ECDHE-ECDSA-CHACHA20-POLY1305", "CHACHA20")])
 def test_each_kind_of_cipher(rig, web, cipher, name):
     context = web.certificates["b"].server_context()
     context.maximum_version = ssl.TLSVersion.TLSv1_2

@@ -82,7 +82,8 @@ def h2_frame(kind, flags, stream, payload=b""):
 
 H2_SETTINGS = h2_frame(4, 0, 0)
 # HPACK for ":status: 200" and the content type.
-GRPC_HEAD = H2_SETTINGS + h2_frame(1, 4, 1, b"\x88\x0f\x10\x10application/grpc")
+GRPC_FIELDS = b"\x88\x0f\x10\x10application/grpc"
+GRPC_HEAD = H2_SETTINGS + h2_frame(1, 4, 1, GRPC_FIELDS)
 SERVING = b"\0\0\0\0\2\x08\1"
 
 
@@ -93,6 +94,15 @@ def called(then):
             received += more
         then(peer)
     return serve
+
+
+def grpc_status_after_the_declared_length(peer):
+    head = h2_frame(1, 4, 1, GRPC_FIELDS + b"\x0f\x0d\x017")
+    peer.sendall(H2_SETTINGS + head + h2_frame(0, 0, 1, SERVING) + h2_frame(6, 0, 0, b"received"))
+    while (more := peer.recv(4096)) and b"received" not in more:
+        pass
+    peer.sendall(h2_frame(1, 5, 1, b"\0\x0bgrpc-status\x010"))
+    stall(peer)
 
 
 def dns_reply_cut_short(peer):
@@ -127,6 +137,7 @@ STREAM_CASES = {
     "grpc no status": (
         "grpc", called(lambda peer: close(peer, GRPC_HEAD + h2_frame(0, 1, 1, SERVING))),
         "protocol"),
+    "grpc with a length": ("grpc", called(grpc_status_after_the_declared_length), "success"),
     "grpc endless body": ("grpc", called(endless(h2_frame(0, 0, 1, JUNK), GRPC_HEAD)), "protocol"),
     "grpc endless unknown frames": (
         "grpc", called(endless(h2_frame(99, 0, 0, b"x"), H2_SETTINGS)), "protocol"),

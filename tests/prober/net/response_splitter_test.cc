@@ -39,7 +39,8 @@ TEST(ResponseSplitterTest, JoinsChunks) {
 }
 
 TEST(ResponseSplitterTest, RefusesBrokenChunks) {
-  for (const char* size : {"\r\n", "-1\r\n", "0x1\r\n", "1 1\r\n", "10000000000000000\r\n"}) {
+  for (const char* size :
+       {"\r\n", "-1\r\n", "0x1\r\n", "1 1\r\n", " 1\r\n", "10000000000000000\r\n"}) {
     EXPECT_EQ(ReadChunks(size), "200||a chunk's size is not a number") << size;
   }
   EXPECT_EQ(ReadChunks("1\r\nab\r\n"), "200|a|a chunk is longer than its size");
