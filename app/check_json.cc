@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/check_result.h"
+#include "base/text.h"
 
 namespace sloprobe::app {
 namespace {
@@ -30,7 +31,8 @@ CheckJson TlsJson(const prober::TlsInfo& tls) {
           {"verified", tls.chain_expiry.has_value()},
           {"subject", tls.subject},
           {"issuer", tls.issuer},
-          {"dns_names", tls.dns_names},
+          {"dns_names",
+           tls.dns_names.empty() ? CheckJson::array() : CheckJson(Split(tls.dns_names, ','))},
           {"serial_number", tls.serial_number},
           {"fingerprint_sha256", tls.fingerprint_sha256},
           {"expiry", FormatTime(tls.earliest_expiry)}};

@@ -1,6 +1,5 @@
 #include "exporter/blackbox/probe_series.h"
 
-#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <set>
@@ -8,6 +7,7 @@
 #include <variant>
 
 #include "exporter/blackbox/gauge_set.h"
+#include "prober/grpc/health.h"
 
 namespace sloprobe::exporter {
 namespace {
@@ -110,7 +110,6 @@ class ProbeSeries {
   }
 
   void operator()(const config::GrpcProbe& /*module*/) {
-    constexpr std::array kStatuses = {"UNKNOWN", "SERVING", "NOT_SERVING", "SERVICE_UNKNOWN"};
     const auto& grpc = DetailsOf<prober::GrpcDetails>(result_);
     gauges_.Add("probe_grpc_ssl", "1 if the call succeeded over TLS", grpc.ssl);
     gauges_.Add("probe_grpc_status_code", "gRPC status of the call", grpc.status_code);
@@ -118,9 +117,10 @@ class ProbeSeries {
     AddPhases("probe_grpc_duration_seconds", {Phase::kResolve});
     if (!grpc.called) return;
     AddPhases("probe_grpc_duration_seconds", {Phase::kCheck});
-    for (int status = 0; status < std::ssize(kStatuses); ++status) {
+    for (int status = 0; status < prober::kServingStatusCount; ++status) {
       gauges_.Add("probe_grpc_healthcheck_response", "1 for the status that the service gave",
-                  grpc.serving_status == status, {{"serving_status", kStatuses[status]}});
+                  grpc.serving_status == status,
+                  {{"serving_status", prober::ServingStatusName(status)}});
     }
   }
 

@@ -10,7 +10,6 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <cerrno>
-#include <csignal>
 #include <cstdint>
 #include <list>
 #include <optional>
@@ -59,11 +58,6 @@ class Server::Impl {
     Tick();
     thread_ = std::thread([this] {
       pthread_setname_np(pthread_self(), "web");
-      // OpenSSL writes to sockets without MSG_NOSIGNAL.
-      sigset_t broken_pipe;
-      sigemptyset(&broken_pipe);
-      sigaddset(&broken_pipe, SIGPIPE);
-      pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
       io_.run();
       listeners_.clear();
       clients_.clear();

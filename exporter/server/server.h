@@ -12,6 +12,7 @@
 namespace sloprobe::exporter {
 
 // An HTTP/1.1 server: one thread for all I/O, and one for each slower Pace.
+// The process must ignore SIGPIPE, since OpenSSL writes to sockets without MSG_NOSIGNAL.
 class Server {
  public:
   struct Options {

@@ -77,8 +77,9 @@ std::optional<int> DecodeHealthResponse(std::string_view body) {
 }
 
 std::string ServingStatusName(int status) {
-  constexpr std::array kNames = {"UNKNOWN", "SERVING", "NOT_SERVING", "SERVICE_UNKNOWN"};
-  return status >= 0 && status < std::ssize(kNames) ? kNames[status] : std::to_string(status);
+  constexpr std::array<const char*, kServingStatusCount> kNames = {
+      "UNKNOWN", "SERVING", "NOT_SERVING", "SERVICE_UNKNOWN"};
+  return status >= 0 && status < kServingStatusCount ? kNames[status] : std::to_string(status);
 }
 
 int GrpcCodeOfHttpStatus(int status) {

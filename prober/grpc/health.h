@@ -10,6 +10,8 @@
 namespace sloprobe::prober {
 
 inline constexpr int kGrpcServing = 1;
+// The serving statuses that the protocol names are those below this.
+inline constexpr int kServingStatusCount = 4;
 
 // A HealthCheckRequest in its frame.
 std::string EncodeHealthRequest(std::string_view service);

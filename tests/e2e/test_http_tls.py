@@ -45,6 +45,7 @@ def test_names_follow_each_hop_and_the_soonest_expiry_is_kept(rig, web):
                    **saw("sni=b.test host=b.test"))
     assert verdict(result) == "success"
     assert (result["tls"]["subject"], result["tls"]["verified"]) == ("CN=b.test", True)
+    assert result["tls"]["dns_names"] == ["b.test"]
     assert result["soonest_certificate_expiry"] < result["tls"]["expiry"]
 
     server = Sloprobe(rig, {"defaults": {"interval": "2s"}, "targets": [
