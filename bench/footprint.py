@@ -23,7 +23,7 @@ def memory_while_hanging(lab: Lab, server: Any) -> int:
             caller.sendall(probe_request(lab.silent.url, "http_2xx"))
         wait_for(lambda: lab.silent.held() == HANGING, "every probe to connect")
         time.sleep(1)
-        resident = server.process.memory()
+        resident: int = server.process.memory()
     return resident
 
 
