@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -47,6 +48,8 @@ bool BodyReader::AddDecoded(std::string_view piece) {
   const int64_t taken = std::min(std::ssize(piece), limit_ - length_);
   length_ += taken;
   if (hold_) {
+    // Left alone, the text might fill to just under the limit and then be copied once more.
+    text_.reserve(std::bit_ceil(static_cast<size_t>(length_)));
     text_ += piece.substr(0, taken);
     const int64_t held_now = held_by_all_probes += taken;
     if (held_now > kMaxHeldBytes && length_ > kSmallBodyBytes) {
