@@ -75,8 +75,9 @@ class BeastTransport {
     const size_t end = bytes.find('\n');
     status_line_ += bytes.substr(0, end);
     if (end == std::string_view::npos) return;
+    status_line_ += '\n';
     ResponseHead head;
-    if (!head.AddLine(status_line_ += '\n').empty() || head.status() < 200) return;
+    if (!head.AddLine(status_line_).empty() || head.status() < 200) return;
     refusal_ = head.status();
     unread_.clear();
   }
