@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,6 +32,8 @@ class Probe {
   // Time is up. Put in the result what is known so far, and say what was going on, to complete
   // "timed out after 5s while ...": "connecting".
   virtual std::string OnDeadline() = 0;
+  // How many it holds while it waits for the target, and so how many slots of its lane it takes.
+  virtual size_t descriptors() const { return 1; }
 };
 
 // What a protocol is handed for one probe. It outlives the Probe. For its loop's thread.

@@ -73,7 +73,7 @@ void Engine::SetDns(const config::DnsSettings& dns) {
   }
 }
 
-size_t Engine::InFlight(Lane lane) const { return slots_->taken(lane); }
+size_t Engine::InFlight(Lane lane) const { return slots_->probes(lane); }
 
 bool Engine::Stuck() const {
   const SteadyTime now = std::chrono::steady_clock::now();

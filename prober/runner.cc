@@ -44,12 +44,21 @@ class AddressProbe final : public Probe {
 
 }  // namespace
 
-bool LaneSlots::Take(Lane lane) {
-  std::atomic<size_t>& taken = taken_[static_cast<size_t>(lane)];
-  for (size_t count = taken; count < limit(lane);) {
-    if (taken.compare_exchange_weak(count, count + 1)) return true;
+bool LaneSlots::Take(Lane lane, size_t slots) {
+  const auto index = static_cast<size_t>(lane);
+  for (size_t taken = taken_[index]; taken == 0 || taken + slots <= limits_[index];) {
+    if (taken_[index].compare_exchange_weak(taken, taken + slots)) {
+      ++probes_[index];
+      return true;
+    }
   }
   return false;
+}
+
+void LaneSlots::Release(Lane lane, size_t slots) {
+  const auto index = static_cast<size_t>(lane);
+  --probes_[index];
+  taken_[index] -= slots;
 }
 
 class Runner::Run final : public Pending {
@@ -70,9 +79,9 @@ class Runner::Run final : public Pending {
       context_.Misconfigured(request.module->unsupported);
     } else if (!probe) {
       context_.Misconfigured("the module names no prober");
-    } else if (!runner_.slots_.Take(request.lane)) {
+    } else if (!runner_.slots_.Take(request.lane, probe->descriptors())) {
       context_.Refuse(fmt::format("{} probes are in flight already, which is the limit",
-                                  runner_.slots_.limit(request.lane)));
+                                  runner_.slots_.probes(request.lane)));
     } else {
       probe_ = std::move(probe);
       runner_.stalls_.Enter(request.timeout);
@@ -117,9 +126,10 @@ class Runner::Run final : public Pending {
 
   void Release() {
     if (!probe_) return;
+    const size_t slots = probe_->descriptors();
     probe_.reset();
     runner_.stalls_.Leave();
-    runner_.slots_.Release(context_.request().lane);
+    runner_.slots_.Release(context_.request().lane, slots);
   }
 
   Runner& runner_;

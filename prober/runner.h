@@ -13,20 +13,21 @@
 
 namespace sloprobe::prober {
 
-// Counts the probes in flight in each lane, over all loops. Safe on any thread.
+// Counts the probes in flight in each lane, over all loops. A probe takes one slot for each of its
+// descriptors. Safe on any thread.
 class LaneSlots {
  public:
   explicit LaneSlots(const std::array<size_t, 3>& limits) : limits_(limits) {}
 
-  // False if the lane is full.
-  bool Take(Lane lane);
-  void Release(Lane lane) { --taken_[static_cast<size_t>(lane)]; }
-  size_t taken(Lane lane) const { return taken_[static_cast<size_t>(lane)]; }
-  size_t limit(Lane lane) const { return limits_[static_cast<size_t>(lane)]; }
+  // False if the lane lacks the room. An empty lane takes any one probe.
+  bool Take(Lane lane, size_t slots);
+  void Release(Lane lane, size_t slots);
+  size_t probes(Lane lane) const { return probes_[static_cast<size_t>(lane)]; }
 
  private:
   std::array<size_t, 3> limits_;
   std::array<std::atomic<size_t>, 3> taken_{};
+  std::array<std::atomic<size_t>, 3> probes_{};
 };
 
 // Runs the probes of one loop. It owns what no protocol may forget: the deadline, the in-flight

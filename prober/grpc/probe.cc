@@ -58,6 +58,8 @@ class HealthCheck final : public Probe, private Transfer::Listener {
     });
   }
 
+  size_t descriptors() const override { return Relay::kDescriptors; }
+
   std::string OnDeadline() override {
     if (!details_.called) return "resolving";
     RecordCall();

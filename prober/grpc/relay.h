@@ -19,6 +19,8 @@ class Relay {
  public:
   // Room for a chain of certificates and the longest response.
   static constexpr size_t kMaxReceivedBytes = 192 << 10;
+  // The server's socket, and both ends of libcurl's.
+  static constexpr size_t kDescriptors = 3;
 
   // `on_fault` must end the probe.
   Relay(ProbeContext& context, std::function<void(const Fault&)> on_fault);

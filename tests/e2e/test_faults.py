@@ -1,6 +1,7 @@
 """Faults of sloprobe's own surroundings. None crashes it or is charged to a healthy target."""
 
 import glob
+import os
 import resource
 import signal
 import socket
@@ -82,6 +83,18 @@ def test_hanging_targets_cannot_take_every_slot(rig):
     sloprobe.wait_for_metrics(lambda m: len(m.all("sloprobe_probe_failures_total")) == 60)
     assert_blameless(sloprobe, "healthy")
     assert sloprobe.metrics().value("sloprobe_probes_in_flight", lane="suspect") <= 20
+
+
+def test_hanging_grpc_targets_cannot_take_every_descriptor(rig):
+    hung = TcpMock(rig, stall)
+    targets = {f"hung-{i}": f"grpc://{hung.address}" for i in range(400)}
+    sloprobe = Sloprobe(rig, every_second(**targets), launcher=["prlimit", "--nofile=400"])
+    sloprobe.wait_for_metrics(lambda m: m.sum("sloprobe_probes_total") >= 1200)
+
+    # Two lanes of 80 descriptors, and those set aside.
+    held = [len(os.listdir(f"/proc/{sloprobe.process.pid}/fd")) for _ in range(20)]
+    assert 80 < max(held) <= 240
+    assert "Too many open files" not in sloprobe.log()
 
 
 def test_a_silent_dns_server_fails_only_the_targets_that_need_it(rig):

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "prober/runner.h"
+
 namespace sloprobe::prober {
 namespace {
 
@@ -88,6 +90,19 @@ TEST_F(EngineTest, AFullLaneRefusesAndLeavesTheOthersOpen) {
   Start(Hanging(Lane::kScheduled));
   EXPECT_EQ(InFlight(Lane::kOnDemand), 1);
   EXPECT_EQ(InFlight(Lane::kScheduled), 1);
+}
+
+TEST(LaneSlotsTest, AProbeTakesASlotForEachDescriptor) {
+  LaneSlots slots({4, 4, 1});
+  EXPECT_TRUE(slots.Take(Lane::kScheduled, 3));
+  EXPECT_FALSE(slots.Take(Lane::kScheduled, 3));
+  EXPECT_TRUE(slots.Take(Lane::kScheduled, 1));
+  EXPECT_EQ(slots.probes(Lane::kScheduled), 2);
+  slots.Release(Lane::kScheduled, 3);
+  EXPECT_TRUE(slots.Take(Lane::kScheduled, 3));
+
+  EXPECT_TRUE(slots.Take(Lane::kOnDemand, 3)) << "a limit of one must not rule out gRPC";
+  EXPECT_FALSE(slots.Take(Lane::kOnDemand, 1));
 }
 
 TEST_F(EngineTest, CancellingFreesTheSlotAndNeverCallsBack) {
