@@ -35,6 +35,8 @@ class PodDirectory {
   virtual ~PodDirectory() = default;
 
   virtual ServicePods Find(std::string_view host, uint16_t port) const = 0;
+  // What ends the full name of a Service, such as "cluster.local".
+  virtual std::string domain() const = 0;
 };
 
 }  // namespace sloprobe::monitor

@@ -44,12 +44,14 @@ void ExplainUnlistedPort(const config::Target& target, const PodDirectory& pods,
 }
 
 // An annotation may have only its own Service probed, so no redirect may lead away from that.
-std::shared_ptr<const config::HostRules> OwnServiceOnly(const config::Target& target) {
+std::shared_ptr<const config::HostRules> OwnServiceOnly(const config::Target& target,
+                                                        const PodDirectory* pods) {
   static const config::HostList kDenied = config::CloudMetadataHosts();
   const auto destination = prober::DestinationOf(*target.module, target.url.Reveal());
   const std::string host = destination ? destination->host : "";
-  return std::make_shared<const config::HostRules>(
-      config::HostRules{.allow = {.names = {host, host + ".cluster.local"}}, .deny = kDenied});
+  config::HostRules rules{.allow = {.names = {host}}, .deny = kDenied};
+  if (pods != nullptr) rules.allow.names.push_back(host + "." + pods->domain());
+  return std::make_shared<const config::HostRules>(std::move(rules));
 }
 
 IpAddress PreferredAddress(const Pod& pod, const config::Module& module) {
@@ -135,7 +137,9 @@ std::unique_ptr<prober::Pending> StartRound(std::shared_ptr<const config::Target
                                .lane = lane,
                                .hostname = target->hostname};
   if (target->source == config::TargetSource::kAdopted) request.rules = surroundings.adopted_rules;
-  if (target->source == config::TargetSource::kKubernetes) request.rules = OwnServiceOnly(*target);
+  if (target->source == config::TargetSource::kKubernetes) {
+    request.rules = OwnServiceOnly(*target, surroundings.pods.get());
+  }
 
   if (target->endpoints == config::EndpointRule::kService) {
     return prober.Start(std::move(request), [target = std::move(target), pods = surroundings.pods,

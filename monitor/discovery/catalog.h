@@ -37,6 +37,7 @@ class Catalog final : public PodDirectory {
   uint64_t annotated_revision() const;
 
   ServicePods Find(std::string_view host, uint16_t port) const override;
+  std::string domain() const override { return contents_.Lock()->names.domain; }
 
  private:
   using SliceMap = std::map<std::string, std::shared_ptr<const EndpointSlice>>;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "config/make_target.h"
 #include "monitor/fold.h"
 #include "tests/support/simulated_monitor.h"
 
@@ -60,6 +61,7 @@ TEST(Fold, NamesThePodThatFailedAndShowsUnreadyOnes) {
 
 struct FixedPods : PodDirectory {
   ServicePods Find(std::string_view /*host*/, uint16_t /*port*/) const override { return answer; }
+  std::string domain() const override { return "k8s.test"; }
 
   ServicePods answer;
 };
@@ -83,6 +85,21 @@ TEST_F(Rounds, ProbeADualStackPodOnceAtItsOwnPort) {
   EXPECT_EQ(prober.started[0].request.pinned->address, v4);
   EXPECT_EQ(prober.started[0].request.pinned->port, 9000);
   EXPECT_EQ(prober.started[0].request.target.Reveal(), "a.dev.svc:8081");
+}
+
+TEST_F(Rounds, LetAnAnnotatedServiceRedirectToItsFullNameInThisCluster) {
+  monitor.SetPodDirectory(pods);
+  Load("targets: []");
+  const auto found = config::MakeTarget(
+      *monitor.config(), {.source = config::TargetSource::kKubernetes, .url = "a.dev.svc"});
+  monitor.SetTargets(config::TargetSource::kKubernetes,
+                     {std::make_shared<const config::Target>(*found)});
+  loop.RunFor(10s);
+  ASSERT_EQ(prober.started.size(), 1);
+  const config::HostRules& rules = *prober.started[0].request.rules;
+  EXPECT_TRUE(rules.Permits("a.dev.svc.k8s.test", &v4));
+  EXPECT_FALSE(rules.Permits("a.dev.svc.cluster.local", &v4));
+  EXPECT_FALSE(rules.Permits("b.dev.svc.k8s.test", &v4));
 }
 
 TEST_F(Rounds, FailWithNoPod) {

@@ -84,6 +84,7 @@ TEST_F(CatalogTest, AMissingServiceHasNoPods) {
 TEST_F(CatalogTest, FollowsTheClustersOwnDomain) {
   EXPECT_EQ(ClusterDomain("nameserver 10.0.0.1\n"), "cluster.local");
   catalog_.SetScope({""}, {.domain = ClusterDomain("search dev.svc.k8s.test svc.k8s.test.\n")});
+  EXPECT_EQ(catalog_.domain(), "k8s.test");
   EXPECT_EQ(StateOf("web.dev.svc.k8s.test"), State::kKnown);
   EXPECT_EQ(StateOf("web.dev.svc.cluster.local"), State::kNotAService);
 }
