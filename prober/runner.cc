@@ -46,7 +46,7 @@ class AddressProbe final : public Probe {
 
 bool LaneSlots::Take(Lane lane, size_t slots) {
   const auto index = static_cast<size_t>(lane);
-  for (size_t taken = taken_[index]; taken == 0 || taken + slots <= limits_[index];) {
+  for (size_t taken = taken_[index]; taken < limits_[index];) {
     if (taken_[index].compare_exchange_weak(taken, taken + slots)) {
       ++probes_[index];
       return true;

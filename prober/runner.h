@@ -19,7 +19,8 @@ class LaneSlots {
  public:
   explicit LaneSlots(const std::array<size_t, 3>& limits) : limits_(limits) {}
 
-  // False if the lane lacks the room. An empty lane takes any one probe.
+  // False if the lane is full. One free slot admits any probe: in a busy lane they come free one at
+  // a time, so a probe that waited for several would never run.
   bool Take(Lane lane, size_t slots);
   void Release(Lane lane, size_t slots);
   size_t probes(Lane lane) const { return probes_[static_cast<size_t>(lane)]; }

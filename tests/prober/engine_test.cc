@@ -93,16 +93,17 @@ TEST_F(EngineTest, AFullLaneRefusesAndLeavesTheOthersOpen) {
 }
 
 TEST(LaneSlotsTest, AProbeTakesASlotForEachDescriptor) {
-  LaneSlots slots({4, 4, 1});
+  LaneSlots slots({4, 4, 4});
   EXPECT_TRUE(slots.Take(Lane::kScheduled, 3));
-  EXPECT_FALSE(slots.Take(Lane::kScheduled, 3));
   EXPECT_TRUE(slots.Take(Lane::kScheduled, 1));
+  EXPECT_FALSE(slots.Take(Lane::kScheduled, 1));
   EXPECT_EQ(slots.probes(Lane::kScheduled), 2);
-  slots.Release(Lane::kScheduled, 3);
-  EXPECT_TRUE(slots.Take(Lane::kScheduled, 3));
 
-  EXPECT_TRUE(slots.Take(Lane::kOnDemand, 3)) << "a limit of one must not rule out gRPC";
-  EXPECT_FALSE(slots.Take(Lane::kOnDemand, 1));
+  slots.Release(Lane::kScheduled, 1);
+  EXPECT_TRUE(slots.Take(Lane::kScheduled, 3)) << "small probes must not starve a large one";
+  slots.Release(Lane::kScheduled, 3);
+  EXPECT_TRUE(slots.Take(Lane::kScheduled, 1));
+  EXPECT_FALSE(slots.Take(Lane::kScheduled, 3));
 }
 
 TEST_F(EngineTest, CancellingFreesTheSlotAndNeverCallsBack) {
