@@ -58,11 +58,13 @@ void AddMetricsRoute(Router& router, const monitor::Monitor& monitor, const Cloc
         std::string self =
             groups->contains(MetricGroup::kSelf) ? FormatSelfMetrics(monitor, read_self()) : "";
         return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
-                        .stream = [targets, self = std::move(self)](std::string& piece) {
-                          if (targets->AppendNext(piece)) return true;
-                          piece += self;
-                          return false;
-                        }};
+                        .stream =
+                            [targets, self = std::move(self)](std::string& piece) {
+                              if (targets->AppendNext(piece)) return true;
+                              piece += self;
+                              return false;
+                            },
+                        .stream_bytes = targets->HeldBytes()};
       });
 }
 

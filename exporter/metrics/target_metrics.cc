@@ -7,6 +7,11 @@ namespace {
 
 constexpr size_t kExpositionPieceBytes = 64 << 10;
 
+template <typename Item>
+size_t HeapBytesOf(const std::vector<Item>& items) {
+  return items.capacity() * sizeof(Item);
+}
+
 std::string RenderTargetLabels(const config::Target& target) {
   std::string text;
   AppendLabel("target", target.name, text);
@@ -42,6 +47,17 @@ bool TargetExposition::AppendNext(std::string& out) {
     }
   }
   return family_ < families_.size();
+}
+
+size_t TargetExposition::HeldBytes() const {
+  size_t bytes = HeapBytesOf(snapshots_) + HeapBytesOf(labels_);
+  for (const std::string& labels : labels_) bytes += labels.capacity();
+  for (const auto& [target, stats, standing] : snapshots_) {
+    bytes += HeapBytesOf(stats.duration_counts) + HeapBytesOf(stats.endpoints) +
+             HeapBytesOf(standing.slos);
+    for (const slo::Figures& figures : standing.slos) bytes += HeapBytesOf(figures.burn_rates);
+  }
+  return bytes;
 }
 
 void AppendTargetGauges(const monitor::TargetSnapshot& snapshot, std::string& out) {

@@ -18,6 +18,8 @@ class TargetExposition {
 
   // Appends about 64 KB. Returns false with the last piece.
   bool AppendNext(std::string& out);
+  // Roughly what it keeps in memory.
+  size_t HeldBytes() const;
 
  private:
   std::vector<monitor::TargetSnapshot> snapshots_;

@@ -52,6 +52,14 @@ std::optional<SteadyTime> Connection::idle_since() const {
   return entered_;
 }
 
+std::optional<SteadyTime> Connection::stalled_since() const {
+  return state_ == State::kWriting ? std::optional(entered_) : std::nullopt;
+}
+
+size_t Connection::held_bytes() const {
+  return output_.size() + (encoder_ ? encoder_->stream_bytes() : 0);
+}
+
 bool Connection::Step() {
   if (state_ == State::kClosed) return false;
   if (state_ == State::kWriting) return Write();

@@ -56,6 +56,14 @@ class Connection {
   // Since when it has been owed no answer. Absent while it is owed one.
   std::optional<SteadyTime> idle_since() const;
 
+  bool has_answer() const { return encoder_ || !output_.empty(); }
+  // Roughly what the answer keeps in memory.
+  size_t held_bytes() const;
+  // Since when the client has read none of what waits for it.
+  std::optional<SteadyTime> stalled_since() const;
+  // Puts a 503 in place of an answer of which nothing has been written.
+  void ShedAnswer() { Respond(ErrorResponse(503, "Too many large answers are being sent")); }
+
  private:
   enum class State {
     kReading,   // A request.

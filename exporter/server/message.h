@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_EXPORTER_SERVER_MESSAGE_H_
 #define SLOPROBE_EXPORTER_SERVER_MESSAGE_H_
 
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -31,6 +32,7 @@ struct Response {
   // For a body too large to hold: appends its next piece, and returns false with the last. It is
   // called on the route's own thread, as fast as the client reads.
   std::function<bool(std::string& piece)> stream;
+  size_t stream_bytes = 0;  // Roughly what `stream` keeps in memory.
 };
 
 // Plain text that ends in a newline.

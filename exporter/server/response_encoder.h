@@ -30,6 +30,8 @@ class ResponseEncoder {
   bool done() const { return done_; }
   // Whether the connection may carry another request afterwards.
   bool keep_alive() const { return framing_.keep_alive; }
+  // Safe on any thread.
+  size_t stream_bytes() const { return response_.stream_bytes; }
 
  private:
   class Gzip;

@@ -16,10 +16,12 @@
 #include <thread>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "base/file.h"
 #include "base/guarded.h"
 #include "base/log.h"
+#include "exporter/server/answer_budget.h"
 #include "exporter/server/connection.h"
 #include "exporter/server/listener.h"
 
@@ -178,6 +180,24 @@ class Server::Impl {
     return clients_.erase(chosen) > 0;
   }
 
+  // Keeps the large answers within their budget, now that client `id` is about to get one.
+  void MakeRoomFor(uint64_t id) {
+    Connection& newcomer = *clients_.at(id).connection;
+    std::vector<LargeAnswer> others;
+    for (const auto& [other, client] : clients_) {
+      const size_t bytes = client.connection->held_bytes();
+      if (other == id || bytes < kLargeAnswerBytes) continue;
+      others.push_back({other, bytes, client.connection->stalled_since()});
+    }
+    const auto doomed = AnswersToDrop(others, newcomer.held_bytes(), services_.clock.Steady());
+    if (!doomed) {
+      Warn("cannot answer a request", "too many large answers are being sent");
+      newcomer.ShedAnswer();
+      return;
+    }
+    for (const uint64_t other : *doomed) clients_.erase(other);
+  }
+
   Connection::Post PostTo(uint64_t id) {
     return [mailbox = mailbox_, id](std::function<void(Connection&)> task) {
       const auto held = mailbox->Lock();
@@ -195,7 +215,9 @@ class Server::Impl {
     const auto found = clients_.find(id);
     if (found == clients_.end()) return;
     Client& client = found->second;
+    const bool had_answer = client.connection->has_answer();
     event(client);
+    if (!had_answer && client.connection->held_bytes() >= kLargeAnswerBytes) MakeRoomFor(id);
     client.connection->Advance();
     if (client.connection->closed()) {
       clients_.erase(found);

@@ -1,10 +1,11 @@
-"""Faults of sloprobe's own surroundings. None crashes it or is charged to a healthy target."""
+"""Faults around sloprobe. None crashes it, and none of its own is charged to a target."""
 
 import glob
 import os
 import resource
 import signal
 import socket
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -164,19 +165,40 @@ def test_steps_of_the_wall_clock_count_no_time_twice(rig):
     assert_blameless(sloprobe, "healthy")
 
 
-def test_scrapers_that_stop_reading_delay_nobody(rig):
+def start_with_long_metrics(rig, padding):
     config = every_second(healthy=Nginx(rig).url)
-    config["targets"] += [{"name": f"idle-{i}", "url": "127.0.0.1:1", "interval": "1h",
-                           "labels": {"padding": "x" * 400}} for i in range(1000)]
-    sloprobe = Sloprobe(rig, config)
-    for _ in range(4):
-        scraper = rig.enter_context(socket.socket())
-        scraper.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        scraper.connect(("127.0.0.1", sloprobe.port))
-        scraper.sendall(b"GET /metrics HTTP/1.1\r\nHost: sloprobe\r\n\r\n")
-        assert scraper.recv(12) == b"HTTP/1.1 200"
+    config["defaults"]["labels"] = {"padding": "x" * padding}
+    config["targets"] += [{"name": f"idle-{i}", "url": "127.0.0.1:1", "interval": "1h"}
+                          for i in range(1000)]
+    return Sloprobe(rig, config)
+
+
+def begin_scrape(rig, sloprobe):
+    """Reads the status of /metrics, and then stops reading."""
+    scraper = rig.enter_context(socket.socket())
+    scraper.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    scraper.connect(("127.0.0.1", sloprobe.port))
+    scraper.sendall(b"GET /metrics HTTP/1.1\r\nHost: sloprobe\r\n\r\n")
+    return int(scraper.recv(12).split()[1])
+
+
+def test_scrapers_that_stop_reading_delay_nobody(rig):
+    sloprobe = start_with_long_metrics(rig, padding=400)
+    assert [begin_scrape(rig, sloprobe) for _ in range(4)] == [200] * 4
 
     most_buffered = int(Path("/proc/sys/net/ipv4/tcp_wmem").read_text().split()[-1])
     assert len(sloprobe.get("/metrics").text) > 2 * most_buffered, "their writes must block"
     assert sloprobe.get("/healthz").status == 200
     assert_blameless(sloprobe, "healthy")
+
+
+def test_scrapers_that_stop_reading_make_way_for_new_ones(rig):
+    """Each scrape holds 10 MB of labels, so the budget has room for six at most."""
+    sloprobe = start_with_long_metrics(rig, padding=10_000)
+    for _ in range(20):
+        wait_for(lambda: begin_scrape(rig, sloprobe) == 200, "room for a scrape")
+
+    connections = subprocess.check_output(
+        ["ss", "-Htn", "state", "established", f"sport = :{sloprobe.port}"], text=True)
+    unsent = [int(line.split()[1]) for line in connections.splitlines()]
+    assert 4 <= sum(size > 4096 for size in unsent) <= 6
