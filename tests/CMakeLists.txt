@@ -14,5 +14,5 @@ foreach(layer base slo config prober monitor exporter app)
   target_link_libraries(${layer}_test PRIVATE sloprobe_${layer} GTest::gmock_main rapidcheck)
   add_dependencies(unit_tests ${layer}_test)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+                       NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()

@@ -95,7 +95,7 @@ TEST_F(Rounds, LetAnAnnotatedServiceRedirectToItsFullNameInThisCluster) {
   monitor.SetTargets(config::TargetSource::kKubernetes,
                      {std::make_shared<const config::Target>(*found)});
   loop.RunFor(10s);
-  ASSERT_EQ(prober.started.size(), 1);
+  ASSERT_EQ(prober.started.size(), 2) << "at once, and then on its grid";
   const config::HostRules& rules = *prober.started[0].request.rules;
   EXPECT_TRUE(rules.Permits("a.dev.svc.k8s.test", &v4));
   EXPECT_FALSE(rules.Permits("a.dev.svc.cluster.local", &v4));
