@@ -22,6 +22,8 @@ install(CODE "
                   OUTPUT_FILE \"${generated}/sloprobe\" COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${generated}/sloprobe.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/sloprobe DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+# Or `sudo cmake --install` would leave a folder that a later `cpack` cannot write.
+install(CODE "file(REMOVE_RECURSE \"${generated}\")")
 
 # Only the package has these. dpkg keeps a user's edits in /etc, and `cmake --install` would not.
 install(DIRECTORY deploy/debian/etc/ DESTINATION /etc COMPONENT debian EXCLUDE_FROM_ALL)
