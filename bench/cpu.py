@@ -1,4 +1,4 @@
-"""The CPU that one probe costs, beside blackbox_exporter's and at the same rate."""
+"""The CPU that one probe costs, beside blackbox_exporter's under the same load."""
 
 import statistics
 import subprocess
@@ -75,7 +75,7 @@ def http(lab: Lab) -> Iterator[Figure]:
                 *(partial(on_demand_cost, server, lab.site.http, "http_2xx", rate)
                   for server in start_both(lab, rig)),
                 partial(scheduled_cost, lab, rate), partial(floor_cost, lab, rate))
-        yield versus(f"CPU for an HTTP /probe, {rate:,} a second", ours, theirs, 8)
+        yield versus(f"CPU for an HTTP /probe, up to {rate:,} a second", ours, theirs, 8)
         yield versus(f"CPU for a scheduled HTTP probe, {rate:,} a second", scheduled, theirs, 10)
         yield Figure(f"CPU for a bare connect, GET and close, {rate:,} a second",
                      f"{floor * 1e6:.0f} µs; scheduled is {scheduled / floor:.1f} times that")
@@ -91,3 +91,7 @@ def https(lab: Lab) -> Iterator[Figure]:
                 *(partial(on_demand_cost, server, lab.site.https, module, per_second)
                   for server in servers))
             yield versus(f"CPU for an HTTPS /probe with {trust}", ours, theirs, times_less)
+        system, own = medians(*(partial(on_demand_cost, servers[0], lab.site.https, module, 100)
+                                for module in ("http_2xx", "ca_file")))
+        yield Figure("CPU with the ca_file over that with system roots, at one rate",
+                     f"{own / system:.2f}")

@@ -88,8 +88,11 @@ class Cost:
     resident: int
     probe_seconds: float
 
-    def per_unit(self) -> tuple[float, float, float]:
-        return self.load_seconds / self.targets, self.resident / self.targets, self.probe_seconds
+    def per_unit(self, smaller: "Cost") -> tuple[float, float, float]:
+        """Of each target added to `smaller`, so that fixed costs hide no growth."""
+        added = self.targets - smaller.targets
+        return ((self.load_seconds - smaller.load_seconds) / added,
+                (self.resident - smaller.resident) / added, self.probe_seconds)
 
 
 def fleet_cost(lab: Lab, targets: int, interval: int) -> Cost:
@@ -113,8 +116,9 @@ def scale(lab: Lab) -> Iterator[Figure]:
         yield Figure(f"{cost.targets:,} targets at {cost.interval} s",
                      f"{cost.load_seconds:.2f} s of CPU to load, {cost.resident / MIB:.0f} MiB, "
                      f"{cost.probe_seconds * 1e6:.0f} µs a probe")
+    small, medium, large = costs
     load, resident, probe = growth = [
-        large / small for large, small in zip(costs[-1].per_unit(), costs[0].per_unit())]
-    yield Figure("Cost of a target or a probe, at 100,000 over that at 1,000",
-                 f"load {load:.2f}, memory {resident:.2f}, CPU {probe:.2f}", "1 at most",
-                 max(growth) <= 1)
+        late / early for late, early in zip(large.per_unit(medium), medium.per_unit(small))]
+    yield Figure("Cost of one more target or probe, up to 100,000 over that up to 10,000",
+                 f"load {load:.2f}, memory {resident:.2f}, CPU {probe:.2f}",
+                 "1, within the noise of a fifth", max(growth) <= 1.2)

@@ -15,9 +15,11 @@ from rig.servers import Dnsmasq
 from rig.sloprobe import BINARY, Sloprobe
 
 TARGETS = 300
+# Short, so that the histories of replaced targets are dropped as fast as they come.
+RETENTION = "1m"
 REPLACED_EACH_CYCLE = 10
 # What the last third of the run may exceed the middle third by. The first is for warming up.
-MEMORY_SLACK = 1.05
+MEMORY_SLACK = 1.02
 DESCRIPTOR_SLACK = 10
 
 
@@ -27,7 +29,7 @@ def configuration(lab: Lab, refusing_port: int, cycle: int) -> dict[str, Any]:
              f"127.0.0.1:{refusing_port}", "nowhere.test", f"tcp://127.0.0.1:{lab.site.port}"]
     first = cycle * REPLACED_EACH_CYCLE + len(kinds)
     numbers = [*range(len(kinds)), *range(first, first + TARGETS)]
-    return {"defaults": {"interval": "2s", "timeout": "1s"},
+    return {"defaults": {"interval": "2s", "timeout": "1s", "slo": {"window": RETENTION}},
             "targets": [{"name": str(n), "url": kinds[n % len(kinds)]} for n in numbers]}
 
 
@@ -48,6 +50,7 @@ def soak(lab: Lab, seconds: float) -> list[tuple[int, int]]:
     Dnsmasq(lab.rig, {"site.test": "127.0.0.1"})
     refusing_port = free_port()
     server = Sloprobe(lab.rig, configuration(lab, refusing_port, 0),
+                      [f"--storage.retention={RETENTION}"],
                       env={"SSL_CERT_FILE": str(lab.site.roots)})
     samples: list[tuple[int, int]] = []
     end = time.monotonic() + seconds
