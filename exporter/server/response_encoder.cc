@@ -17,7 +17,9 @@ namespace sloprobe::exporter {
 namespace {
 
 constexpr size_t kSmallestGzipBody = 1024;
-constexpr size_t kStreamPieceBytes = 64 << 10;
+// Each piece costs a hand-over between threads each way, and one of 256 KiB would cost a mapping.
+constexpr size_t kStreamPieceBytes = 192 << 10;
+constexpr size_t kStreamPieceRoom = 224 << 10;
 
 std::string_view HttpDateNow() {
   thread_local std::time_t formatted_at = 0;
@@ -130,16 +132,15 @@ void ResponseEncoder::AppendHead(std::string& out) const {
 
 void ResponseEncoder::AppendStreamPiece(std::string& out) {
   std::string text = std::exchange(response_.body, {});
-  while (!done_ && text.size() < kStreamPieceBytes) {
-    std::string piece;
-    done_ = !response_.stream(piece);
-    text += piece;
-  }
+  text.reserve(kStreamPieceRoom);
+  while (!done_ && text.size() < kStreamPieceBytes) done_ = !response_.stream(text);
   if (gzip_) text = gzip_->Compress(text, done_);
   if (!framing_.http11) {
     out += text;
     return;
   }
+  constexpr size_t kChunkFramingBytes = 32;
+  out.reserve(out.size() + text.size() + kChunkFramingBytes);
   if (!text.empty()) out.append(fmt::format("{:x}\r\n", text.size())).append(text).append("\r\n");
   if (done_) out += "0\r\n\r\n";
 }
