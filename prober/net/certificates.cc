@@ -130,7 +130,7 @@ size_t TrustStore::Add(std::string_view pem) {
   while (bio && PEM_bytes_read_bio(&der, &size, nullptr, PEM_STRING_X509, bio.get(), NoPassphrase,
                                    nullptr) == 1) {
     if (const std::optional<unsigned long> hash = SubjectHash(der, size)) {
-      waiting_.emplace(*hash, std::string(der, der + size));
+      waiting_[*hash].emplace(der, der + size);
       ++count;
     }
     OPENSSL_free(der);
@@ -142,9 +142,11 @@ size_t TrustStore::Add(std::string_view pem) {
 void TrustStore::Admit(const X509_NAME* subject) {
   const std::optional<unsigned long> hash = waiting_.empty() ? std::nullopt : NameHash(subject);
   if (!hash) return;
-  while (const auto node = waiting_.extract(*hash)) {
-    const auto* der = reinterpret_cast<const unsigned char*>(node.mapped().data());
-    const OpenSslPtr<X509> certificate(d2i_X509(nullptr, &der, std::ssize(node.mapped())));
+  const auto namesakes = waiting_.extract(*hash);
+  if (!namesakes) return;
+  for (const std::string& encoded : namesakes.mapped()) {
+    const auto* der = reinterpret_cast<const unsigned char*>(encoded.data());
+    const OpenSslPtr<X509> certificate(d2i_X509(nullptr, &der, std::ssize(encoded)));
     if (certificate && X509_STORE_add_cert(store(), certificate.get()) == 1) {
       Admit(X509_get_issuer_name(certificate.get()));
     }

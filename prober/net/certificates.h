@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -47,7 +48,8 @@ class TrustStore {
 
  private:
   OpenSslPtr<X509_STORE> store_;
-  std::multimap<unsigned long, std::string> waiting_;  // DER, by the hash of its subject.
+  // DER, by the hash of its subject. A folder of roots has each under several names.
+  std::map<unsigned long, std::set<std::string>> waiting_;
 };
 
 // A client certificate with its key.

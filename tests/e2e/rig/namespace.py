@@ -23,6 +23,7 @@ def enter_private_network(folder):
     if ctypes.CDLL(None, use_errno=True).unshare(CLONE_NEWNET | CLONE_NEWNS) != 0:
         raise OSError(ctypes.get_errno(), "cannot unshare; run as root or under `unshare -r`")
     os.environ["PATH"] += ":/usr/sbin:/sbin"
+    os.environ.pop("SSL_CERT_DIR", None)  # It would add to the roots that a test chooses.
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             del os.environ[name]
