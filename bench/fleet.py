@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from figure import Figure
-from lab import MIB, Lab, cpu_seconds, forget_peak, require
+from lab import MIB, Lab, cpu_seconds, forget_peak, require, stolen_seconds
 from rig.metrics import Metrics
 from rig.sloprobe import Sloprobe
 
@@ -33,10 +33,12 @@ def loaded(lab: Lab) -> Iterator[Figure]:
     with lab.scope() as rig:
         server = start_fleet(rig, urls, 10)
         server.wait_until_ready()
+        stolen_before, start = stolen_seconds(), time.monotonic()
         for _ in range(3):
             time.sleep(15)
             scrape = server.get("/metrics", headers={"Accept-Encoding": "gzip"})
             require(scrape.status == 200, "a scrape failed")
+        stolen = (stolen_seconds() - stolen_before) / (time.monotonic() - start)
         peak = server.process.memory("VmHWM")
         lag = series(server, "self", "sloprobe_schedule_lag")
         probes = series(server, "probe", "sloprobe_probes_total")
@@ -51,7 +53,8 @@ def loaded(lab: Lab) -> Iterator[Figure]:
     blamed = targets_with("failure", lab.site.http)
     work = f"{FLEET:,} targets at 10 s, a fifth hanging"
     yield Figure(f"{work}: peak memory", f"{peak / MIB:.0f} MiB", "150 MiB", peak <= 150 * MIB)
-    yield Figure(f"{work}: probes started within 10 ms", f"{prompt:.2%}", "99%", prompt >= 0.99)
+    yield Figure(f"{work}: probes started within 10 ms",
+                 f"{prompt:.2%}, with {stolen:.0%} of the CPU time stolen", "99%", prompt >= 0.99)
     yield Figure(f"{work}: healthy targets blamed", str(blamed), "0", blamed == 0)
 
 

@@ -37,6 +37,12 @@ def cpu_seconds(server: Any) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
+def stolen_seconds() -> float:
+    """How long a hypervisor has kept this machine's average core waiting."""
+    ticks = int(Path("/proc/stat").read_text().split()[8])
+    return ticks / os.sysconf("SC_CLK_TCK") / (os.cpu_count() or 1)
+
+
 def forget_peak(server: Any) -> None:
     Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
 
