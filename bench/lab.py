@@ -47,10 +47,6 @@ def forget_peak(server: Any) -> None:
     Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
 
 
-def descriptors(server: Any) -> int:
-    return len(os.listdir(f"/proc/{server.process.pid}/fd"))
-
-
 class SilentServer:
     """Accepts any number of connections and answers none."""
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from lab import MIB, Lab, call_probe, descriptors, open_lab, probe_request, require
+from lab import MIB, Lab, call_probe, open_lab, probe_request, require
 from rig.process import free_port
 from rig.servers import Dnsmasq
 from rig.sloprobe import BINARY, Sloprobe
@@ -56,7 +56,7 @@ def soak(lab: Lab, seconds: float) -> list[tuple[int, int]]:
     end = time.monotonic() + seconds
     for cycle in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count(1)):
         exercise(lab, server, configuration(lab, refusing_port, cycle))
-        samples.append((server.process.memory(), descriptors(server)))
+        samples.append((server.process.memory(), server.process.descriptors()))
         if cycle % 20 == 0:
             print(f"cycle {cycle}: {samples[-1][0] / MIB:.1f} MiB, {samples[-1][1]} descriptors",
                   flush=True)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/memory.h"
+
 namespace sloprobe::slo {
 namespace {
 
@@ -186,8 +188,8 @@ std::optional<WallTime> Ledger::last() const {
 }
 
 size_t Ledger::MemoryBytes() const {
-  size_t bytes = sizeof(Ledger) + segments_.capacity() * sizeof(Segment);
-  for (const Segment& segment : segments_) bytes += segment.cells.capacity() * sizeof(Cell);
+  size_t bytes = sizeof(Ledger) + HeapBytesOf(segments_);
+  for (const Segment& segment : segments_) bytes += HeapBytesOf(segment.cells);
   return bytes;
 }
 

@@ -2,15 +2,12 @@
 
 #include <utility>
 
+#include "base/memory.h"
+
 namespace sloprobe::exporter {
 namespace {
 
 constexpr size_t kExpositionPieceBytes = 64 << 10;
-
-template <typename Item>
-size_t HeapBytesOf(const std::vector<Item>& items) {
-  return items.capacity() * sizeof(Item);
-}
 
 std::string RenderTargetLabels(const config::Target& target) {
   std::string text;

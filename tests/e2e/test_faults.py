@@ -1,7 +1,6 @@
 """Faults around sloprobe. None crashes it, and none of its own is charged to a target."""
 
 import glob
-import os
 import resource
 import signal
 import socket
@@ -93,7 +92,7 @@ def test_hanging_grpc_targets_cannot_take_every_descriptor(rig):
     sloprobe.wait_for_metrics(lambda m: m.sum("sloprobe_probes_total") >= 1200)
 
     # Two lanes of 80 descriptors, and those set aside.
-    held = [len(os.listdir(f"/proc/{sloprobe.process.pid}/fd")) for _ in range(20)]
+    held = [sloprobe.process.descriptors() for _ in range(20)]
     assert 80 < max(held) <= 240
     assert "Too many open files" not in sloprobe.log()
 

@@ -9,7 +9,6 @@
 #include <future>
 #include <utility>
 
-#include "config/make_target.h"
 #include "tests/support/simulated_monitor.h"
 
 namespace sloprobe::monitor {
@@ -60,11 +59,7 @@ TEST_F(Reconciling, ARemovedTargetStopsAndReturnsWithItsHistory) {
 
 TEST_F(Reconciling, AConfiguredTargetKeepsItsNameFromADiscoveredOne) {
   Load("targets: [{name: dev/api, url: configured}]");
-  const auto found = config::MakeTarget(
-      *monitor.config(),
-      {.source = config::TargetSource::kKubernetes, .url = "found", .name = "dev/api"});
-  monitor.SetTargets(config::TargetSource::kKubernetes,
-                     {std::make_shared<const config::Target>(*found)});
+  Discover("found", "dev/api");
   EXPECT_EQ(monitor.Find("dev/api")->target()->url.Reveal(), "configured");
   EXPECT_THAT(monitor.Skipped(),
               testing::ElementsAre(SkippedTarget{"dev/api", "another target has this name"}));
@@ -73,10 +68,7 @@ TEST_F(Reconciling, AConfiguredTargetKeepsItsNameFromADiscoveredOne) {
 TEST_F(Reconciling, ARenameWaitsUntilNoSourceOffersTheOldName) {
   prober.answer = [](const auto&) { return Fails(FailureReason::kStatus, 0ms); };
   Load("targets: []");
-  const auto found = config::MakeTarget(
-      *monitor.config(), {.source = config::TargetSource::kKubernetes, .url = "a", .name = "cart"});
-  monitor.SetTargets(config::TargetSource::kKubernetes,
-                     {std::make_shared<const config::Target>(*found)});
+  Discover("a", "cart");
   loop.RunFor(1min);
 
   testing::internal::CaptureStderr();

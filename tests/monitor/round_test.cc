@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "config/make_target.h"
 #include "monitor/fold.h"
 #include "tests/support/simulated_monitor.h"
 
@@ -90,10 +89,7 @@ TEST_F(Rounds, ProbeADualStackPodOnceAtItsOwnPort) {
 TEST_F(Rounds, LetAnAnnotatedServiceRedirectToItsFullNameInThisCluster) {
   monitor.SetPodDirectory(pods);
   Load("targets: []");
-  const auto found = config::MakeTarget(
-      *monitor.config(), {.source = config::TargetSource::kKubernetes, .url = "a.dev.svc"});
-  monitor.SetTargets(config::TargetSource::kKubernetes,
-                     {std::make_shared<const config::Target>(*found)});
+  Discover("a.dev.svc");
   loop.RunFor(10s);
   ASSERT_EQ(prober.started.size(), 2) << "at once, and then on its grid";
   const config::HostRules& rules = *prober.started[0].request.rules;

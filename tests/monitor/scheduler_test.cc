@@ -6,7 +6,6 @@
 
 #include <array>
 
-#include "config/make_target.h"
 #include "tests/support/simulated_monitor.h"
 
 namespace sloprobe::monitor {
@@ -155,10 +154,7 @@ TEST_F(Scheduling, WeighsEachProbeByTheIntervalThatItHad) {
 
 TEST_F(Scheduling, ProbesADiscoveredServiceAtOnceAndThenOnItsGrid) {
   Load("defaults: {interval: 5m}");
-  const auto target = config::MakeTarget(*monitor.config(),
-                                         {.source = config::TargetSource::kKubernetes, .url = "a"});
-  monitor.SetTargets(config::TargetSource::kKubernetes,
-                     {std::make_shared<const config::Target>(*target)});
+  Discover("a");
   loop.RunFor(3s);
   EXPECT_EQ(Snapshot("a").stats.successes, 1);
   loop.RunFor(10min);

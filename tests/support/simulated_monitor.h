@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "config/load.h"
+#include "config/make_target.h"
 #include "monitor/monitor.h"
 #include "tests/support/simulated_loop.h"
 
@@ -87,6 +88,15 @@ struct SimulatedMonitor : testing::Test {
     ASSERT_TRUE(config.ok()) << config.status();
     monitor.Configure(*config);
     loop.RunFor({});
+  }
+
+  // Makes this the one target that Kubernetes offers.
+  void Discover(const std::string& url, const std::string& name = "") {
+    constexpr auto kSource = config::TargetSource::kKubernetes;
+    const auto found =
+        config::MakeTarget(*monitor.config(), {.source = kSource, .url = url, .name = name});
+    ASSERT_TRUE(found.ok()) << found.status();
+    monitor.SetTargets(kSource, {std::make_shared<const config::Target>(*found)});
   }
 
   monitor::TargetSnapshot Snapshot(std::string_view name) const {

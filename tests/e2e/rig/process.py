@@ -59,6 +59,9 @@ class Process:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.partition(field + ":")[2].split()[0]) << 10
 
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.pid}/fd"))
+
     def signal(self, number):
         self._child.send_signal(number)
 
