@@ -17,6 +17,9 @@ from rig.sloprobe import BINARY, Sloprobe
 TARGETS = 300
 # Short, so that the histories of replaced targets are dropped as fast as they come.
 RETENTION = "1m"
+# The default tiers are longer than such a window, which would leave burn rates and alerts idle.
+SLO = {"window": RETENTION,
+       "alerts": {"tiers": [{"severity": "page", "short": "10s", "long": "30s", "factor": 2}]}}
 REPLACED_EACH_CYCLE = 10
 # What the last third of the run may exceed the middle third by. The first is for warming up.
 MEMORY_SLACK = 1.02
@@ -29,7 +32,7 @@ def configuration(lab: Lab, refusing_port: int, cycle: int) -> dict[str, Any]:
              f"127.0.0.1:{refusing_port}", "nowhere.test", f"tcp://127.0.0.1:{lab.site.port}"]
     first = cycle * REPLACED_EACH_CYCLE + len(kinds)
     numbers = [*range(len(kinds)), *range(first, first + TARGETS)]
-    return {"defaults": {"interval": "2s", "timeout": "1s", "slo": {"window": RETENTION}},
+    return {"defaults": {"interval": "2s", "timeout": "1s", "slo": SLO},
             "targets": [{"name": str(n), "url": kinds[n % len(kinds)]} for n in numbers]}
 
 
@@ -60,7 +63,9 @@ def soak(lab: Lab, seconds: float) -> list[tuple[int, int]]:
         if cycle % 20 == 0:
             print(f"cycle {cycle}: {samples[-1][0] / MIB:.1f} MiB, {samples[-1][1]} descriptors",
                   flush=True)
-    blamed = server.metrics().sum("sloprobe_probes_total", target="0", result="failure")
+    metrics = server.metrics()
+    require(metrics.sum("sloprobe_slo_alert") > 0, "no failing target has an alert")
+    blamed = metrics.sum("sloprobe_probes_total", target="0", result="failure")
     require(blamed == 0, f"a healthy target failed {blamed:.0f} times")
     return samples
 
