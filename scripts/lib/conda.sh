@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Finds or installs the programs that Debian does not package, and puts them on PATH.
 
-KUBERNETES_PROGRAMS=(kube-apiserver helm coredns)
+KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager helm coredns)
 
 have_programs() {
   local program

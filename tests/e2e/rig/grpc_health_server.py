@@ -1,4 +1,4 @@
-"""A gRPC server with the health service. Usage: PORT TLS_PORT CERT KEY
+"""A gRPC server with the health service. Usage: [HOST:]PORT [TLS_PORT CERT KEY]
 
 The name of the service that a client asks about chooses the answer.
 """
@@ -30,13 +30,14 @@ def check(request, context):
     return answers[service]
 
 
-def main(port, tls_port, cert, key):
+def main(address, tls_port=None, cert=None, key=None):
     server = grpc.server(concurrent.futures.ThreadPoolExecutor(8))
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(
         "grpc.health.v1.Health", {"Check": grpc.unary_unary_rpc_method_handler(check)})])
-    server.add_insecure_port(f"127.0.0.1:{port}")
-    server.add_secure_port(f"127.0.0.1:{tls_port}", grpc.ssl_server_credentials(
-        [(Path(key).read_bytes(), Path(cert).read_bytes())]))
+    server.add_insecure_port(address if ":" in address else f"127.0.0.1:{address}")
+    if tls_port:
+        server.add_secure_port(f"127.0.0.1:{tls_port}", grpc.ssl_server_credentials(
+            [(Path(key).read_bytes(), Path(cert).read_bytes())]))
     server.start()
     threading.Event().wait()
 

@@ -1,10 +1,11 @@
-"""A real Kubernetes control plane. It has no kubelet and no controllers: tests play those."""
+"""A real Kubernetes control plane. It has no scheduler and no kubelet: see rig.kubelet."""
 
 import base64
 import contextlib
+import http.client
 import json
 import shutil
-from signal import SIGKILL
+from signal import SIGCONT, SIGKILL
 
 import pytest
 
@@ -19,6 +20,23 @@ _AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1", "kind": "Policy",
     "omitStages": ["ResponseStarted", "ResponseComplete"],
     "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}
+
+_CONTROLLERS = "deployment,replicaset,statefulset,daemonset,endpointslice,serviceaccount"
+_CLUSTER_WIDE = {"APIService", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition",
+                 "MutatingWebhookConfiguration", "Node", "ValidatingWebhookConfiguration"}
+
+
+def annotated(annotations):
+    """Gives each key its "sloprobe.io/"."""
+    return {f"sloprobe.io/{key}": value for key, value in (annotations or {}).items()}
+
+
+def path_of(manifest):
+    version, kind, metadata = manifest["apiVersion"], manifest["kind"], manifest["metadata"]
+    group = "/api/v1" if version == "v1" else f"/apis/{version}"
+    scope = "" if kind in _CLUSTER_WIDE else f"/namespaces/{metadata['namespace']}"
+    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    return f"{group}{scope}/{plural}/{metadata['name']}"
 
 
 def need_programs(*names):
@@ -74,6 +92,33 @@ class Cluster:
         self._apiserver.start()
         self._wait_until_ready()
 
+    @contextlib.contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """The API keeps its connections, and answers nothing."""
+        self._apiserver.suspend()
+        try:
+            yield
+        finally:
+            self._apiserver.signal(SIGCONT)
+
+    def start_controllers(self):
+        """From now on, workloads get pods and Services with a selector get EndpointSlices."""
+        need_programs("kube-controller-manager")
+        manager = self._rig.start([
+            "kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}", "--secure-port=0",
+            "--leader-elect=false", f"--controllers={_CONTROLLERS}", "--kube-api-qps=500",
+            "--kube-api-burst=500"])
+        account = "/api/v1/namespaces/default/serviceaccounts/default"
+        manager.wait_for(lambda: self.call("GET", account).status == 200, "the controllers")
+
     def start_dns(self):
         need_programs("coredns")
         (self.folder / "Corefile").write_text(
@@ -97,6 +142,22 @@ class Cluster:
         return self.must("PATCH", f"{collection}/{name}?fieldManager=test&force=true", body,
                          content_type="application/apply-patch+yaml")
 
+    def put(self, manifest):
+        """Creates or replaces an object, and returns it."""
+        return self.must("PATCH", f"{path_of(manifest)}?fieldManager=test&force=true", manifest,
+                         content_type="application/apply-patch+yaml")
+
+    def patch(self, path, changes):
+        return self.must("PATCH", path, changes, content_type="application/merge-patch+json")
+
+    def watch(self, collection, version):
+        """Yields each event after this resource version, until the API ends the watch."""
+        with contextlib.closing(http.client.HTTPSConnection(
+                "127.0.0.1", self.port, context=self._tls)) as connection:
+            connection.request("GET", f"{collection}?watch=true&resourceVersion={version}",
+                               headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
+            yield from map(json.loads, connection.getresponse())
+
     def namespace(self, name, labels=None):
         self.apply("/api/v1/namespaces", "v1", "Namespace", name, {"labels": labels or {}})
         return Namespace(self, name)
@@ -112,13 +173,16 @@ class Cluster:
             "users": [{"name": "test", "user": user}]}))
         return path
 
-    def requests_by(self, user):
-        """The path and query of each request that a service account has made."""
+    def audit_of(self, user):
+        """The audit event of each request that a service account has made."""
         events = []
         for line in (self.folder / "audit.log").read_text().splitlines():
             with contextlib.suppress(json.JSONDecodeError):  # A kill can cut a line short.
                 events.append(json.loads(line))
-        return [event["requestURI"] for event in events if event["user"]["username"] == user]
+        return [event for event in events if event["user"]["username"] == user]
+
+    def requests_by(self, user):
+        return [event["requestURI"] for event in self.audit_of(user)]
 
 
 class Namespace:
@@ -126,10 +190,13 @@ class Namespace:
         self.cluster, self.name = cluster, name
         self.core = f"/api/v1/namespaces/{name}"
 
+    def put(self, manifest):
+        return self.cluster.put(
+            manifest | {"metadata": manifest["metadata"] | {"namespace": self.name}})
+
     def put_service(self, name, annotations=None, labels=None, ports=None, **spec):
         """`annotations` lack their "sloprobe.io/". Returns the Service."""
-        metadata = {"labels": labels or {}, "annotations": {
-            f"sloprobe.io/{key}": value for key, value in (annotations or {}).items()}}
+        metadata = {"labels": labels or {}, "annotations": annotated(annotations)}
         return self.cluster.apply(f"{self.core}/services", "v1", "Service", name, metadata,
                                   spec={"ports": ports or [{"name": "http", "port": 80}], **spec})
 

@@ -39,5 +39,6 @@ class Metrics:
         return sum(sample.value for sample in self.all(name, **labels))
 
     def targets(self):
-        """The name of each target that has any series."""
-        return {sample.labels["target"] for sample in self.samples if "target" in sample.labels}
+        """The name of each target that has any series of its own."""
+        return {sample.labels["target"] for sample in self.samples
+                if "target" in sample.labels and sample.name != "sloprobe_target_misconfigured"}

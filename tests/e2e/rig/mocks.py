@@ -26,10 +26,12 @@ class TcpMock(socketserver.ThreadingTCPServer):
         self.connections = 0
         self._serve, self._tls = serve, tls
         super().__init__((host, self.port), None)
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(1,), daemon=True).start()
         rig.callback(self.stop)
 
     def stop(self):
+        with contextlib.suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)  # Wakes the thread that accepts.
         self.shutdown()
         self.server_close()
 

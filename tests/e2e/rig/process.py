@@ -83,12 +83,12 @@ class Process:
             self._child.kill()
             return self.wait()
 
-    def wait_for(self, condition, what):
+    def wait_for(self, condition, what, timeout=60):
         """As the free function, but gives up at once if the process ends."""
         def alive_and_true():
             assert self.running(), f"{self.command[0]} ended:\n{self.log()[-4000:]}"
             return condition()
-        return wait_for(alive_and_true, what)
+        return wait_for(alive_and_true, what, timeout)
 
     def wait_for_port(self, port, host="127.0.0.1"):
         def accepts():

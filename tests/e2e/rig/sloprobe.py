@@ -71,12 +71,12 @@ class Sloprobe:
         assert reply.status == 200, reply.text
         return Metrics(reply.text)
 
-    def wait_for_metrics(self, condition, what="the metrics"):
+    def wait_for_metrics(self, condition, what="the metrics", timeout=60):
         """Returns the first scrape for which condition(metrics) is true."""
         def scrape():
             metrics = self.metrics()
             return metrics if condition(metrics) else None
-        return self.process.wait_for(scrape, what)
+        return self.process.wait_for(scrape, what, timeout)
 
     def wait_for_probes(self, target, result, count=1):
         """Waits for `count` more probes with this result, and returns that scrape."""
