@@ -7,8 +7,17 @@ imagePullSecrets: []
 
 fullnameOverride: ""
 
-# sloprobe.yml. The RBAC follows `kubernetes`: a ClusterRole, a Role in each of its `namespaces`,
-# or with `kubernetes: null` nothing at all.
+# Gives an SLO to everything of these kinds in these namespaces, with no annotation:
+#   --set 'auto.namespaces={kube-system,cert-manager}'
+# It adds a rule for each kind to config.kubernetes.auto, where a rule can have a selector too.
+auto:
+  namespaces: []
+  kinds: [workload, webhook]  # Also service, ingress, httproute and probe.
+
+# sloprobe.yml. The RBAC follows `auto`, and `kubernetes` and `targets` here and in `configFiles`:
+# list and watch on what they need, in a Role where they name the namespace and otherwise in a
+# ClusterRole. Services, and the Leases of workloads, are read in all namespaces unless
+# `kubernetes.namespaces` names some. With `kubernetes: null` and no `auto` there is no RBAC at all.
 config:
   kubernetes:
     discover: true
@@ -54,7 +63,8 @@ import:
   args: []
 
 # On a busy node the pod gets only its request, which is enough for about 1,000 HTTPS targets at
-# 10 s; the limit is for 4,000. Short of CPU it judges fewer probes, and raises a ticket.
+# 10 s; the limit is for 4,000. Short of CPU it judges fewer probes, and raises a ticket. Each pod of
+# a workload is a probe, and every shard keeps all watched pods in memory.
 resources:
   requests: {cpu: 250m, memory: 128Mi}
   limits: {cpu: "1", memory: 512Mi}
@@ -100,12 +110,18 @@ podDisruptionBudget:
   enabled: false
   maxUnavailable: 1
 
+# For sloprobe's own pods. Unlike the kubelet, sloprobe is also bound by the policies of the pods
+# that it probes, which must admit it to their health and webhook ports.
 networkPolicy:
   enabled: false
-  from: []  # Peers that may reach the web port. Default: the pods of this namespace.
-  egress: []  # Default: anywhere. Rules must allow DNS, the API server and the targets.
+  from: []  # Peers that may reach the web port, such as Prometheus. Default: this namespace's pods.
+  # Default: anywhere. Rules must allow DNS, the API server and the targets, which for a workload
+  # are its pods, or their nodes if they use the host's network.
+  egress: []
 
 # These three are left out where the Prometheus Operator's CRDs are absent.
+# kube-prometheus-stack ignores them unless each has `labels: {release: NAME}`, with the name of
+# the stack's own Helm release.
 serviceMonitor:
   enabled: false
   labels: {}

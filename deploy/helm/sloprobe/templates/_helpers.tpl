@@ -36,14 +36,3 @@ metadata:
   namespace: {{ .namespace | default .root.Release.Namespace | quote }}
   {{- include "sloprobe.labelsAndAnnotations" . | nindent 2 }}
 {{- end -}}
-
-{{/* Empty unless the configuration has `kubernetes`. */}}
-{{- define "sloprobe.usesApi" -}}
-{{- if kindIs "map" (.Values.config | default dict).kubernetes }}true{{ end -}}
-{{- end -}}
-
-{{- define "sloprobe.configData" -}}
-{{- $config := .Values.config | default dict -}}
-{{- if not (include "sloprobe.usesApi" .) }}{{ $config = omit $config "kubernetes" }}{{ end -}}
-{{- merge (dict "sloprobe.yml" (printf "%s\n" (toYaml $config))) .Values.configFiles | toYaml -}}
-{{- end -}}

@@ -1,7 +1,7 @@
-{{- if and .Values.rbac.create (include "sloprobe.usesApi" .) }}
+{{- if .Values.rbac.create }}
 {{- /* It has the release's namespace in it, since another release may have the same name. */}}
 {{- $name := printf "%s.%s" (include "sloprobe.fullname" .) .Release.Namespace }}
-{{- range $namespace := .Values.config.kubernetes.namespaces | default (list "") | uniq }}
+{{- range $namespace, $groups := include "sloprobe.rights" . | fromJson }}
 {{- $role := ternary "ClusterRole" "Role" (empty $namespace) }}
 {{- $metadata := include "sloprobe.labelsAndAnnotations" (dict "root" $) | fromYaml | merge (dict "name" $name) }}
 {{- if $namespace }}{{ $_ := set $metadata "namespace" $namespace }}{{ end }}
@@ -11,8 +11,9 @@ kind: {{ $role }}
 metadata:
   {{- toYaml $metadata | nindent 2 }}
 rules:
-  - {apiGroups: [""], resources: [services], verbs: [list, watch]}
-  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+  {{- range $group, $resources := $groups }}
+  - {apiGroups: [{{ quote $group }}], resources: [{{ join ", " $resources }}], verbs: [list, watch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $role }}Binding
