@@ -119,8 +119,16 @@ groups:
           summary: "{{ $labels.target }} has had no verdict for ten minutes, so an outage would go unseen"
           runbook_url: *runbook
 
+      # An idle workload is not probed, so it can be neither blind nor down and must not dilute a majority.
       - record: job:sloprobe_targets:count
-        expr: count by (job) (group by (job, target) (last_over_time(sloprobe_target_info[5m])))
+        expr: |
+          count by (job) (
+            group by (job, target) (last_over_time(sloprobe_target_info[5m]))
+            unless on (job, target) (
+              last_over_time(sloprobe_target_excluded[5m]) == 1
+                unless on (job, target) last_over_time(sloprobe_target_up[5m])
+            )
+          )
 
       - alert: SloprobeBlind
         expr: count by (job) (ALERTS{alertname="SloprobeNoVerdict"}) > job:sloprobe_targets:count / 2
@@ -161,6 +169,75 @@ groups:
           severity: none
         annotations:
           summary: "{{ $labels.target }} is part of a shared fault"
+
+  - name: sloprobe-kubernetes
+    rules:
+      # A workload is held to the pods that it wants, and any other target to those that it has.
+      # The probed pod is in exported_pod where Prometheus gives `pod` to sloprobe's own. A replica
+      # that cannot read the API may be probing pods that are gone, and has no say.
+      - record: target:sloprobe_pods_failing:bool
+        expr: |
+          (
+            min without (instance, pod) (
+              sloprobe_pods_passing / (sloprobe_pods_wanted > 0)
+                unless on (job, instance) sloprobe_discovery_healthy == 0
+            )
+            or min without (instance) (
+              avg without (address, pod, exported_pod) (sloprobe_endpoint_up)
+                unless on (job, instance) sloprobe_discovery_healthy == 0
+            )
+          ) <= bool 0.5
+
+      # The average holds while a crashing pod passes for a moment, and over a restart of sloprobe.
+      # The wait is longer than a rollout's default progress deadline.
+      - alert: SloprobePodsFailing
+        expr: |
+          avg_over_time(target:sloprobe_pods_failing:bool[5m]) > 0.5
+          and on (job, target) last_over_time(sloprobe_target_up[5m]) == 1
+          unless on (job, target) (sloprobe_target_up == 0 or sloprobe_target_excluded == 1)
+        for: 12m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.target }} is up, but half or more of its pods fail or are missing"
+          runbook_url: *runbook
+
+      # Once firing, it holds for up to 15 minutes while no replica has read the API, as in a restart.
+      - alert: SloprobeTargetMisconfigured
+        expr: |
+          group without (instance, pod) (last_over_time(sloprobe_target_misconfigured[15m]))
+          and on (job, target) (
+            sloprobe_target_misconfigured
+            or ALERTS{alertname="SloprobeTargetMisconfigured", alertstate="firing"}
+              unless on (job) sloprobe_discovery_healthy == 1
+          )
+        for: 5m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.target }} has a mistake in its annotations"
+          description: >-
+            It keeps its last good settings, or is not probed if it had none. The status page names the mistake.
+
+      # The process that tracked it, known by its address or its pod's name, must still run and read
+      # the API. Otherwise a lost shard would give a ticket for each of its targets.
+      - alert: SloprobeTargetGone
+        expr: |
+          group without (instance, pod, url, module, source, runbook) (
+            last_over_time(sloprobe_target_info{source="kubernetes"}[1h])
+              and on (job, instance) max_over_time(sloprobe_discovery_healthy[5m]) == 1
+            or last_over_time(sloprobe_target_info{source="kubernetes", pod!=""}[1h])
+              and on (job, pod) max_over_time(sloprobe_discovery_healthy[5m]) == 1
+          )
+          unless on (job, target) sloprobe_target_info
+          unless on (job, target) last_over_time(sloprobe_target_misconfigured[5m])
+        for: 10m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.target }} is no longer discovered, so its SLO has stopped"
+          description: >-
+            Its object was deleted, renamed or opted out. This clears an hour after it was last tracked.
 
   - name: sloprobe-self
     rules:
