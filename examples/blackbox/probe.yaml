@@ -8,7 +8,7 @@ spec:
   prober:
     url: sloprobe.monitoring.svc:9115
   module: http_2xx
-  # With an operator too old for `params`, set `on_demand: {adopt: [http_2xx]}` in sloprobe instead.
+  # `params` needs operator 0.85. Before that, set `on_demand: {adopt: [http_2xx]}` in sloprobe instead.
   params:
     - name: objective
       values: ["99.9"]

@@ -7,12 +7,13 @@ import yaml
 
 from rig.mocks import HttpMock
 from rig.on_demand import passes
-from rig.process import REPOSITORY
+from rig.process import REPOSITORY, wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-# The top-level keys of samples that are for Prometheus, Helm or --web.config.file.
-FOREIGN_KEYS = {"scrape_configs", "params", "config", "tls_server_config"}
+# The top-level keys of samples that are for Prometheus, Kubernetes, Helm or --web.config.file.
+FOREIGN_KEYS = {"scrape_configs", "params", "spec", "metadata", "config", "auto",
+                "tls_server_config"}
 SAMPLES = {f"{page.stem}-{number}": sample for page in PAGES
            for number, sample in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S))
            if not FOREIGN_KEYS & yaml.safe_load(sample).keys()}
@@ -48,6 +49,18 @@ def test_each_cel_recipe_tells_a_sound_service_from_a_broken_one(rig):
     assert recipes
     for number, recipe in enumerate(recipes):
         assert passes(server, sound.url, number) and not passes(server, broken.url, number), recipe
+
+
+def test_the_objective_is_a_map_for_a_scrape_job_and_a_list_for_a_probe_object(rig):
+    manual = (REPOSITORY / "docs/blackbox.md").read_text()
+    job, probe, *_ = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", manual, re.S))
+    example = yaml.safe_load((REPOSITORY / "examples/blackbox/probe.yaml").read_text())
+    assert probe["spec"]["params"] == example["spec"]["params"] == [
+        {"name": name, "values": values} for name, values in job["params"].items()]
+
+    server, query = Sloprobe(rig, {}), {"target": HttpMock(rig).url, **job["params"]}
+    wait_for(lambda: re.search(r"^sloprobe_slo_objective_ratio{.*} 0\.999$",
+                               server.get("/probe", query).text, re.M), "the objective")
 
 
 def anchors(page):
