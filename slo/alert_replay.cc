@@ -117,15 +117,21 @@ class AlertReplay {
 std::optional<std::vector<AlertSpan>> ReplayAlerts(const Policy& policy, Objective objective,
                                                    const LedgerView& verdicts,
                                                    const ReplayScope& scope) {
+  // The rule does without the idle ranges: they weigh nothing, and there can be very many.
+  std::vector<TimeRange> silent(scope.idle.begin(), scope.idle.end());
+  silent.insert(silent.end(), verdicts.excluded().begin(), verdicts.excluded().end());
+  silent = Unite(std::move(silent));
+  const LedgerView judged(verdicts.ledger(), silent);
+
   std::vector<AlertSpan> spans;
   // Tickets look furthest back, so they are the first to find that too little is known.
   for (const Severity severity : {Severity::kTicket, Severity::kPage}) {
     const AlertRule rule(policy, objective, severity, verdicts);
     if (rule.longest_window() == Millis(0)) continue;
-    const auto times = AlertReplay(rule, verdicts, scope).FiringTimes();
+    const auto times = AlertReplay(rule, judged, scope).FiringTimes();
     if (!times) return std::nullopt;
     for (const TimeRange& firing : *times) {
-      for (const TimeRange& shown : Subtract(firing, verdicts.excluded())) {
+      for (const TimeRange& shown : Subtract(firing, silent)) {
         if (shown.Within(scope.range).empty()) continue;
         spans.push_back({severity, shown.from});
         if (shown.to < kAllTime.to) spans.back().end = shown.to;

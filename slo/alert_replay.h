@@ -2,6 +2,7 @@
 #define SLOPROBE_SLO_ALERT_REPLAY_H_
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/time.h"
@@ -23,6 +24,8 @@ struct ReplayScope {
   TimeRange range;  // The alerts wanted are those that share time with this.
   WallTime now;
   TimeRange known = kAllTime;  // The ledger lacks no verdict that is stamped in this.
+  // As Unite gives it. It holds every idle verdict, and interrupts an alert as excluded time does.
+  std::span<const TimeRange> idle;
 };
 
 // The alerts that `policy` gives on `verdicts`, by start, with their true starts and ends. Excluded

@@ -7,26 +7,26 @@
 
 namespace sloprobe::slo {
 
-enum class Verdict : uint32_t { kUnknown, kGood, kBad };
+enum class Verdict : uint32_t { kUnknown, kGood, kBad, kScaledToZero, kStarting };
 
 // The verdicts of consecutive places on a grid, in four bytes: either many that are the same, or a
-// few that are spelled out at two bits each.
+// few that are spelled out at two bits each. Idle ones need three, so they are never spelled out.
 class Cell {
  public:
-  static constexpr int64_t kMostSame = (1 << 26) - 1;
+  static constexpr int64_t kMostSame = (1 << 25) - 1;
   static constexpr int64_t kMostSpelled = 14;
 
   // Takes as many as fit of `count` more places, and says how many. It refuses only once it holds
-  // kMostSpelled or more.
+  // kMostSpelled or more, or where idle time begins or ends.
   int64_t Add(Verdict verdict, int64_t count) {
     const int64_t held = size();
     if (held == 0 || (!spelled() && verdict == At(0))) {
       count = std::min(count, kMostSame - held);
-      bits_ = kSameTag << kTagShift | static_cast<uint32_t>(held + count) << 2 |
+      bits_ = kSameTag << kTagShift | static_cast<uint32_t>(held + count) << 3 |
               static_cast<uint32_t>(verdict);
       return count;
     }
-    if (held >= kMostSpelled) return 0;
+    if (held >= kMostSpelled || IsIdle(verdict) || idle()) return 0;
     count = std::min(count, kMostSpelled - held);
     const uint32_t before = spelled() ? bits_ & Places(held) : Repeat(At(0), held);
     bits_ = static_cast<uint32_t>(held + count) << kTagShift | Repeat(verdict, count) << 2 * held |
@@ -34,10 +34,11 @@ class Cell {
     return count;
   }
 
-  int64_t size() const { return spelled() ? bits_ >> kTagShift : bits_ >> 2 & kMostSame; }
+  int64_t size() const { return spelled() ? bits_ >> kTagShift : bits_ >> 3 & kMostSame; }
+  bool idle() const { return !spelled() && IsIdle(At(0)); }
 
   Verdict At(int64_t place) const {
-    return static_cast<Verdict>(bits_ >> (spelled() ? 2 * place : 0) & 3);
+    return static_cast<Verdict>(spelled() ? bits_ >> 2 * place & 3 : bits_ & 7);
   }
 
   // How many places from `place` on share its verdict without a break.
@@ -59,6 +60,7 @@ class Cell {
   static constexpr int kTagShift = 28;
   static constexpr uint32_t kSameTag = 15;
 
+  static bool IsIdle(Verdict verdict) { return verdict > Verdict::kBad; }
   static uint32_t Places(int64_t count) { return (uint32_t{1} << 2 * count) - 1; }
   static uint32_t Repeat(Verdict verdict, int64_t count) {
     return 0x5555'5555 * static_cast<uint32_t>(verdict) & Places(count);

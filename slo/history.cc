@@ -6,6 +6,7 @@
 #include <chrono>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,11 @@ void History::JudgeBy(Rules rules) {
 
 Transitions History::Record(const Observation& observation) {
   VerdictRun verdict = {observation.time, observation.interval, 1, observation.success};
+  if (idle_) {
+    idle_until_ = idle_until();
+    idle_ = false;
+    unsaved_.state = true;
+  }
   NoteFirsts(observation);
   if (!cache_span_.Contains(verdict.start)) RefreshExcluded(verdict.start);
   Transitions transitions = {.up = MoveUpState(verdict, observation)};
@@ -72,6 +78,45 @@ Transitions History::Record(const Observation& observation) {
     Judge(Indicator::kLatency, verdict, transitions);
   }
   return transitions;
+}
+
+void History::RecordIdle(WallTime time, Millis interval, IdleCause cause) {
+  const SloSeries& availability = series_[Indicator::kAvailability];
+  if (!std::exchange(idle_, true)) {
+    up_.LoseTrack(availability.LongGapBefore(time).value_or(time), unsaved_.outages);
+    unsaved_.state = true;
+  }
+  last_observed_ = time;
+  idle_until_ = time + interval;
+
+  const VerdictRun verdict = {.start = time, .interval = interval, .idle = cause};
+  Transitions unreported;
+  const bool is_new = held_.Contains(time) && Judge(Indicator::kAvailability, verdict, unreported);
+  if (is_new && rules_.policy->latency) Judge(Indicator::kLatency, verdict, unreported);
+  // Otherwise the newest verdict tells a later process how far it came.
+  unsaved_.state |= !availability.extent().ends_idle;
+}
+
+void History::AnnounceMaintenance(std::optional<WallTime> until, WallTime now) {
+  if (!announcements_.Note(until, now)) return;
+  unsaved_.state = true;
+  RefreshExcluded(now);
+}
+
+void History::RememberLease(std::string lease) {
+  unsaved_.state |= lease != lease_;
+  lease_ = std::move(lease);
+}
+
+std::optional<WallTime> History::idle_until() const {
+  const Extent& extent = series_[Indicator::kAvailability].extent();
+  return idle_ && extent.ends_idle ? extent.last.to : idle_until_;
+}
+
+std::optional<WallTime> History::last_judged() const {
+  const Extent& extent = series_[Indicator::kAvailability].extent();
+  if (extent.empty() || extent.ends_idle) return std::nullopt;
+  return extent.last.from;
 }
 
 void History::NoteFirsts(const Observation& observation) {
@@ -118,11 +163,12 @@ SloStatus History::Read(WallTime now) const {
   if (!cached) uncached = Excluded(HorizonAt(rules_.policy->window, now));
   const std::span<const TimeRange> excluded = cached ? cached_excluded_ : uncached;
 
-  SloStatus status = {.excluded = !Overlapping(excluded, Instant(now)).empty()};
+  SloStatus status = {.excluded = idle_ || !Overlapping(excluded, Instant(now)).empty()};
   if (!series_[Indicator::kAvailability].LongGapBefore(now)) status.up = up_.up;
   for (const Indicator indicator : kIndicators) {
     if (const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator)) {
       status.slos.push_back(series_[indicator].Read({*rules_.policy, *objective, excluded}, now));
+      if (idle_) status.slos.back().alert = {};
     }
   }
   return status;

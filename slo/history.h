@@ -11,6 +11,7 @@
 #include "base/time.h"
 #include "slo/alert_replay.h"
 #include "slo/figures.h"
+#include "slo/idle_cause.h"
 #include "slo/record.h"
 #include "slo/rules.h"
 #include "slo/series.h"
@@ -54,7 +55,7 @@ struct SloStatus {
   std::vector<Figures> slos;  // Those that the policy has, availability first.
 };
 
-// One time at which a maintenance window applied.
+// One time at which a maintenance window or an announcement applied, or the subject was idle.
 struct AppliedMaintenance {
   bool operator==(const AppliedMaintenance&) const = default;
 
@@ -85,6 +86,13 @@ class History {
   // No time counts twice: after the clock stepped back, an observation whose time has a verdict
   // already moves only the up state. So does one outside held().
   Transitions Record(const Observation& observation);
+  // The subject was not meant to run in [time, time + interval). That is a verdict of its own,
+  // which counts as excluded. Until the next Record no alert shows, and the up state is unknown.
+  void RecordIdle(WallTime time, Millis interval, IdleCause cause);
+  // Until when the subject says that it is in maintenance, if it does. Call after each Configure.
+  void AnnounceMaintenance(std::optional<WallTime> until, WallTime now);
+  // Keeps a word that the producer wants back after a restart.
+  void RememberLease(std::string lease);
   SloStatus Read(WallTime now) const;
 
   // These apply the present rules to a range of what was read.
@@ -93,9 +101,9 @@ class History {
   // Absent if more must be held to tell.
   std::optional<std::vector<AlertSpan>> Alerts(Indicator indicator, TimeRange range,
                                                WallTime now) const;
-  // By start, and cut to `range`.
+  // By start, and cut to `range`. Idle time is among them, as far as it is held.
   std::vector<AppliedMaintenance> Maintenance(TimeRange range) const;
-  // Maintenance and startup grace, united and cut to `range`.
+  // Maintenance and startup grace, united and cut to `range`. Idle time needs no cutting out.
   std::vector<TimeRange> Excluded(TimeRange range) const;
   // In order, and not cut to `range`.
   std::vector<Outage> Outages(TimeRange range, WallTime now) const;
@@ -146,6 +154,11 @@ class History {
   const TimeLedger& ledger(Indicator indicator) const { return series_[indicator].ledger(); }
   // Whether it has no verdict, held or not.
   bool empty() const;
+  const std::string& lease() const { return lease_; }
+  // The end of the newest idle span that was recorded.
+  std::optional<WallTime> idle_until() const;
+  // The stamp of the newest verdict, unless that is an idle one.
+  std::optional<WallTime> last_judged() const;
 
  private:
   // What has happened since the last TakeChange, beside what each series notes.
@@ -162,10 +175,12 @@ class History {
   void NoteFirsts(const Observation& observation);
   std::optional<bool> MoveUpState(const VerdictRun& verdict, const Observation& observation);
   bool Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions);
+  std::vector<AppliedMaintenance> DeclaredMaintenance(TimeRange range) const;
   OutageLog EndedOutages() const;
   DurationLog AllDurations() const;
   std::vector<VerdictRun> FillVerdicts(const History& other);
   void FillDurations(const DurationLog& offered, const DurationLog& of_added);
+  void FillIdleAndLease(const History& other, bool takes_newest);
   void FindOutagesAnew(const History& other);
   void InheritFormerName(const History& other);
 
@@ -177,6 +192,10 @@ class History {
   std::optional<WallTime> first_success_;
   std::string former_name_;
   WallTime renamed_at_;
+  bool idle_ = false;
+  std::optional<WallTime> idle_until_;
+  Announcements announcements_;
+  std::string lease_;
 
   TimeRange held_;
   // As they were read. A live history reads none.

@@ -11,6 +11,7 @@
 
 #include "slo/duration_merge.h"
 #include "slo/history.h"
+#include "slo/idle_spans.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -23,6 +24,24 @@ TimeLedger LedgerOfRuns(std::span<const VerdictRun> runs) {
   TimeLedger ledger;
   ledger.Overwrite(runs);
   return ledger;
+}
+
+// The verdicts of `latency` that are idle where `availability` is, and judged where it is not.
+std::vector<VerdictRun> InStepWith(const TimeLedger& availability, const TimeLedger& latency) {
+  std::vector<TimeRange> idle;
+  for (const IdleSpan& span : IdleSpans(availability, kAllTime)) idle.push_back(span.range);
+  idle = Unite(std::move(idle));
+  std::vector<VerdictRun> runs;
+  for (const VerdictRun& run : latency.Runs()) {
+    const TimeRange whole = {run.start, run.end()};
+    if (run.idle) {
+      for (const TimeRange& part : Overlapping(idle, whole)) runs.push_back(run.Within(part));
+    } else {
+      for (const TimeRange& part : Subtract(whole, idle)) runs.push_back(run.Within(part));
+    }
+  }
+  std::erase_if(runs, [](const VerdictRun& run) { return run.count == 0; });
+  return runs;
 }
 
 void TakeCause(std::span<const Outage> sources, Outage& outage) {
@@ -97,11 +116,17 @@ void History::TakeOverFrom(const History& former) {
 
 // Gives what availability gained.
 std::vector<VerdictRun> History::FillVerdicts(const History& other) {
+  const TimeLedger& availability = ledger(Indicator::kAvailability);
+  const TimeLedger before = availability;
+  // It may lag behind the newest verdict, which is about to change.
+  idle_until_ = idle_until();
   ByIndicator<std::vector<VerdictRun>> added;
   for (const Indicator indicator : kIndicators) {
     SloSeries& own = series_[indicator];
     const TimeRange newest = own.extent().last;
-    added[indicator] = own.Fill(other.ledger(indicator));
+    added[indicator] = own.Fill(indicator == Indicator::kAvailability
+                                    ? other.ledger(indicator).Runs()
+                                    : InStepWith(availability, other.ledger(indicator)));
     // The state of the alerts goes with the newest verdicts.
     if (own.extent().last != newest && other.first_seen_) {
       own.SetAlerts(other.series(indicator).alerts());
@@ -116,6 +141,8 @@ std::vector<VerdictRun> History::FillVerdicts(const History& other) {
   first_seen_ = Earlier(first_seen_, other.first_seen_);
   first_success_ = Earlier(first_success_, other.first_success_);
   InheritFormerName(other);
+  announcements_.Merge(other.announcements_, before, LedgerOfRuns(added[Indicator::kAvailability]));
+  FillIdleAndLease(other, availability.last() != before.last());
   FindOutagesAnew(other);
   unsaved_.state = true;
   cache_span_ = {};
@@ -127,6 +154,13 @@ void History::FillDurations(const DurationLog& offered, const DurationLog& of_ad
   const DurationLog missing =
       MissingDurations(AllDurations(), offered, ledger(Indicator::kAvailability));
   unsaved_.durations.Add(missing.periods());
+}
+
+// What the producer last said goes with the newest verdicts.
+void History::FillIdleAndLease(const History& other, bool takes_newest) {
+  idle_until_ = std::max(idle_until_, other.idle_until());
+  if (takes_newest) idle_ = series(Indicator::kAvailability).extent().ends_idle;
+  if (lease_.empty() || (takes_newest && !other.lease_.empty())) lease_ = other.lease_;
 }
 
 // Each takes its cause from one that it overlaps, here or in `other`.

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "slo/history.h"
+#include "slo/idle_spans.h"
 #include "slo/maintenance.h"
 
 namespace sloprobe::slo {
@@ -36,8 +38,9 @@ std::optional<std::vector<AlertSpan>> History::Alerts(Indicator indicator, TimeR
   if (!excluded.empty() && excluded.back().Contains(*verdicts.last())) {
     excluded.back().to = kAllTime.to;
   }
+  const std::vector<TimeRange> idle = TimeLeftIdle(ledger(Indicator::kAvailability));
   return ReplayAlerts(*rules_.policy, *objective, LedgerView(verdicts, excluded),
-                      {range, now, Known(indicator)});
+                      {range, now, Known(indicator), idle});
 }
 
 TimeRange History::Known(Indicator indicator) const {
@@ -48,8 +51,23 @@ TimeRange History::Known(Indicator indicator) const {
 }
 
 std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
-  if (!rules_.maintenance) return {};
+  std::vector<AppliedMaintenance> applied = DeclaredMaintenance(range);
+  for (const IdleSpan& span : IdleSpans(ledger(Indicator::kAvailability), range)) {
+    applied.push_back({std::string(Name(span.cause)), span.range});
+  }
+  std::ranges::sort(applied, {}, [](const AppliedMaintenance& entry) {
+    return std::tie(entry.range.from, entry.reason);
+  });
+  return applied;
+}
+
+// What the subject announced and what the configuration lists, in no order.
+std::vector<AppliedMaintenance> History::DeclaredMaintenance(TimeRange range) const {
   std::vector<AppliedMaintenance> applied;
+  for (const TimeRange& time : Overlapping(announcements_.excused, range)) {
+    applied.push_back({std::string(Announcements::kReason), time.Within(range)});
+  }
+  if (!rules_.maintenance) return applied;
   for (const MaintenanceWindow& window : *rules_.maintenance) {
     TimeRange span = range;
     if (!AppliesTo(window, name_, rules_.labels)) {
@@ -60,15 +78,14 @@ std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
       applied.push_back({window.reason, time});
     }
   }
-  std::ranges::sort(applied, {}, [](const AppliedMaintenance& entry) {
-    return std::tie(entry.range.from, entry.reason);
-  });
   return applied;
 }
 
 std::vector<TimeRange> History::Excluded(TimeRange range) const {
   std::vector<TimeRange> ranges;
-  for (const AppliedMaintenance& applied : Maintenance(range)) ranges.push_back(applied.range);
+  for (const AppliedMaintenance& applied : DeclaredMaintenance(range)) {
+    ranges.push_back(applied.range);
+  }
   if (first_seen_) {
     // Every probe before the first success failed, so startup grace is a range like any other.
     const WallTime end =

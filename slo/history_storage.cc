@@ -29,7 +29,8 @@ History::History(std::string name, HistoryRecord record, TimeRange held)
 }
 
 StoredState History::state() const {
-  StoredState state = {{}, up_, first_seen_, first_success_, former_name_, renamed_at_};
+  StoredState state = {{},          up_,   first_seen_,  first_success_, former_name_,
+                       renamed_at_, idle_, idle_until(), announcements_, lease_};
   for (const Indicator indicator : kIndicators)
     state.alerts[indicator] = series(indicator).alerts();
   return state;
@@ -43,6 +44,10 @@ void History::SetState(StoredState state) {
   first_success_ = state.first_success;
   former_name_ = std::move(state.former_name);
   renamed_at_ = state.renamed_at;
+  idle_ = state.idle;
+  idle_until_ = state.idle_until;
+  announcements_ = std::move(state.announcements);
+  lease_ = std::move(state.lease);
   cache_span_ = {};
 }
 
@@ -115,7 +120,10 @@ void History::ForgetBefore(WallTime time) {
   held_.from = time;
 }
 
-void History::Expire(WallTime time) { unsaved_.state |= up_.ForgetBefore(time); }
+void History::Expire(WallTime time) {
+  unsaved_.state |= up_.ForgetBefore(time);
+  unsaved_.state |= announcements_.ForgetBefore(time);
+}
 
 void History::MarkAllUnsaved() {
   unsaved_.rules = unsaved_.state = true;

@@ -40,15 +40,16 @@ struct Weights {
   Amount total() const { return good + bad; }
   bool empty() const { return total() == Amount(); }
   Weights operator+(const Weights& other) const {
-    return {good + other.good, bad + other.bad, failures + other.failures};
+    return {good + other.good, bad + other.bad, failures + other.failures, idle + other.idle};
   }
   Weights operator-(const Weights& other) const {
-    return {good - other.good, bad - other.bad, failures - other.failures};
+    return {good - other.good, bad - other.bad, failures - other.failures, idle - other.idle};
   }
 
   Amount good;
   Amount bad;
   int64_t failures = 0;  // Bad probes or events, however little they weigh.
+  Millis idle{};         // Time that has a verdict, but is neither good nor bad.
 };
 
 // Whether the unknown time from the end of `verdict` until `time` is a long gap: one that ends an

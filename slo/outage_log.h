@@ -15,7 +15,7 @@
 namespace sloprobe::slo {
 
 // From the first failure of a streak that took a target down, to the first success of the streak
-// that brought it up, or else to the start of a long gap.
+// that brought it up, or else to the start of a long gap or of idle time.
 struct Outage {
   std::string_view error() const { return error_text ? *error_text : std::string_view(); }
   TimeRange range() const { return {start, end.value_or(kAllTime.to)}; }

@@ -10,7 +10,9 @@ void Extent::Include(std::span<const VerdictRun> runs) {
   if (runs.empty()) return;
   const VerdictRun& newest = runs.back();
   if (empty() || runs.front().start < first) first = runs.front().start;
-  if (empty() || newest.last() >= last.from) last = {newest.last(), newest.end()};
+  if (!empty() && newest.last() < last.from) return;
+  last = {newest.last(), newest.end()};
+  ends_idle = newest.idle.has_value();
 }
 
 bool HistoryChange::empty() const {
@@ -48,8 +50,10 @@ void HistoryRecord::Apply(const HistoryChange& change, TimeRange range) {
 void HistoryRecord::MeasureExtents() {
   for (const Indicator indicator : kIndicators) {
     const TimeLedger& ledger = ledgers[indicator];
-    extents[indicator] =
-        ledger.empty() ? Extent() : Extent{*ledger.first(), *ledger.LastBefore(kAllTime.to)};
+    extents[indicator] = {};
+    if (ledger.empty()) continue;
+    const TimeRange last = *ledger.LastBefore(kAllTime.to);
+    extents[indicator] = {*ledger.first(), last, ledger.Weigh(last).idle > Millis(0)};
   }
 }
 

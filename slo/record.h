@@ -8,6 +8,7 @@
 
 #include "base/time.h"
 #include "slo/alert.h"
+#include "slo/announcements.h"
 #include "slo/duration_log.h"
 #include "slo/outage_log.h"
 #include "slo/rules.h"
@@ -29,6 +30,11 @@ struct StoredState {
   // The name whose history it took over, and when that history ended.
   std::string former_name;
   WallTime renamed_at;
+  bool idle = false;  // Whether the producer's last word was that.
+  // While the newest verdict is idle this lags behind it, so that the state need not be written.
+  std::optional<WallTime> idle_until;
+  Announcements announcements;
+  std::string lease;
 };
 
 // Where the verdicts of one SLO lie, whether or not they have been read.
@@ -40,6 +46,7 @@ struct Extent {
 
   WallTime first;  // The oldest stamp.
   TimeRange last;  // The span of the newest verdict.
+  bool ends_idle = false;
 };
 
 // Which part of the past to read. An empty range asks for none.

@@ -12,7 +12,7 @@ bool SloSeries::Record(const VerdictRun& verdict, const SloTerms& terms,
   const std::optional<WallTime> gap = LongGapBefore(verdict.start);
   if (!Enter(verdict)) return false;
   const LedgerView verdicts(ledger_, terms.excluded);
-  const bool counts = !verdicts.Excludes(verdict.start);
+  const bool counts = !verdict.idle && !verdicts.Excludes(verdict.start);
   if (counts) AddToTotals(verdict);
   for (const Severity severity : kSeverities) {
     const AlertState& state = alerts_[static_cast<size_t>(severity)];
@@ -63,8 +63,8 @@ Figures SloSeries::Read(const SloTerms& terms, WallTime now) const {
   return figures;
 }
 
-std::vector<VerdictRun> SloSeries::Fill(const TimeLedger& other) {
-  std::vector<VerdictRun> added = ledger_.Fill(other.Runs());
+std::vector<VerdictRun> SloSeries::Fill(std::span<const VerdictRun> runs) {
+  std::vector<VerdictRun> added = ledger_.Fill(runs);
   extent_.Include(added);
   unsaved_ = unsaved_.Joined(StampsOf(added));
   return added;

@@ -39,8 +39,8 @@ class SloSeries {
   bool Record(const VerdictRun& verdict, const SloTerms& terms, std::vector<AlertChange>& changes);
   Figures Read(const SloTerms& terms, WallTime now) const;
 
-  // Adds the verdicts of `other` that lie in unknown time, and gives them.
-  std::vector<VerdictRun> Fill(const TimeLedger& other);
+  // Adds the verdicts of `runs` that lie in unknown time, and gives them.
+  std::vector<VerdictRun> Fill(std::span<const VerdictRun> runs);
   void SetAlerts(const AlertStates& alerts) { alerts_ = alerts; }
 
   // Where the long gap began that reaches up to `time`, if there is one.

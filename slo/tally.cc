@@ -35,6 +35,7 @@ Tally LedgerView::Count(TimeRange range) const {
   const Weights counted = Weigh(range);
   Tally tally = {.good = counted.good,
                  .bad = counted.bad,
+                 .excluded = counted.idle,
                  .unknown = std::max(range.length() - ledger_.Covered(range), Millis(0))};
   for (const TimeRange& cut : Overlapping(excluded_, range)) {
     tally.excluded += ledger_.Covered(cut.Within(range));

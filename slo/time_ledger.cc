@@ -20,9 +20,20 @@ int64_t PlacesBefore(WallTime start, Millis interval, int64_t count, WallTime ti
   return (time - start - Millis(1)) / interval + 1;
 }
 
+Verdict VerdictOf(const VerdictRun& run) {
+  if (!run.idle) return run.good ? Verdict::kGood : Verdict::kBad;
+  return run.idle == IdleCause::kScaledToZero ? Verdict::kScaledToZero : Verdict::kStarting;
+}
+
+std::optional<IdleCause> IdleCauseOf(Verdict verdict) {
+  if (verdict == Verdict::kScaledToZero) return IdleCause::kScaledToZero;
+  if (verdict == Verdict::kStarting) return IdleCause::kStarting;
+  return std::nullopt;
+}
+
 void AddRun(const VerdictRun& run, std::vector<VerdictRun>& runs) {
   if (!runs.empty() && runs.back().end() == run.start && runs.back().interval == run.interval &&
-      runs.back().good == run.good) {
+      VerdictOf(runs.back()) == VerdictOf(run)) {
     runs.back().count += run.count;
   } else {
     runs.push_back(run);
@@ -50,13 +61,14 @@ std::vector<VerdictRun> RunsInGaps(std::span<const VerdictRun> offered,
 
 Weights VerdictRun::weights() const {
   const Millis time = count * interval;
+  if (idle) return {.idle = time};
   return good ? Weights{.good = time} : Weights{.bad = time, .failures = count};
 }
 
 VerdictRun VerdictRun::Within(TimeRange range) const {
   const int64_t from = PlacesBefore(start, interval, count, range.from);
   const int64_t to = PlacesBefore(start, interval, count, range.to);
-  return {start + from * interval, interval, std::max<int64_t>(to - from, 0), good};
+  return {start + from * interval, interval, std::max<int64_t>(to - from, 0), good, idle};
 }
 
 TimeRange StampsOf(std::span<const VerdictRun> runs) {
@@ -78,7 +90,7 @@ void TimeLedger::Segment::Add(const VerdictRun& run) {
   if (const Millis gap = run.start - last().to; gap > Millis(0)) {
     AddPlaces(Verdict::kUnknown, gap / interval);
   }
-  AddPlaces(run.good ? Verdict::kGood : Verdict::kBad, run.count);
+  AddPlaces(VerdictOf(run), run.count);
 }
 
 void TimeLedger::Segment::AddPlaces(Verdict verdict, int64_t count) {
@@ -90,15 +102,17 @@ void TimeLedger::Segment::AddPlaces(Verdict verdict, int64_t count) {
 Weights TimeLedger::Segment::WeighFrom(WallTime time) const {
   int64_t good = 0;
   int64_t bad = 0;
+  int64_t idle = 0;
   // From the end, since most windows are short and end now.
   int64_t left = slots - PlacesBefore(start, interval, slots, time);
   for (auto cell = cells.rbegin(); left > 0; ++cell) {
     const int64_t place = std::max<int64_t>(cell->size() - left, 0);
     good += cell->CountFrom(place, Verdict::kGood);
     bad += cell->CountFrom(place, Verdict::kBad);
+    if (cell->idle()) idle += cell->size() - place;
     left -= cell->size();
   }
-  return {good * interval, bad * interval, bad};
+  return {good * interval, bad * interval, bad, idle * interval};
 }
 
 int64_t TimeLedger::Segment::NearestKnown(int64_t slot, int64_t step) const {
@@ -121,7 +135,9 @@ void TimeLedger::Segment::AddRuns(TimeRange range, std::vector<VerdictRun>& runs
       const Verdict verdict = cell.At(slot - base);
       const int64_t count = std::min(cell.StretchAt(slot - base), end - slot);
       if (verdict != Verdict::kUnknown) {
-        AddRun({start + slot * interval, interval, count, verdict == Verdict::kGood}, runs);
+        AddRun({start + slot * interval, interval, count, verdict == Verdict::kGood,
+                IdleCauseOf(verdict)},
+               runs);
       }
       slot += count;
     }
@@ -151,7 +167,8 @@ bool TimeLedger::Append(const VerdictRun& run) {
 
 void TimeLedger::CutLastVerdictAt(WallTime time) {
   std::vector<VerdictRun> runs = DetachFrom(kAllTime.to);
-  const VerdictRun cut = {runs.back().last(), time - runs.back().last(), 1, runs.back().good};
+  const VerdictRun cut = {runs.back().last(), time - runs.back().last(), 1, runs.back().good,
+                          runs.back().idle};
   --runs.back().count;
   for (const VerdictRun& run : runs) Append(run);
   Append(cut);
@@ -214,6 +231,11 @@ Weights TimeLedger::SumBefore(WallTime time) const {
 
 Weights TimeLedger::Weigh(TimeRange range) const {
   return range.empty() ? Weights() : SumBefore(range.to) - SumBefore(range.from);
+}
+
+Millis TimeLedger::Covered(TimeRange range) const {
+  const Weights weights = Weigh(range);
+  return weights.total().time() + weights.idle;
 }
 
 std::optional<TimeRange> TimeLedger::FirstFrom(WallTime time) const {
@@ -288,7 +310,7 @@ Millis DisputedTime(const TimeLedger& a, const TimeLedger& b) {
   auto their = theirs.begin();
   while (our != ours.end() && their != theirs.end()) {
     const TimeRange shared = TimeRange{our->start, our->end()}.Within({their->start, their->end()});
-    if (our->good != their->good) disputed += shared.length();
+    if (!our->idle && !their->idle && our->good != their->good) disputed += shared.length();
     ++(our->end() < their->end() ? our : their);
   }
   return disputed;

@@ -9,6 +9,7 @@
 
 #include "base/time.h"
 #include "slo/cell.h"
+#include "slo/idle_cause.h"
 #include "slo/ledger.h"
 #include "slo/time_range.h"
 
@@ -27,12 +28,13 @@ struct VerdictRun {
   Millis interval{};
   int64_t count = 1;
   bool good = false;
+  std::optional<IdleCause> idle;  // With one they are not bad, though `good` is false.
 };
 
 // From the first stamp of `runs`, which are in order, up to and including the last.
 TimeRange StampsOf(std::span<const VerdictRun> runs);
 
-// The ledger in which each verdict is good or bad as a whole, and weighs the time that it covers.
+// The ledger in which each verdict is wholly good, bad or idle, and weighs the time that it covers.
 //
 // Verdicts on one grid are packed into segments that carry running sums, so a question about any
 // range takes two binary searches and two short scans. A quiet stretch takes four bytes, a lone
@@ -51,7 +53,7 @@ class TimeLedger final : public Ledger {
   void Prune(WallTime time);
 
   Weights Weigh(TimeRange range) const override;
-  Millis Covered(TimeRange range) const override { return Weigh(range).total().time(); }
+  Millis Covered(TimeRange range) const override;
   Amount BudgetBase(Millis span, const Weights& /*weights*/) const override { return span; }
   std::optional<TimeRange> FirstFrom(WallTime time) const override;
   std::optional<TimeRange> LastBefore(WallTime time) const override;
@@ -102,7 +104,7 @@ class TimeLedger final : public Ledger {
   Weights sum_;  // The running sum after the last segment.
 };
 
-// The time that both have a verdict for, and on which they differ.
+// The time that one calls good and the other bad.
 Millis DisputedTime(const TimeLedger& a, const TimeLedger& b);
 
 }  // namespace sloprobe::slo

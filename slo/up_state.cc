@@ -79,7 +79,11 @@ RecountedOutages RecountOutages(const TimeLedger& ledger, const Policy& policy) 
     if (previous && IsLongGap(*previous, run.start)) {
       found.state.LoseTrack(previous->to, found.ended);
     }
-    found.state.Record(run, policy, found.ended);
+    if (run.idle) {
+      found.state.LoseTrack(run.start, found.ended);
+    } else {
+      found.state.Record(run, policy, found.ended);
+    }
     previous = {run.last(), run.end()};
   }
   return found;

@@ -23,7 +23,7 @@ struct UpState {
   // False if `run` changed nothing, as most do.
   bool Record(const VerdictRun& run, const Policy& policy, OutageLog& ended,
               std::optional<FailureReason> reason = {}, std::string_view error = {});
-  // A long gap began at `time`.
+  // A long gap, or idle time, began at `time`.
   void LoseTrack(WallTime time, OutageLog& ended);
   // The clock went back from `from` to `to`. What had begun in that false future begins again.
   void Rewind(WallTime from, WallTime to, OutageLog& ended);

@@ -82,7 +82,7 @@ absl::StatusOr<std::vector<SloReport>> ReportOnHistory(const SeriesRegistry& reg
     const TimeRange around = kAllTime.Within({range.from - margin, range.to + margin});
     absl::StatusOr<History> history = registry.Read(name, {around, range, range});
     if (!history.ok()) return history.status();
-    if (!wanted && history->ledger(Indicator::kAvailability).Weigh(range).empty()) {
+    if (!wanted && history->ledger(Indicator::kAvailability).Covered(range) == Millis(0)) {
       return std::vector<SloReport>();
     }
     history->JudgeBy(rulebook.For(*history));

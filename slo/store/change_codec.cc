@@ -1,7 +1,9 @@
 #include "slo/store/change_codec.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <span>
@@ -24,37 +26,64 @@ struct ChangeTag {
   enum : uint32_t { kRules = 1, kState, kVerdicts, kOutages, kReplacesOutages, kDurations };
 };
 struct VerdictsTag {
-  enum : uint32_t { kIndicator = 1, kRuns };
+  enum : uint32_t { kIndicator = 1, kRuns, kIdleRuns };
 };
 struct HeadTag {
   enum : uint32_t { kRules = 1, kState, kExtent };
 };
 struct ExtentTag {
-  enum : uint32_t { kIndicator = 1, kFirst, kLast, kLastLength };
+  enum : uint32_t { kIndicator = 1, kFirst, kLast, kLastLength, kEndsIdle };
 };
 
 constexpr int64_t kLargestIndicator = std::numeric_limits<int>::max();
 
+// Idle runs have a field of their own, so a release that does not know them reads unknown time.
+// There, a good run is one that was scaled to zero.
 std::string EncodeVerdicts(Indicator indicator, std::span<const VerdictRun> runs) {
   FieldWriter out;
   if (indicator != Indicator::kAvailability) {
     out.Number(VerdictsTag::kIndicator, static_cast<uint64_t>(indicator));
   }
-  out.Bytes(VerdictsTag::kRuns, EncodeRuns(runs));
+  std::vector<VerdictRun> judged;
+  std::vector<VerdictRun> idle;
+  for (VerdictRun run : runs) {
+    if (run.idle) run.good = run.idle == IdleCause::kScaledToZero;
+    (run.idle ? idle : judged).push_back(run);
+  }
+  if (!judged.empty()) out.Bytes(VerdictsTag::kRuns, EncodeRuns(judged));
+  if (!idle.empty()) out.Bytes(VerdictsTag::kIdleRuns, EncodeRuns(idle));
   return std::move(out).bytes();
+}
+
+// Absent if a stamp of one lies within a run of the other.
+std::optional<std::vector<VerdictRun>> WithIdleRuns(std::vector<VerdictRun> judged,
+                                                    std::vector<VerdictRun> idle) {
+  if (idle.empty()) return judged;
+  for (VerdictRun& run : idle) {
+    run.idle = std::exchange(run.good, false) ? IdleCause::kScaledToZero : IdleCause::kStarting;
+  }
+  std::vector<VerdictRun> runs;
+  std::ranges::merge(judged, idle, std::back_inserter(runs), {}, &VerdictRun::start,
+                     &VerdictRun::start);
+  const auto clash = [](const VerdictRun& a, const VerdictRun& b) { return b.start <= a.last(); };
+  if (std::ranges::adjacent_find(runs, clash) != runs.end()) return std::nullopt;
+  return runs;
 }
 
 void ReadVerdicts(FieldReader in, ByIndicator<std::vector<VerdictRun>>& verdicts) {
   size_t indicator = 0;
-  std::vector<VerdictRun> runs;
+  std::vector<VerdictRun> judged;
+  std::vector<VerdictRun> idle;
   while (in.Next()) {
     if (in.tag() == VerdictsTag::kIndicator) indicator = in.Number(0, kLargestIndicator);
-    if (in.tag() != VerdictsTag::kRuns) continue;
+    if (in.tag() != VerdictsTag::kRuns && in.tag() != VerdictsTag::kIdleRuns) continue;
     ByteReader steps(in.Bytes());
-    runs = ReadRuns(steps);
+    (in.tag() == VerdictsTag::kRuns ? judged : idle) = ReadRuns(steps);
     in.Require(steps.finished());
   }
-  if (indicator < kIndicators.size()) verdicts.values[indicator] = std::move(runs);
+  auto runs = WithIdleRuns(std::move(judged), std::move(idle));
+  in.Require(runs.has_value());
+  if (runs && indicator < kIndicators.size()) verdicts.values[indicator] = *std::move(runs);
 }
 
 std::string EncodeExtent(Indicator indicator, const Extent& extent) {
@@ -63,6 +92,7 @@ std::string EncodeExtent(Indicator indicator, const Extent& extent) {
   out.Time(ExtentTag::kFirst, extent.first);
   out.Time(ExtentTag::kLast, extent.last.from);
   out.Span(ExtentTag::kLastLength, extent.last.length());
+  out.Flag(ExtentTag::kEndsIdle, extent.ends_idle);
   return std::move(out).bytes();
 }
 
@@ -75,6 +105,7 @@ void ReadExtent(FieldReader in, ByIndicator<Extent>& extents) {
     if (in.tag() == ExtentTag::kFirst) extent.first = in.Time();
     if (in.tag() == ExtentTag::kLast) extent.last.from = in.Time();
     if (in.tag() == ExtentTag::kLastLength) length = in.Span();
+    if (in.tag() == ExtentTag::kEndsIdle) extent.ends_idle = in.Flag();
   }
   extent.last.to = extent.last.from + length;
   if (indicator < kIndicators.size()) extents.values[indicator] = extent;

@@ -46,6 +46,7 @@ absl::Status PruneBefore(WallTime time, HistoryRows& rows, HistoryRecord& record
   kept.Add(record.outages.During({time - Millis(1), kAllTime.to}));
   record.outages = std::move(kept);
   record.state.up.ForgetBefore(time);
+  record.state.announcements.ForgetBefore(time);
   return absl::OkStatus();
 }
 

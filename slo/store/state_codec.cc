@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "slo/store/bytes.h"
 
@@ -21,6 +22,9 @@ struct OutageTag {
 struct AlertTag {
   enum : uint32_t { kIndicator = 1, kSeverity, kFiring, kRung, kCleared };
 };
+struct ExcusedTag {
+  enum : uint32_t { kFrom = 1, kTo };
+};
 struct StateTag {
   enum : uint32_t {
     kFirstSeen = 1,
@@ -33,6 +37,11 @@ struct StateTag {
     kStreakGood,
     kStreakOrigin,
     kLatestOutage,
+    kIdle,
+    kIdleUntil,
+    kAnnouncedUntil,
+    kAnnounced,
+    kLease,
   };
 };
 constexpr uint32_t kOutageInList = 1;
@@ -98,6 +107,23 @@ void ReadAlert(FieldReader in, ByIndicator<AlertStates>& alerts) {
   if (indicator < kIndicators.size()) alerts.values[indicator][severity] = alert;
 }
 
+std::string EncodeExcused(TimeRange range) {
+  FieldWriter out;
+  out.Time(ExcusedTag::kFrom, range.from);
+  out.Time(ExcusedTag::kTo, range.to);
+  return std::move(out).bytes();
+}
+
+void ReadExcused(FieldReader in, std::vector<TimeRange>& excused) {
+  TimeRange range;
+  while (in.Next()) {
+    if (in.tag() == ExcusedTag::kFrom) range.from = in.Time();
+    if (in.tag() == ExcusedTag::kTo) range.to = in.Time();
+  }
+  in.Require(!range.empty() && (excused.empty() || excused.back().to < range.from));
+  excused.push_back(range);
+}
+
 }  // namespace
 
 std::string EncodeState(const StoredState& state) {
@@ -123,6 +149,13 @@ std::string EncodeState(const StoredState& state) {
     out.Bytes(StateTag::kStreakOrigin, EncodeOutage(up.streak_origin));
   }
   if (up.latest_outage) out.Bytes(StateTag::kLatestOutage, EncodeOutage(*up.latest_outage));
+  out.Flag(StateTag::kIdle, state.idle);
+  out.Time(StateTag::kIdleUntil, state.idle_until);
+  out.Time(StateTag::kAnnouncedUntil, state.announcements.until);
+  for (const TimeRange& range : state.announcements.excused) {
+    out.Bytes(StateTag::kAnnounced, EncodeExcused(range));
+  }
+  if (!state.lease.empty()) out.Bytes(StateTag::kLease, state.lease);
   return std::move(out).bytes();
 }
 
@@ -160,6 +193,21 @@ StoredState ReadState(FieldReader in) {
         break;
       case StateTag::kLatestOutage:
         up.latest_outage = ReadOutage(in.Message());
+        break;
+      case StateTag::kIdle:
+        state.idle = in.Flag();
+        break;
+      case StateTag::kIdleUntil:
+        state.idle_until = in.Time();
+        break;
+      case StateTag::kAnnouncedUntil:
+        state.announcements.until = in.Time();
+        break;
+      case StateTag::kAnnounced:
+        ReadExcused(in.Message(), state.announcements.excused);
+        break;
+      case StateTag::kLease:
+        state.lease = in.Bytes();
         break;
       default:
         break;

@@ -46,6 +46,13 @@ struct SimulatedTarget {
   void ProbeFor(Millis span, bool success) {
     for (const WallTime end = next + span; next < end;) Probe(success);
   }
+  void IdleFor(Millis span, IdleCause cause = IdleCause::kScaledToZero) {
+    const Millis interval = history.rules().interval;
+    for (const WallTime end = next + span; next < end; next += interval) {
+      last = next;
+      history.RecordIdle(last, interval, cause);
+    }
+  }
   Figures Availability() const { return history.Read(last).slos.front(); }
   std::vector<AlertSpan> Alerts() const {
     return history.Alerts(Indicator::kAvailability, kAllTime, last).value();

@@ -19,6 +19,7 @@ namespace {
 constexpr int64_t kStatePart = 4;
 constexpr int64_t kOutagesPart = 8;
 constexpr int64_t kEveryPart = 15;
+constexpr int64_t kOldReasons = 10;  // Those that were added since cannot be in format 1.
 constexpr std::array kOldIndicators = {Indicator::kAvailability, Indicator::kLatency};
 
 int ReadInt(ByteReader& in) {
@@ -75,7 +76,7 @@ Outage ReadOutage(ByteReader& in, const Outage& previous) {
     outage.end = outage.start + Millis(length);
     outage.end_seen = true;
   }
-  if (const int64_t reason = in.Number(0, kFailureReasonNames.size())) {
+  if (const int64_t reason = in.Number(0, kOldReasons)) {
     outage.reason = static_cast<FailureReason>(reason - 1);
   }
   outage.error_text = in.Flag() ? previous.error_text : std::make_shared<std::string>(in.Text());
