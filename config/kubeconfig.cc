@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "base/environment.h"
@@ -18,14 +20,10 @@
 namespace sloprobe::config {
 namespace {
 
-// A token goes into a header line, which it must not be able to end.
-absl::StatusOr<Secret> ToBearerToken(std::string_view text) {
-  const std::string_view token = Trim(text);
-  if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
-    return Invalid("the token is not one word of printable ASCII");
-  }
-  return Secret(std::string(token));
-}
+using ClusterJson = nlohmann::json;
+
+constexpr std::string_view kExecV1 = "client.authentication.k8s.io/v1";
+constexpr std::string_view kExecV1Beta1 = "client.authentication.k8s.io/v1beta1";
 
 // A kubeconfig is written for kubectl, so keys that we do not know are no mistake.
 yaml::Value KubeconfigKey(const yaml::Value& map, std::string_view key) {
@@ -34,54 +32,120 @@ yaml::Value KubeconfigKey(const yaml::Value& map, std::string_view key) {
   return fields[key];
 }
 
+// A relative path starts at the folder of the file that gives it.
+std::string KubeconfigPath(const yaml::Value& path) {
+  return std::filesystem::path(path.place().file).parent_path() / path.Word();
+}
+
+std::string KubeconfigFile(const yaml::Value& path) {
+  if (path.Word().empty()) return "";
+  const absl::StatusOr<std::string> text = ReadFile(KubeconfigPath(path));
+  return path.Check(text.status()) ? *text : "";
+}
+
+// The contents that `map` gives in base64 under `data_key`, else as a file under `file_key`.
+std::string KubeconfigContents(const yaml::Value& map, std::string_view data_key,
+                               std::string_view file_key) {
+  const yaml::Value data = KubeconfigKey(map, data_key);
+  if (data.Word().empty()) return KubeconfigFile(KubeconfigKey(map, file_key));
+  std::string decoded;
+  if (!absl::Base64Unescape(std::string(data.Word()), &decoded)) data.Error("it is not base64");
+  return decoded;
+}
+
+// A node does not tell whether it was quoted, so all but true and false is taken for text.
+ClusterJson ExtensionJson(const yaml::Node& node) {
+  if (node.is_null()) return nullptr;
+  if (node.text() == "true" || node.text() == "false") return node.text() == "true";
+  if (node.is_scalar()) return node.text();
+  ClusterJson json = node.is_list() ? ClusterJson::array() : ClusterJson::object();
+  for (const yaml::Node* item : node.items()) json.push_back(ExtensionJson(*item));
+  for (const yaml::Entry& entry : node.entries()) {
+    json[std::string(entry.name())] = ExtensionJson(*entry.value);
+  }
+  return json;
+}
+
+// The `spec.cluster` of an ExecCredential.
+Secret ClusterInfo(const yaml::Value& cluster, const ClusterAccess& access) {
+  ClusterJson info = {{"server", KubeconfigKey(cluster, "server").Word()}, {"config", nullptr}};
+  if (!access.tls_server_name.empty()) info["tls-server-name"] = access.tls_server_name;
+  if (access.insecure_skip_verify) info["insecure-skip-tls-verify"] = true;
+  if (!access.ca.empty()) info["certificate-authority-data"] = absl::Base64Escape(access.ca);
+  if (!access.proxy_url.empty()) info["proxy-url"] = access.proxy_url.Reveal();
+  if (KubeconfigKey(cluster, "disable-compression").Bool()) info["disable-compression"] = true;
+  for (const yaml::Value& item : KubeconfigKey(cluster, "extensions").Items()) {
+    if (KubeconfigKey(item, "name").Word() != "client.authentication.k8s.io/exec") continue;
+    if (const yaml::Value extension = KubeconfigKey(item, "extension")) {
+      info["config"] = ExtensionJson(*extension.node());
+    }
+  }
+  return Secret(info.dump(-1, ' ', false, ClusterJson::error_handler_t::replace));
+}
+
+ExecPlugin ReadExecPlugin(const yaml::Value& exec) {
+  ExecPlugin plugin;
+  const yaml::Value version = KubeconfigKey(exec, "apiVersion");
+  plugin.api_version = version.Word();
+  if (plugin.api_version != kExecV1 && plugin.api_version != kExecV1Beta1) {
+    version.Error("it must be {} or {}", kExecV1, kExecV1Beta1);
+  }
+  const yaml::Value command = KubeconfigKey(exec, "command");
+  plugin.command = command.Required("aws").Word();
+  if (plugin.command.find('/') != std::string::npos) plugin.command = KubeconfigPath(command);
+  for (const yaml::Value& arg : KubeconfigKey(exec, "args").Items()) {
+    plugin.args.emplace_back(arg.Text());
+  }
+  for (const yaml::Value& item : KubeconfigKey(exec, "env").Items()) {
+    plugin.env.emplace_back(KubeconfigKey(item, "name").Required("AWS_PROFILE").Word(),
+                            Secret(std::string(KubeconfigKey(item, "value").Text())));
+  }
+  // kubectl demands it with v1. To do without harms nobody.
+  plugin.terminal = KubeconfigKey(exec, "interactiveMode")
+                        .Choice({"Never", "IfAvailable", "Always"}, plugin.terminal);
+  plugin.install_hint = KubeconfigKey(exec, "installHint").Word();
+  return plugin;
+}
+
 class KubeconfigReader {
  public:
-  KubeconfigReader(const yaml::Value& top, std::filesystem::path folder)
-      : top_(top), folder_(std::move(folder)) {}
+  // There must be a file.
+  explicit KubeconfigReader(std::vector<yaml::Value> files) : files_(std::move(files)) {}
 
   ClusterAccess Read() {
-    const yaml::Value context = Named("contexts", "context", top_, "current-context");
+    const yaml::Value context = Named("contexts", "context", CurrentContext());
     if (!context) return {};
     const std::string_view ns = KubeconfigKey(context, "namespace").Word();
     if (!ns.empty()) access_.home_namespace = ns;
-    if (const yaml::Value cluster = Named("clusters", "cluster", context, "cluster")) {
-      ReadCluster(cluster);
-    }
-    if (!KubeconfigKey(context, "user").Word().empty()) {
-      ReadUser(Named("users", "user", context, "user"));
+    const yaml::Value cluster = Named("clusters", "cluster", KubeconfigKey(context, "cluster"));
+    if (cluster) ReadCluster(cluster);
+    if (const yaml::Value user = KubeconfigKey(context, "user"); !user.Word().empty()) {
+      ReadUser(Named("users", "user", user), cluster);
     }
     return access_;
   }
 
  private:
-  // The `part` of the item of `list` whose name stands under `key` in `referrer`.
-  yaml::Value Named(std::string_view list, std::string_view part, const yaml::Value& referrer,
-                    std::string_view key) const {
-    const yaml::Value name = KubeconfigKey(referrer, key);
-    for (const yaml::Value& item : KubeconfigKey(top_, list).Items()) {
-      if (KubeconfigKey(item, "name").Word() != name.Word()) continue;
-      const yaml::Value found = KubeconfigKey(item, part);
-      if (!found && part != "user") found.Error("it is missing");
-      return found;
+  yaml::Value CurrentContext() const {
+    for (const yaml::Value& file : files_) {
+      const yaml::Value name = KubeconfigKey(file, "current-context");
+      if (!name.Word().empty()) return name;
+    }
+    return KubeconfigKey(files_.front(), "current-context");
+  }
+
+  // The `part` of the first item of `list` that has `name`.
+  yaml::Value Named(std::string_view list, std::string_view part, const yaml::Value& name) const {
+    for (const yaml::Value& file : files_) {
+      for (const yaml::Value& item : KubeconfigKey(file, list).Items()) {
+        if (KubeconfigKey(item, "name").Word() != name.Word()) continue;
+        const yaml::Value found = KubeconfigKey(item, part);
+        if (!found && part != "user") found.Error("it is missing");
+        return found;
+      }
     }
     name.Error("{} names none of the {}", Quote(name.Word()), list);
-    return KubeconfigKey(top_, "");
-  }
-
-  // The contents that `map` gives in base64 under `data_key`, else as a file under `file_key`.
-  std::string Contents(const yaml::Value& map, std::string_view data_key,
-                       std::string_view file_key) const {
-    const yaml::Value data = KubeconfigKey(map, data_key);
-    if (data.Word().empty()) return FileContents(KubeconfigKey(map, file_key));
-    std::string decoded;
-    if (!absl::Base64Unescape(std::string(data.Word()), &decoded)) data.Error("it is not base64");
-    return decoded;
-  }
-
-  std::string FileContents(const yaml::Value& path) const {
-    if (path.Word().empty()) return "";
-    return path.Parsed([&](std::string_view name) { return ReadFile(folder_ / name); })
-        .value_or("");
+    return KubeconfigKey(files_.front(), "");
   }
 
   void ReadCluster(const yaml::Value& cluster) {
@@ -91,49 +155,85 @@ class KubeconfigReader {
     if (!access_.server.starts_with("https://") && !access_.server.starts_with("http://")) {
       server.Error("it must be a URL such as https://kubernetes.example.com:6443");
     }
-    access_.ca = Contents(cluster, "certificate-authority-data", "certificate-authority");
+    access_.ca = KubeconfigContents(cluster, "certificate-authority-data", "certificate-authority");
     access_.tls_server_name = KubeconfigKey(cluster, "tls-server-name").Word();
     access_.insecure_skip_verify = KubeconfigKey(cluster, "insecure-skip-tls-verify").Bool();
     access_.proxy_url = Secret(std::string(KubeconfigKey(cluster, "proxy-url").Word()));
   }
 
-  void ReadUser(const yaml::Value& user) {
+  void ReadUser(const yaml::Value& user, const yaml::Value& cluster) {
     // Ignoring one of these would run us as somebody other than the file says.
-    for (const std::string_view key : {"exec", "auth-provider", "username", "as"}) {
+    for (const std::string_view key : {"auth-provider", "username", "as"}) {
       if (const yaml::Value unsupported = KubeconfigKey(user, key)) {
-        unsupported.Error("not supported; use token, tokenFile or a client certificate");
+        unsupported.Error("not supported; use exec, token, tokenFile or a client certificate");
       }
     }
     const yaml::Value file = KubeconfigKey(user, "tokenFile");
     const yaml::Value source = file.Word().empty() ? KubeconfigKey(user, "token") : file;
     const absl::StatusOr<Secret> token =
-        ToBearerToken(file.Word().empty() ? std::string(source.Text()) : FileContents(file));
+        ToBearerToken(file.Word().empty() ? std::string(source.Text()) : KubeconfigFile(file));
     if (source.Check(token.status())) access_.token = *token;
 
-    access_.client_cert = Contents(user, "client-certificate-data", "client-certificate");
-    access_.client_key = Secret(Contents(user, "client-key-data", "client-key"));
+    access_.client_cert = KubeconfigContents(user, "client-certificate-data", "client-certificate");
+    access_.client_key = Secret(KubeconfigContents(user, "client-key-data", "client-key"));
     if (access_.client_cert.empty() != access_.client_key.empty()) {
       user.Error("a client certificate and its key must come together");
     }
+
+    // As with kubectl, credentials in the file leave the plugin unused.
+    const yaml::Value exec = KubeconfigKey(user, "exec");
+    if (!exec || !access_.token.empty() || !access_.client_cert.empty()) return;
+    access_.plugin = ReadExecPlugin(exec);
+    if (KubeconfigKey(exec, "provideClusterInfo").Bool()) {
+      access_.plugin->cluster_info = ClusterInfo(cluster, access_);
+    }
   }
 
-  const yaml::Value top_;
-  const std::filesystem::path folder_;  // Where relative paths start.
+  const std::vector<yaml::Value> files_;
   ClusterAccess access_;
 };
 
 }  // namespace
 
+absl::StatusOr<Secret> ToBearerToken(std::string_view text) {
+  const std::string_view token = Trim(text);
+  if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+    return Invalid("the token is not one word of printable ASCII");
+  }
+  return Secret(std::string(token));
+}
+
 absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path) {
-  const absl::StatusOr<std::string> text = ReadFile(path);
-  if (!text.ok()) return text.status();
+  return LoadKubeconfigs({&path, 1});
+}
+
+absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths) {
   yaml::Arena arena;
   yaml::Problems problems;
-  const yaml::Value top(yaml::Parse(*text, path, arena, problems), problems);
+  std::vector<yaml::Value> files;
+  absl::Status missing;
+  for (const std::string& path : paths) {
+    const absl::StatusOr<std::string> text = ReadFile(path);
+    if (!text.ok() && !absl::IsNotFound(text.status())) return text.status();
+    if (text.ok()) files.emplace_back(yaml::Parse(*text, path, arena, problems), problems);
+    missing.Update(text.status());
+  }
+  if (files.empty()) return missing.ok() ? absl::NotFoundError("no kubeconfig is named") : missing;
   if (problems.error_count() > 0) return problems.status();
-  ClusterAccess access = KubeconfigReader(top, std::filesystem::path(path).parent_path()).Read();
+  ClusterAccess access = KubeconfigReader(std::move(files)).Read();
   if (problems.error_count() > 0) return problems.status();
   return access;
+}
+
+std::vector<std::string> DefaultKubeconfigs() {
+  const std::string_view list = EnvironmentVariable("KUBECONFIG");
+  const std::string_view home = EnvironmentVariable("HOME");
+  if (list.empty() && !home.empty()) return {fmt::format("{}/.kube/config", home)};
+  std::vector<std::string> paths;
+  for (const std::string_view path : Split(list, ':')) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return paths;
 }
 
 absl::StatusOr<ClusterAccess> LoadServiceAccount(const std::string& folder) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "base/status.h"
 
@@ -64,8 +65,38 @@ TEST_F(KubeconfigTest, ATokenFileWinsOverAToken) {
   EXPECT_TRUE(LoadWith("")->token.empty());
 }
 
+TEST_F(KubeconfigTest, APluginIsFoundInThePathOrBesideTheFile) {
+  const std::string exec = "exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: ";
+  EXPECT_EQ(LoadWith(exec + "aws, env: null}")->plugin->command, "aws");
+  EXPECT_EQ(LoadWith(exec + "bin/aws}")->plugin->command, folder_ / "bin/aws");
+  EXPECT_EQ(LoadWith(exec + "/bin/aws}")->plugin->command, "/bin/aws");
+  EXPECT_FALSE(LoadWith(exec + "aws}, token: inline")->plugin);
+}
+
+TEST_F(KubeconfigTest, TheFirstOfSeveralFilesWins) {
+  std::filesystem::create_directory(folder_ / "sub");
+  Put("sub/token", "beside");
+  const std::vector<std::string> paths = {
+      folder_ / "absent", Put("empty", ""),
+      Put("one", "clusters: [{name: c, cluster: {server: 'https://first.test'}}]"),
+      Put("sub/two", R"(current-context: here
+clusters: [{name: c, cluster: {server: 'https://second.test', tls-server-name: second}}]
+users: [{name: u, user: {tokenFile: token}}])"),
+      Put("three", R"(current-context: there
+contexts: [{name: here, context: {cluster: c, user: u}}])")};
+  const auto access = LoadKubeconfigs(paths);
+  ASSERT_TRUE(access.ok()) << access.status();
+  EXPECT_EQ(access->server, "https://first.test");
+  EXPECT_EQ(access->tls_server_name, "");
+  EXPECT_EQ(access->token.Reveal(), "beside");
+}
+
 TEST_F(KubeconfigTest, SaysWhereItIsUnusable) {
-  EXPECT_THAT(ErrorOf(LoadWith("exec: {command: aws}")), HasSubstr(":7: exec: not supported"));
+  for (const std::string key : {"auth-provider", "username", "as"}) {
+    EXPECT_THAT(ErrorOf(LoadWith(key + ": x")), HasSubstr(":7: " + key + ": not supported"));
+  }
+  EXPECT_THAT(ErrorOf(LoadWith("exec: {command: aws}")), HasSubstr(":7: apiVersion: it must be"));
+  EXPECT_THAT(ErrorOf(LoadWith("exec: {args: [a]}")), HasSubstr("command: is required"));
   EXPECT_THAT(ErrorOf(LoadWith("tokenFile: absent")), HasSubstr("absent"));
   EXPECT_THAT(ErrorOf(LoadWith(R"(token: "a\r\nHost: b")")), HasSubstr("not one word"));
   EXPECT_THAT(ErrorOf(LoadWith("client-key-data: a2V5")), HasSubstr("together"));
