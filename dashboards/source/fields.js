@@ -47,4 +47,5 @@ export const certificate = {
 export const upOrDown = words(["Down", "red"], ["Up", "green"]);
 export const state = words(["Down", "red"], ["Up", "green"], ["Excluded", "blue"]);
 export const alert = words(["None", "green"], ["Ticket", "orange"], ["Page", "red"]);
+export const leadership = words(["No leader", "red"], ["Leading", "green"], ["Not judged", "gray"]);
 export const health = words(["Failing", "red"], ["OK", "green"]);

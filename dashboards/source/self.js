@@ -1,5 +1,14 @@
 import * as field from "./fields.js";
-import { dashboard, graph, labelVariable, stacked, stat, timeline } from "./panels.js";
+import {
+  colouredText,
+  dashboard,
+  graph,
+  labelVariable,
+  stacked,
+  stat,
+  table,
+  timeline,
+} from "./panels.js";
 
 const where = 'job=~"$job", instance=~"$instance"';
 const rate = (counter, by = "instance", matcher = "") =>
@@ -88,13 +97,30 @@ const shortages = [
     description:
       "For cpu, raise the CPU limit or request, or add shards. For descriptors, raise the limit " +
       "on open files, or --probe.max-in-flight if that is set.",
-    width: 24,
+    width: 14,
     series: {
       "{{resource}} {{instance}}": rate("sloprobe_verdicts_lost_total", "resource, instance"),
     },
     field: field.perSecond,
   }),
 ];
+
+const misconfigured = table({
+  title: "Misconfigured targets",
+  description:
+    "Each keeps its last good settings, or is not probed if it had none. The status page names the mistake.",
+  width: 10,
+  empty: "No annotation has a mistake",
+  labels: { target: "Target" },
+  sortBy: "Target",
+  columns: [
+    {
+      name: "Annotations",
+      expr: `group by (target) (sloprobe_target_misconfigured{${where}})`,
+      field: { ...field.words(["OK", "green"], ["Mistaken", "orange"]), ...colouredText },
+    },
+  ],
+});
 
 const load = [
   third(
@@ -191,7 +217,7 @@ export default dashboard({
   rows: [
     [4, ...headline],
     [8, ...probing],
-    [6, ...shortages],
+    [6, ...shortages, misconfigured],
     [8, ...load],
     [8, ...upkeep],
     [8, ...resources],

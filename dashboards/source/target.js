@@ -29,7 +29,7 @@ const headline = [
   stat({
     title: "State",
     description:
-      "After the failure and success thresholds. Excluded is maintenance or startup grace.",
+      "After the failure and success thresholds. Excluded is maintenance, startup grace or an idle workload.",
     width: 4,
     expr: query.state(where),
     field: { ...field.state, noValue: "Unknown" },
@@ -135,17 +135,48 @@ const phases = graph({
 });
 
 // A `pod` label that the target's other series have too is sloprobe's own, attached by Prometheus.
-// The probed pod, if there is one, is then in exported_pod.
-const endpoints = (operator) =>
-  `sloprobe_endpoint_up{${where}} ${operator} on (job, instance, pod) sloprobe_target_info{${where}}`;
-const probedPods = `${endpoints("unless")} or label_replace(${endpoints("and")}, "pod", "$1", "exported_pod", "(.*)")`;
+// The series' own pod, if it has one, is then in exported_pod.
+function withOwnPod(metric) {
+  const series = (operator) =>
+    `${metric}{${where}} ${operator} on (job, instance, pod) sloprobe_target_info{${where}}`;
+  return `${series("unless")} or label_replace(${series("and")}, "pod", "$1", "exported_pod", "(.*)")`;
+}
+
+const podCounts = graph({
+  title: "Pods",
+  description:
+    "A workload is up while as many pods pass as are needed. Fewer passing than wanted is lost redundancy.",
+  width: 12,
+  series: {
+    passing: `min(sloprobe_pods_passing{${where}})`,
+    needed: `max(sloprobe_pods_needed{${where}})`,
+    wanted: `max(sloprobe_pods_wanted{${where}})`,
+  },
+  field: { ...field.count, min: 0, noValue: "This target is not a workload" },
+  style: { lineInterpolation: "stepAfter" },
+});
+
+// The first row always has a value, since Grafana shows an empty timeline as an error.
+const leader = timeline({
+  title: "Leader",
+  description:
+    "Whether the Lease is renewed, and by which pod. Not judged: the target has no Lease, " +
+    "is idle, or the Kubernetes API cannot tell.",
+  width: 12,
+  series: {
+    Lease: `min(sloprobe_leader_up{${where}}) or 2 * group(sloprobe_target_info{${where}})`,
+    "{{pod}}": `group by (pod) (${withOwnPod("sloprobe_leader_info")})`,
+  },
+  field: field.leadership,
+});
+
 const pods = timeline({
   title: "Each pod",
   description:
-    "The last probe of each address, for a target whose `endpoints` is any, majority or all.",
+    "The last probe of each address, for a workload, a webhook or a target whose `endpoints` is any, majority or all.",
   width: 24,
   series: {
-    "{{pod}} {{address}}": `min by (pod, address) (${probedPods})`,
+    "{{pod}} {{address}}": `min by (pod, address) (${withOwnPod("sloprobe_endpoint_up")})`,
   },
   field: { ...field.upOrDown, noValue: "This target is probed as one service" },
 });
@@ -164,6 +195,7 @@ export default dashboard({
     [4, states, alerts],
     [9, burnDown, burnRates],
     [8, failures, latency, phases],
+    [6, podCounts, leader],
     [7, pods],
   ],
 });

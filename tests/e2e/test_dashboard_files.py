@@ -16,7 +16,7 @@ UNITS = {"bytes", "dateTimeFromNow", "ops", "percentunit", "s", "short",
          "suffix: days", "suffix:×"}
 FIELD_OPTIONS = {"color", "custom", "custom.cellOptions", "decimals", "links", "mappings", "max",
                  "min", "noValue", "thresholds", "unit"}
-COLOURS = {"blue", "dark-red", "green", "orange", "red", "text", "yellow"}
+COLOURS = {"blue", "dark-red", "gray", "green", "orange", "red", "text", "yellow"}
 
 each_dashboard = pytest.mark.parametrize("dashboard", DASHBOARDS.values(), ids=DASHBOARDS.keys())
 

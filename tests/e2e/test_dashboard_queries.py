@@ -11,6 +11,9 @@ from rig.process import wait_for
 from rig.servers import Prometheus
 from rig.sloprobe import Sloprobe, as_yaml
 
+# These get their rows in test_kubernetes_views.py.
+NEED_A_CLUSTER = {"Pods", "Leader", "Misconfigured targets"}
+
 
 def kubeconfig_for(rig, api):
     return rig.write("kubeconfig", as_yaml({
@@ -55,9 +58,18 @@ def prometheus(module_rig):
 def test_every_query_has_rows(prometheus, uid):
     viewer = Viewer(prometheus, uid, target="shop/checkout")
     assert viewer.choices and all(viewer.choices.values())
-    for title, panel in viewer.panels.items():
-        for query in panel["targets"]:
+    for title in viewer.panels.keys() - NEED_A_CLUSTER:
+        for query in viewer.panels[title]["targets"]:
             wait_for(lambda: viewer.run(query), f"rows in {title}: {query['expr']}", timeout=30)
+
+
+def test_a_target_without_a_workload_or_a_lease_shows_nothing_amiss(prometheus):
+    target = Viewer(prometheus, "sloprobe-target", target="shop/checkout")
+    assert [target.values("Pods", index) for index in range(3)] == [[], [], []]
+    [value], holders = target.values("Leader"), target.values("Leader", 1)
+    [mapping] = target.panels["Leader"]["fieldConfig"]["defaults"]["mappings"]
+    assert (mapping["options"][str(int(value))]["color"], holders) == ("gray", [])
+    assert Viewer(prometheus, "sloprobe-self").values("Misconfigured targets") == []
 
 
 def test_the_fleet_counts_each_target_once(prometheus):
