@@ -1,6 +1,5 @@
 """Discovery and per-pod checks against real etcd, kube-apiserver and CoreDNS."""
 
-import base64
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +9,12 @@ import pytest
 
 from rig.certificates import Authority
 from rig.chart import ChartPod, deploy
-from rig.kubernetes import ADMIN_TOKEN, Cluster
+from rig.kubernetes import ADMIN_TOKEN, Cluster, ca_bundle
 from rig.mocks import HttpMock, TcpMock, redirects, stall
 from rig.process import wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
 from rig.store import DAY, Store, csv_rows, seconds_of
+from rig.tracking import start_as_admin, wait_for_health, wait_for_targets
 from rig.web import fetch
 
 PROBE = {"probe": "true"}
@@ -31,19 +31,6 @@ def cluster(module_rig):
 def watching(namespace, **more):
     return {"defaults": EVERY_SECOND,
             "kubernetes": {"discover": True, "namespaces": [namespace.name]}, **more}
-
-
-def start_as_admin(rig, cluster, config):
-    return Sloprobe(rig, config, [f"--kubeconfig={cluster.admin_kubeconfig}"])
-
-
-def wait_for_targets(sloprobe, *names):
-    return sloprobe.wait_for_metrics(lambda metrics: metrics.targets() == set(names), str(names))
-
-
-def wait_for_health(sloprobe, healthy):
-    return sloprobe.wait_for_metrics(
-        lambda metrics: metrics.value("sloprobe_discovery_healthy") == healthy, "discovery health")
 
 
 def wait_for_pods(sloprobe, target, pods):
@@ -76,7 +63,7 @@ def test_karpenter_has_a_correct_slo_as_its_pods_fail_recover_and_are_replaced(r
         ports=[{"name": "http", "port": 8080}]))
     deploy(rig, dev, "install", {"config": watching(dev, targets=[
         {"name": "all", "url": "karpenter.dev.svc:8081/healthz", "endpoints": "all"},
-        {"name": "by-service", "url": "karpenter.dev.svc:8081/healthz"}])})
+        {"name": "by-service", "url": "karpenter.dev.svc:8081/healthz", "endpoints": "service"}])})
     sloprobe = ChartPod(rig, dev)
 
     def bad_probes(**up):
@@ -297,8 +284,7 @@ def test_a_kubeconfig_with_a_client_certificate_and_a_server_name(rig, cluster):
 @pytest.mark.parametrize("mistake", ["tls-server-name", "certificate-authority-data"])
 def test_an_api_server_that_cannot_prove_its_name_is_not_trusted(rig, cluster, mistake):
     wrong = {"tls-server-name": "other.test",
-             "certificate-authority-data": base64.b64encode(
-                 Authority(rig, "Other CA").path.read_bytes()).decode()}
+             "certificate-authority-data": ca_bundle(Authority(rig, "Other CA"))}
     kubeconfig = cluster.kubeconfig({"token": ADMIN_TOKEN}, **{mistake: wrong[mistake]})
     sloprobe = Sloprobe(rig, {"kubernetes": {}}, [f"--kubeconfig={kubeconfig}"])
     wait_for(lambda: "certificate" in sloprobe.log(), "the TLS error")

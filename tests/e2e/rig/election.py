@@ -7,7 +7,7 @@ import time
 import uuid
 
 from rig.kubelet import API_TROUBLE
-from rig.pod import State
+from rig.pod import State, serve_every_port
 from rig.process import wait_for
 
 RETRY_SECONDS = 2
@@ -25,6 +25,11 @@ class Election:
         worker.start()
         rig.callback(worker.join)
         rig.callback(self._stopping.set)
+
+    def run(self, pod, container):
+        """The program of an image that serves its ports and stands for election."""
+        serve_every_port(pod, container)
+        self.join(pod)
 
     def join(self, pod):
         """The pod is a candidate until it ends, and gives the Lease up unless it crashed."""

@@ -10,7 +10,7 @@ from signal import SIGCONT, SIGKILL
 import pytest
 
 from rig.certificates import Authority
-from rig.process import free_port
+from rig.process import free_port, wait_for
 from rig.sloprobe import as_yaml
 from rig.web import fetch
 
@@ -29,6 +29,10 @@ _CLUSTER_WIDE = {"APIService", "ClusterRole", "ClusterRoleBinding", "CustomResou
 def annotated(annotations):
     """Gives each key its "sloprobe.io/"."""
     return {f"sloprobe.io/{key}": value for key, value in (annotations or {}).items()}
+
+
+def ca_bundle(*authorities):
+    return base64.b64encode(b"".join(each.path.read_bytes() for each in authorities)).decode()
 
 
 def path_of(manifest):
@@ -150,6 +154,22 @@ class Cluster:
     def patch(self, path, changes):
         return self.must("PATCH", path, changes, content_type="application/merge-patch+json")
 
+    def define(self, group, kind, annotations=None, **spec):
+        """Installs a CRD whose objects may hold anything, and returns it once it is served."""
+        plural = f"{kind.lower()}s"
+        approval = {"api-approved.kubernetes.io": "unapproved, for tests"}
+        definition = self.put({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.{group}",
+                         "annotations": approval | annotated(annotations)},
+            "spec": {"group": group, "scope": "Namespaced", **spec,
+                     "names": {"kind": kind, "plural": plural},
+                     "versions": [{"name": "v1", "served": True, "storage": True, "schema": {
+                         "openAPIV3Schema": {"type": "object",
+                                             "x-kubernetes-preserve-unknown-fields": True}}}]}})
+        wait_for(lambda: self.call("GET", f"/apis/{group}/v1/{plural}").status == 200, plural)
+        return definition
+
     def watch(self, collection, version):
         """Yields each event after this resource version, until the API ends the watch."""
         with contextlib.closing(http.client.HTTPSConnection(
@@ -163,7 +183,7 @@ class Cluster:
         return Namespace(self, name)
 
     def kubeconfig(self, user, **cluster):
-        authority = base64.b64encode(self.authority.path.read_bytes()).decode()
+        authority = ca_bundle(self.authority)
         path = self._rig.subfolder("kubeconfig") / "config"
         path.write_text(as_yaml({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
@@ -191,8 +211,9 @@ class Namespace:
         self.core = f"/api/v1/namespaces/{name}"
 
     def put(self, manifest):
-        return self.cluster.put(
-            manifest | {"metadata": manifest["metadata"] | {"namespace": self.name}})
+        if manifest["kind"] not in _CLUSTER_WIDE:
+            manifest = manifest | {"metadata": manifest["metadata"] | {"namespace": self.name}}
+        return self.cluster.put(manifest)
 
     def put_service(self, name, annotations=None, labels=None, ports=None, **spec):
         """`annotations` lack their "sloprobe.io/". Returns the Service."""
@@ -213,6 +234,14 @@ class Namespace:
             endpoints=[{"addresses": [address], "conditions": {"ready": pod not in unready},
                         "targetRef": {"kind": "Pod", "name": pod}}
                        for pod, address in pods.items()])
+
+    def wait_for_endpoints(self, service, count):
+        """Waits until the controller has published so many serving pods."""
+        path = (f"/apis/discovery.k8s.io/v1/namespaces/{self.name}/endpointslices"
+                f"?labelSelector=kubernetes.io/service-name={service}")
+        wait_for(lambda: count == sum(
+            endpoint["conditions"]["serving"] for each in self.cluster.must("GET", path)["items"]
+            for endpoint in each["endpoints"] or []), f"the endpoints of {service}")
 
     def token(self, account, **spec):
         path = f"{self.core}/serviceaccounts/{account}/token"

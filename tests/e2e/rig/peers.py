@@ -15,6 +15,8 @@ import websockets
 from rig.mocks import TcpMock, read_line
 from rig.process import free_port
 
+GRPC_SERVER = Path(__file__).with_name("grpc_health_server.py")
+
 
 def mail_server(rig, certificate, after_go_ahead=b""):
     """Speaks enough SMTP for STARTTLS."""
@@ -51,8 +53,8 @@ class GrpcServer:
     def __init__(self, rig, certificate):
         self.port, tls_port = free_port(), free_port()
         self.address, self.tls_address = f"127.0.0.1:{self.port}", f"127.0.0.1:{tls_port}"
-        self.process = rig.start([sys.executable, Path(__file__).with_name("grpc_health_server.py"),
-                                  self.port, tls_port, certificate.cert, certificate.key])
+        self.process = rig.start(
+            [sys.executable, GRPC_SERVER, self.port, tls_port, certificate.cert, certificate.key])
         self.process.wait_for_port(self.port)
         self.process.wait_for_port(tls_port)
 

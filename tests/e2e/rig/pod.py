@@ -65,6 +65,7 @@ class Pod:
         """Makes a pod that is slow or has crashed ready."""
         with self._lock:
             self.rig.close()
+            self._stuck = None
             for container in self._containers:
                 image = container["image"].rpartition(":")[0]
                 self._programs.get(image, serve_every_port)(self, container)

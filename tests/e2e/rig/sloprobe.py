@@ -66,10 +66,11 @@ class Sloprobe:
     def get(self, path, params=None, **options):
         return fetch(self.url + path, params, **options)
 
-    def metrics(self):
+    def metrics(self, containing=""):
+        """Parses only the lines that contain this text."""
         reply = self.get("/metrics")
         assert reply.status == 200, reply.text
-        return Metrics(reply.text)
+        return Metrics("\n".join(line for line in reply.text.split("\n") if containing in line))
 
     def wait_for_metrics(self, condition, what="the metrics", timeout=60):
         """Returns the first scrape for which condition(metrics) is true."""

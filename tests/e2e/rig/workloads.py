@@ -1,6 +1,9 @@
 """Deployments, StatefulSets and DaemonSets in a RunningCluster."""
 
 import time
+from pathlib import Path
+
+import yaml
 
 from rig.kubernetes import annotated, path_of
 from rig.process import wait_for
@@ -12,10 +15,10 @@ def http_probe(path="/healthz", port="http", **more):
     return {"httpGet": {"path": path, "port": port, **more}, "timeoutSeconds": 10}
 
 
-def container(name="app", image="app:1", port=8080, **probes):
-    """With no `probes` it has a readiness probe over HTTP."""
+def container(name="app", image="app:1", port=8080, **fields):
+    """With no `fields` it has a readiness probe over HTTP."""
     return {"name": name, "image": image, "ports": [{"name": "http", "containerPort": port}],
-            **(probes or {"readinessProbe": http_probe()})}
+            **(fields or {"readinessProbe": http_probe()})}
 
 
 def put_workload(namespace, name, *containers, kind="Deployment", annotations=None, labels=None,
@@ -27,6 +30,15 @@ def put_workload(namespace, name, *containers, kind="Deployment", annotations=No
         "spec": {"selector": {"matchLabels": {"app": name}}, **spec, "template": {
             "metadata": {"labels": {"app": name}, "annotations": annotated(pod_annotations)},
             "spec": {"containers": list(containers) or [container()], **(pod or {})}}}})
+
+
+def install(namespace, name):
+    """Applies a file of rig/manifests, and returns the workload with which it starts."""
+    text = (Path(__file__).with_name("manifests") / f"{name}.yaml").read_text()
+    workload, *others = yaml.safe_load_all(text)
+    for manifest in others:
+        namespace.put(manifest)
+    return Workload(namespace, workload)
 
 
 class Workload:
@@ -48,13 +60,16 @@ class Workload:
         """None removes one."""
         self._cluster.patch(self._path, {"metadata": {"annotations": annotated(annotations)}})
 
+    def change(self, **spec):
+        self._cluster.patch(self._path, {"spec": spec})
+
     def scale(self, replicas):
-        self._cluster.patch(self._path, {"spec": {"replicas": replicas}})
+        self.change(replicas=replicas)
 
     def roll_out(self, **pod):
         """As `kubectl rollout restart`, with these changes to the pods' spec."""
-        self._cluster.patch(self._path, {"spec": {"template": {"spec": pod, "metadata": {
-            "annotations": {"kubectl.kubernetes.io/restartedAt": str(time.time())}}}}})
+        self.change(template={"spec": pod, "metadata": {
+            "annotations": {"kubectl.kubernetes.io/restartedAt": str(time.time())}}})
 
     def pods(self):
         return self._cluster.kubelet.pods(self.namespace.name, self._labels)
