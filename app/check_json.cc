@@ -2,6 +2,7 @@
 
 #include "app/check_result.h"
 #include "base/text.h"
+#include "exporter/status/round_json.h"
 
 namespace sloprobe::app {
 namespace {
@@ -38,7 +39,9 @@ CheckJson TlsJson(const prober::TlsInfo& tls) {
           {"expiry", FormatTime(tls.earliest_expiry)}};
 }
 
-std::string_view CheckOutcomeName(const prober::ProbeResult& probe) {
+std::string_view CheckOutcomeName(const monitor::RoundResult& round) {
+  const prober::ProbeResult& probe = round.probe;
+  if (round.idle) return "excluded";
   if (!probe.judged()) return "unknown";
   return probe.success() ? "success" : "failure";
 }
@@ -46,12 +49,12 @@ std::string_view CheckOutcomeName(const prober::ProbeResult& probe) {
 }  // namespace
 
 std::string FormatCheckJson(const CheckResult& check) {
-  const prober::ProbeResult& probe = check.probe;
+  const prober::ProbeResult& probe = check.round.probe;
   CheckJson json = {
       {"target", check.name},
       {"url", check.url},
       {"module", check.module},
-      {"result", CheckOutcomeName(probe)},
+      {"result", CheckOutcomeName(check.round)},
       {"reason", TextOrNull(probe.outcome == prober::Outcome::kFailure ? Name(probe.reason) : "")},
       {"error", TextOrNull(probe.error)},
       {"duration_seconds", ToSeconds(probe.duration)},
@@ -60,6 +63,9 @@ std::string FormatCheckJson(const CheckResult& check) {
       {"tls", probe.tls ? TlsJson(*probe.tls) : CheckJson()},
       {"soonest_certificate_expiry", TimeJson(probe.soonest_cert_expiry)},
       {"own_seconds", ToSeconds(probe.own_time)},
+      {"endpoints", exporter::EndpointsJson(check.round.endpoints)},
+      {"pods", exporter::PodsJson(check.round.pods)},
+      {"leader", exporter::LeaderJson(check.round.leader ? &*check.round.leader : nullptr)},
       {"details", CheckJson::object()},
       {"hops", CheckJson::array()},
       {"log", CheckJson::array()},

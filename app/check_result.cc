@@ -77,4 +77,18 @@ std::vector<std::pair<std::string_view, Duration>> FinishedPhases(const prober::
   return phases;
 }
 
+std::string DescribeLeader(const monitor::Leadership& leader) {
+  switch (leader.state) {
+    case monitor::Leadership::State::kLeading:
+      return "led by " + leader.pod;
+    case monitor::Leadership::State::kLost:
+      return "no leader";
+    case monitor::Leadership::State::kAwaited:
+      return "no renewal seen yet";
+    case monitor::Leadership::State::kUnknown:
+      break;
+  }
+  return "the API does not tell";
+}
+
 }  // namespace sloprobe::app

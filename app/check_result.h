@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "prober/result.h"
+#include "monitor/round.h"
 
 namespace sloprobe::app {
 
@@ -19,7 +19,7 @@ struct CheckResult {
   std::string name;
   std::string url;  // Redacted.
   std::string module;
-  prober::ProbeResult probe;
+  monitor::RoundResult round;
   WallTime time;
 };
 
@@ -36,6 +36,9 @@ std::span<const prober::HttpHop> HopsOf(const prober::ProbeResult& probe);
 
 // The phases that finished, in the order in which they happen.
 std::vector<std::pair<std::string_view, Duration>> FinishedPhases(const prober::PhaseTimes& times);
+
+// Who leads, in a few words.
+std::string DescribeLeader(const monitor::Leadership& leader);
 
 std::string FormatCheckText(const CheckResult& check, bool colour);
 std::string FormatCheckJson(const CheckResult& check);

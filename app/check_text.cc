@@ -36,10 +36,11 @@ std::string FactText(const CheckFact& fact) {
 class CheckPage {
  public:
   CheckPage(const CheckResult& check, bool colour)
-      : check_(check), probe_(check.probe), colour_(colour) {}
+      : check_(check), probe_(check.round.probe), colour_(colour) {}
 
   std::string Write() && {
     WriteVerdict();
+    WritePods();
     WriteRoute();
     WriteCertificate();
     WritePhases();
@@ -48,6 +49,11 @@ class CheckPage {
 
  private:
   void WriteVerdict() {
+    if (check_.round.idle) {
+      text_ += fmt::format("{}  {}\n{}, so this time is excluded\n\n", Paint(Ink::kCyan, "IDLE"),
+                           Harmless(check_.name), probe_.error);
+      return;
+    }
     std::string verdict = Paint(Ink::kYellow, "UNKNOWN");
     if (probe_.judged())
       verdict = probe_.success() ? Paint(Ink::kGreen, "OK") : Paint(Ink::kRed, "FAILED");
@@ -61,11 +67,29 @@ class CheckPage {
     text_ += '\n';
   }
 
+  void WritePods() {
+    const monitor::RoundResult& round = check_.round;
+    if (round.pods) {
+      Row("pods", fmt::format("{} passing, {} needed, {} wanted", round.pods->passing,
+                              round.pods->needed, round.pods->wanted));
+    }
+    for (const monitor::EndpointStatus& endpoint : round.endpoints) {
+      Row(endpoint.pod.empty() ? "address" : "pod",
+          fmt::format("{}  {}{}  {}",
+                      endpoint.up ? Paint(Ink::kGreen, "up  ") : Paint(Ink::kRed, "down"),
+                      Harmless(Trim(endpoint.pod + " " + endpoint.address)),
+                      endpoint.ready ? "" : ", not ready", Harmless(endpoint.error)));
+    }
+    if (round.leader) {
+      Row("lease", Harmless(round.leader->lease.ToString() + ", " + DescribeLeader(*round.leader)));
+    }
+  }
+
   void WriteRoute() {
     Row("module", Harmless(check_.module));
     if (HopsOf(probe_).empty()) {
       if (check_.url != check_.name) Row("target", Harmless(check_.url));
-      if (probe_.lookup && probe_.lookup->address)
+      if (probe_.lookup && probe_.lookup->address && check_.round.endpoints.empty())
         Row("address", probe_.lookup->address->ToString());
     }
     int number = 0;

@@ -15,16 +15,18 @@ namespace {
 using enum Command;
 using Text = const std::string&;
 
-constexpr std::array<CommandSpec, 5> kCommands = {{
+constexpr std::array<CommandSpec, 6> kCommands = {{
     {kServe, "", "[flags]", "Probe targets on a schedule, and serve their SLOs and /probe",
      "--target https://example.com/healthz --objective 99.9"},
-    {kCheck, "check", "TARGET [flags]", "Probe a URL or a configured name once, and explain it",
+    {kCheck, "check", "TARGET [flags]", "Probe a URL or a target's name once, and explain it",
      "https://example.com/healthz"},
     {kReport, "report", "[flags]", "Report on each SLO for a month or any span",
      "--month 2026-11 --timezone Europe/Berlin --format markdown"},
     {kImport, "import", "(--csv FILE | --prometheus URL | --store DIR) [flags]",
      "Load past probe results into the store", "--prometheus http://localhost:9090"},
     {kRules, "rules", "[flags]", "Print the alerting rules for Prometheus", "--format operator"},
+    {kDiscover, "discover", "[flags]",
+     "List what a Kubernetes cluster has to track, and probe each once", "--namespace kube-system"},
 }};
 
 constexpr std::string_view kLevelChoices = "debug|info|warn|error";
@@ -96,8 +98,9 @@ FlagSpec WithoutVariable(FlagSpec spec) {
 // clang-format off
 std::vector<FlagSpec> MakeFlagTable() {
   const std::vector<Command> configured = {kServe, kCheck, kReport, kImport};
+  const std::vector<Command> with_config = {kServe, kCheck, kReport, kImport, kDiscover};
   const std::vector<Command> stored = {kServe, kReport, kImport};
-  const std::vector<Command> all = {kServe, kCheck, kReport, kImport, kRules};
+  const std::vector<Command> all = {kServe, kCheck, kReport, kImport, kRules, kDiscover};
   return {
     Plain({"module", "NAME", {kCheck}, "The module to probe with",
            "the target's own, else http_2xx"}, &Flags::check, &CheckFlags::module),
@@ -106,6 +109,11 @@ std::vector<FlagSpec> MakeFlagTable() {
 
     Plain({"format", "prometheus|operator", {kRules}, "A rule file, or a PrometheusRule resource",
            "prometheus"}, &Flags::rules, &RulesFlags::format),
+
+    Plain({"namespace", "NAME", {kDiscover}, "Look only in this namespace", "all"},
+          &Flags::discover, &DiscoverFlags::namespaces),
+    Plain({"format", "table|yaml", {kDiscover}, "A list to read, or targets to paste", "table"},
+          &Flags::discover, &DiscoverFlags::format),
 
     Plain({"month", "YYYY-MM", {kReport}, "The month to report on; \"last\" is the one before this",
            "this month so far"}, &Flags::span, &SpanFlags::month),
@@ -157,7 +165,7 @@ std::vector<FlagSpec> MakeFlagTable() {
     Plain({"timezone", "ZONE", {kImport}, "The IANA zone of the times that name none"},
           &Flags::span, &SpanFlags::timezone),
 
-    Plain({"config.file", "PATH", configured, "A configuration file or folder",
+    Plain({"config.file", "PATH", with_config, "A configuration file or folder",
            "sloprobe.yml, else blackbox.yml"}, &Flags::config, &ConfigFlags::files),
     Plain({"target", "URL", {kServe, kCheck, kImport}, "A target that needs no file"},
           &Flags::config, &ConfigFlags::targets),
@@ -225,8 +233,11 @@ std::vector<FlagSpec> MakeFlagTable() {
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, 10'000); }},
     {"shard.index", "N", stored, "Which of them this is, from 0", "0",
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, 9'999); }},
-    {"kubeconfig", "FILE", {kServe}, "The cluster to discover Services in",
+    {"kubeconfig", "FILE", {kServe}, "The cluster to discover targets in",
      "the in-cluster account",
+     [](Flags& flags, Text text) { return Assign(flags.kubeconfig, text); }},
+    {"kubeconfig", "FILE", {kCheck, kDiscover}, "The cluster to ask",
+     "the in-cluster account, else kubectl's",
      [](Flags& flags, Text text) { return Assign(flags.kubeconfig, text); }},
 
     {"log.level", kLevelChoices, all, "The least severe lines to log", "info",

@@ -191,7 +191,7 @@ absl::Status TakeOperands(const Arguments& operands, Flags& flags) {
   }
   if (expected == 0) return absl::OkStatus();
   if (operands.empty() || Trim(operands[0]).empty()) {
-    return Invalid("check needs a TARGET: a URL, or the name of a configured target");
+    return Invalid("check needs a TARGET: a URL, or the name of a target");
   }
   flags.check.target = Trim(operands[0]);
   return absl::OkStatus();

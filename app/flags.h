@@ -13,7 +13,7 @@
 
 namespace sloprobe::app {
 
-enum class Command { kServe, kCheck, kReport, kImport, kRules };
+enum class Command { kServe, kCheck, kReport, kImport, kRules, kDiscover };
 
 struct ConfigFlags {
   std::vector<std::string> files;    // --config.file. Empty: the default ones.
@@ -58,7 +58,7 @@ struct ProbeFlags {
 };
 
 struct CheckFlags {
-  std::string target;           // A URL or a configured name; never empty.
+  std::string target;           // A URL or a target's name; never empty.
   std::string module;           // Empty: the target's own, or the default.
   std::string format = "text";  // Or "json".
 };
@@ -102,6 +102,11 @@ struct RulesFlags {
   std::string format = "prometheus";  // Or "operator".
 };
 
+struct DiscoverFlags {
+  std::vector<std::string> namespaces;  // Empty: all.
+  std::string format = "table";         // Or "yaml".
+};
+
 // The command line and the environment, checked. app/flag_table.cc names and describes each flag.
 struct Flags {
   Command command = Command::kServe;
@@ -120,6 +125,7 @@ struct Flags {
   ImportFlags import;
   PrometheusFlags prometheus;
   RulesFlags rules;
+  DiscoverFlags discover;
 };
 
 // What the command line asks for: to run a command, or only to print and exit.

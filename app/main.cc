@@ -4,6 +4,7 @@
 #include <string>
 
 #include "app/check_command.h"
+#include "app/discover/discover_command.h"
 #include "app/flags.h"
 #include "app/import_command.h"
 #include "app/output.h"
@@ -30,6 +31,8 @@ int Run(const Flags& flags) {
       return RunReport(flags);
     case Command::kImport:
       return RunImport(flags);
+    case Command::kDiscover:
+      return RunDiscover(flags);
     case Command::kRules:
       return RunRules(flags);
   }

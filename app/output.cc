@@ -19,6 +19,10 @@ int Print(std::string_view text) {
   return Fail(absl::UnavailableError("cannot write the output: " + ErrnoText(errno)));
 }
 
+void Warn(std::string_view message) {
+  PrintToStderr(fmt::format("sloprobe: warning: {}\n", message));
+}
+
 int Fail(const absl::Status& status, int exit_code) {
   PrintToStderr(fmt::format("sloprobe: {}\n", Message(status)));
   return exit_code;

@@ -17,6 +17,9 @@ int Print(std::string_view text);
 // Like Print, it escapes the C1 controls.
 void PrintToStderr(std::string_view text);
 
+// Writes "sloprobe: warning: MESSAGE" to stderr.
+void Warn(std::string_view message);
+
 // Writes "sloprobe: MESSAGE" to stderr, and returns `exit_code`.
 int Fail(const absl::Status& status, int exit_code = kExitFailure);
 

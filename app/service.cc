@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <chrono>
+#include <functional>
 #include <future>
 #include <utility>
 #include <vector>
@@ -56,6 +57,22 @@ absl::Status Service::Start(const std::shared_ptr<const config::Config>& config)
 void Service::Tick() {
   reloader_->Poll();
   monitor_->DropIdleAdoptions();
+  WarnOfUnmatchedMaintenance();
+}
+
+// Whether a name is a discovered target's can be told only once the API has answered. An adopted
+// target can turn up at any time.
+void Service::WarnOfUnmatchedMaintenance() {
+  const std::shared_ptr<const config::Config> config = monitor_->config();
+  const std::optional<monitor::DiscoveryHealth> discovery = discovery_->health();
+  if (maintenance_checked_.lock() == config || !config->on_demand.adopt.empty() || !discovery ||
+      !discovery->settled || !discovery->healthy) {
+    return;
+  }
+  maintenance_checked_ = config;
+  for (const std::string& name : monitor_->UnmatchedMaintenance()) {
+    Log(LogLevel::kWarn, "a maintenance window names no target", {{"target", RedactUrl(name)}});
+  }
 }
 
 bool Service::Stop() {
@@ -91,7 +108,8 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
       *monitor_, threads, SystemClock(),
       exporter::ProbeService::Options{flags_.probe.timeout_offset, flags_.probe.history_limit,
                                       flags_.log.prober});
-  discovery_.emplace(flags_.kubeconfig, *monitor_);
+  discovery_.emplace(prober::ClusterCredentials::Options{flags_.kubeconfig},
+                     std::bind_front(&monitor::Monitor::Update, &*monitor_));
   reloader_.emplace(flags_, *monitor_, [this](const auto& next) { return Prepare(next); });
   return reloader_->Start(config);
 }
@@ -136,6 +154,8 @@ void Service::StopProbing() {
 
 absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& config) {
   if (absl::Status followed = discovery_->Configure(config); !followed.ok()) return followed;
+  // Before the monitor has the configuration, lest a probe take a Service for a plain name.
+  monitor_->SetCluster(discovery_->view());
   engine_->SetDns(config->dns);
   registry_.NoteMaintenance(config->maintenance, SystemClock().Now());
   return absl::OkStatus();

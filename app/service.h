@@ -42,6 +42,7 @@ class Service {
   absl::Status StartProbing(const std::shared_ptr<const config::Config>& config);
   absl::Status StartServing();
   void StopProbing();
+  void WarnOfUnmatchedMaintenance();
   absl::Status Prepare(const std::shared_ptr<const config::Config>& config);
   exporter::Router MakeRoutes();
   exporter::SelfReadings ReadSelf() const;
@@ -49,6 +50,7 @@ class Service {
   const Flags& flags_;
   const Capacity capacity_;
   std::atomic<bool> ready_ = false;  // Once it is true, all the parts are there.
+  std::weak_ptr<const config::Config> maintenance_checked_;
 
   // Each part uses only those above it, so they are destroyed in a safe order.
   slo::SeriesRegistry registry_;

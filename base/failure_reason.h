@@ -19,11 +19,12 @@ enum class FailureReason : uint8_t {
   kHeader,
   kBody,
   kNoEndpoints,
+  kNoLeader,
 };
 
-inline constexpr std::array<std::string_view, 10> kFailureReasonNames = {
-    "dns",      "connect", "tls",    "timeout", "protocol",
-    "redirect", "status",  "header", "body",    "no_endpoints"};
+inline constexpr std::array<std::string_view, 11> kFailureReasonNames = {
+    "dns",    "connect", "tls",  "timeout",      "protocol", "redirect",
+    "status", "header",  "body", "no_endpoints", "no_leader"};
 
 constexpr std::string_view Name(FailureReason reason) {
   return kFailureReasonNames[static_cast<size_t>(reason)];

@@ -12,7 +12,8 @@
 
 namespace sloprobe {
 
-enum class LogLevel { kDebug, kInfo, kWarn, kError };
+// No line has the last, so as a threshold it lets none through.
+enum class LogLevel { kDebug, kInfo, kWarn, kError, kSilent };
 enum class LogFormat { kLogfmt, kJson };
 
 struct LogField {

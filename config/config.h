@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "config/host_rules.h"
+#include "config/kubernetes.h"
 #include "config/module.h"
 #include "config/target.h"
 #include "slo/maintenance_window.h"
@@ -27,15 +28,6 @@ struct OnDemandSettings {
   std::vector<std::string> adopt;  // Module names.
   size_t max_adopted = 10'000;
   std::shared_ptr<const HostRules> rules = std::make_shared<const HostRules>();
-};
-
-struct KubernetesSettings {
-  bool operator==(const KubernetesSettings&) const = default;
-
-  bool discover = false;
-  std::vector<std::string> namespaces;  // Empty: all.
-  std::string selector;
-  std::vector<std::string> modules = {"http_2xx"};
 };
 
 struct MetricSettings {

@@ -1,13 +1,11 @@
 #include "config/make_target.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/status.h"
 #include "base/text.h"
 #include "config/address.h"
 #include "config/target_rules.h"
-#include "config/yaml/problems.h"
 
 namespace sloprobe::config {
 namespace {
@@ -20,38 +18,19 @@ class FieldChecks {
     return status.ok();
   }
 
-  // Leaves `result` alone if `text` is empty.
-  template <typename T>
-  void Parse(std::string_view field, std::string_view text,
-             absl::StatusOr<T> (*parse)(std::string_view), T& result) {
-    if (Trim(text).empty()) return;
-    absl::StatusOr<T> parsed = parse(Trim(text));
-    if (Check(field, parsed.status())) result = *std::move(parsed);
-  }
-
   const absl::Status& status() const { return status_; }
 
  private:
   absl::Status status_;
 };
 
-absl::StatusOr<EndpointRule> ParseEndpointRule(std::string_view text) {
-  const auto* found = std::ranges::find(kEndpointRuleNames, ToLower(text));
-  if (found == kEndpointRuleNames.end()) {
-    return Invalid("{} is not known; {}", Quote(text), yaml::Suggest(text, kEndpointRuleNames));
-  }
-  return static_cast<EndpointRule>(found - kEndpointRuleNames.begin());
-}
-
-void ApplyDraftPolicy(const TargetDraft& draft, TargetPlan& plan, FieldChecks& checks) {
-  if (draft.objective.empty() && draft.latency.empty()) return;
+void ApplyDraftObjective(const TargetDraft& draft, TargetPlan& plan, FieldChecks& checks) {
+  if (Trim(draft.objective).empty()) return;
+  const absl::StatusOr<slo::Objective> objective = ParseObjective(draft.objective);
+  if (!checks.Check("objective", objective.status())) return;
   slo::Policy policy = *plan.target.policy;
-  checks.Parse("objective", draft.objective, ParseObjective, policy.objective);
-  if (!policy.latency && !Trim(draft.latency).empty()) policy.latency.emplace();
-  if (policy.latency) {
-    checks.Parse("latency", draft.latency, ParsePositiveDuration, policy.latency->threshold);
-    if (!plan.latency_has_objective) policy.latency->objective = policy.objective;
-  }
+  policy.objective = *objective;
+  if (policy.latency && !plan.latency_has_objective) policy.latency->objective = *objective;
   if (policy != *plan.target.policy) plan.target.policy = std::make_shared<slo::Policy>(policy);
 }
 
@@ -60,10 +39,8 @@ absl::StatusOr<std::shared_ptr<const Module>> DraftModule(const TargetDefaults& 
   const absl::StatusOr<std::string> name =
       defaults.ChooseModule(Trim(draft.module), Trim(draft.url));
   if (!name.ok()) return name.status();
-  // Whoever calls /probe or annotates a Service chooses the host, and must not be sent credentials
-  // from `defaults`.
-  const bool untrusted =
-      draft.source == TargetSource::kAdopted || draft.source == TargetSource::kKubernetes;
+  // Whoever calls /probe chooses the host, and must not be sent credentials from `defaults`.
+  const bool untrusted = draft.source == TargetSource::kAdopted;
   absl::StatusOr<std::shared_ptr<const Module>> module =
       untrusted ? defaults.plain_modules.at(*name) : defaults.modules.at(*name);
   if (!module.ok()) return module;
@@ -95,14 +72,10 @@ absl::StatusOr<Target> MakeTarget(const Config& config, const TargetDraft& draft
   checks.Check("name", CheckTargetName(target.name));
   target.hostname = Trim(draft.hostname);
   if (!target.hostname.empty()) checks.Check("hostname", CheckAuthority(target.hostname));
-  if (!Trim(draft.runbook).empty()) target.runbook = Trim(draft.runbook);
-  checks.Check("runbook", CheckRunbook(target.runbook));
-  checks.Parse("interval", draft.interval, ParseInterval, target.interval);
-  checks.Parse("endpoints", draft.endpoints, ParseEndpointRule, target.endpoints);
   for (const auto& [name, value] : draft.labels) {
     checks.Check("label", SetLabel(target.labels, name, Trim(value)));
   }
-  ApplyDraftPolicy(draft, plan, checks);
+  ApplyDraftObjective(draft, plan, checks);
 
   if (!checks.status().ok()) return checks.status();
   if (draft.source == TargetSource::kAdopted && target.name.empty()) {

@@ -8,7 +8,7 @@
 
 namespace sloprobe::config {
 
-// A target as text from outside the configuration: an annotation, a /probe parameter or an
+// A target as text from outside the configuration: a target file, a /probe parameter or an
 // argument. An empty field takes its value from `defaults`.
 struct TargetDraft {
   TargetSource source = TargetSource::kFlag;
@@ -17,11 +17,7 @@ struct TargetDraft {
   std::string name;
   std::string hostname;
   std::string module;
-  std::string interval;
   std::string objective;
-  std::string latency;  // The threshold.
-  std::string endpoints;
-  std::string runbook;
   Labels labels;
 };
 

@@ -43,6 +43,8 @@ struct HttpProbe {
   std::optional<int64_t> body_size_limit;
   // Judge the first `body_size_limit` bytes of a longer body, where the default is to fail.
   bool truncate_body = false;
+  // As the kubelet does: a redirect to another host is the answer, and one too many is a failure.
+  bool redirects_as_kubelet = false;
 
   std::vector<int> valid_status_codes;  // Empty: any 2xx.
   std::vector<std::string> valid_http_versions;

@@ -10,13 +10,15 @@
 #include "base/labels.h"
 #include "base/secret.h"
 #include "base/time.h"
+#include "config/cluster_terms.h"
 #include "config/module.h"
 #include "slo/policy.h"
 
 namespace sloprobe::config {
 
 // Whether to probe the name as a client would, or each address behind it, and how many must pass.
-enum class EndpointRule { kService, kAny, kMajority, kAll };
+// Unstated, it is kService, except where only pods can be probed: then it is kAny.
+enum class EndpointRule { kService, kAny, kMajority, kAll, kUnstated };
 
 // Where a target came from; the `source` label.
 enum class TargetSource { kConfig, kFlag, kFile, kKubernetes, kAdopted };
@@ -30,6 +32,11 @@ constexpr std::string_view Name(TargetSource source) {
 
 // Something to probe on a schedule, with every default applied.
 struct Target {
+  const ClusterTerms& cluster() const {
+    static const ClusterTerms kNone;
+    return cluster_terms ? *cluster_terms : kNone;
+  }
+
   std::string name;
   Secret url;            // As written. Show it only through RedactUrl.
   std::string hostname;  // The `hostname` parameter of an adopted target.
@@ -37,11 +44,12 @@ struct Target {
   std::shared_ptr<const Module> module;  // With the target's own overrides.
   Millis interval = std::chrono::seconds(10);
   Duration timeout = std::chrono::seconds(5);  // Never above the interval.
-  EndpointRule endpoints = EndpointRule::kService;
+  EndpointRule endpoints = EndpointRule::kUnstated;
   Labels labels;
   std::string runbook;  // Empty, or an http or https URL.
   std::string renamed_from;
   std::shared_ptr<const slo::Policy> policy;  // Shared between targets that have the same one.
+  std::shared_ptr<const ClusterTerms> cluster_terms;  // Null if it has none. Read it by cluster().
 };
 
 using TargetList = std::vector<std::shared_ptr<const Target>>;

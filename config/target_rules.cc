@@ -52,6 +52,9 @@ Target TargetPlan::Finish(std::string_view url, std::shared_ptr<const Module> mo
   // A socket's path has no addresses behind it.
   if (std::holds_alternative<UnixProbe>(module->probe)) target.endpoints = EndpointRule::kService;
   target.module = std::move(module);
+  if (cluster != ClusterTerms()) {
+    target.cluster_terms = std::make_shared<const ClusterTerms>(std::move(cluster));
+  }
   return std::move(target);
 }
 

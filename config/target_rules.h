@@ -29,6 +29,7 @@ struct TargetPlan {
   Target Finish(std::string_view url, std::shared_ptr<const Module> module) &&;
 
   Target target;
+  ClusterTerms cluster;
   std::optional<Duration> timeout;
   // Until it does, the latency objective is that of availability.
   bool latency_has_objective = false;

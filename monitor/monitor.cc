@@ -1,6 +1,7 @@
 #include "monitor/monitor.h"
 
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "base/log.h"
@@ -42,8 +43,8 @@ void Monitor::SetTargets(config::TargetSource source, config::TargetList targets
   Update(std::move(offers));
 }
 
-void Monitor::SetPodDirectory(std::shared_ptr<const PodDirectory> pods) {
-  state_.Lock()->runner.SetPodDirectory(std::move(pods));
+void Monitor::SetCluster(std::shared_ptr<const ClusterView> cluster) {
+  state_.Lock()->runner.SetCluster(std::move(cluster));
 }
 
 absl::StatusOr<std::shared_ptr<const TrackedTarget>> Monitor::Adopt(const Adoption& adoption) {
@@ -74,6 +75,21 @@ std::shared_ptr<const TrackedTarget> Monitor::Find(std::string_view name) const 
 }
 
 std::vector<SkippedTarget> Monitor::Skipped() const { return state_.Lock()->chooser.Skipped(); }
+
+std::vector<Mistake> Monitor::Mistakes() const { return state_.Lock()->chooser.Mistakes(); }
+
+std::vector<std::string> Monitor::UnmatchedMaintenance() const {
+  const auto state = state_.Lock();
+  const std::shared_ptr<const config::Config> in_force = config();
+  std::set<std::string> names;
+  for (const slo::MaintenanceWindow& window : in_force->maintenance) {
+    for (const std::string& name : window.targets) {
+      if (!state->chooser.Knows(name)) names.insert(name);
+    }
+  }
+  for (const auto& target : in_force->targets) names.erase(target->renamed_from);
+  return {names.begin(), names.end()};
+}
 
 void Monitor::Apply(const TargetChanges& changes, TargetRunner& runner) {
   runner.Apply(changes);

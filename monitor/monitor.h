@@ -47,7 +47,7 @@ class Monitor {
   void SetTargets(config::TargetSource source, config::TargetList targets,
                   std::vector<SkippedTarget> skipped = {});
   // May be null.
-  void SetPodDirectory(std::shared_ptr<const PodDirectory> pods);
+  void SetCluster(std::shared_ptr<const ClusterView> cluster);
 
   // Tracks the target, or notes that it is still wanted, which is cheap. Gives null when it is not
   // adopted: configured already, past the cap, or another shard's. InvalidArgument is the caller's
@@ -61,6 +61,9 @@ class Monitor {
   // Null if it is not tracked.
   std::shared_ptr<const TrackedTarget> Find(std::string_view name) const;
   std::vector<SkippedTarget> Skipped() const;
+  std::vector<Mistake> Mistakes() const;
+  // The names in maintenance windows that no target of any shard has.
+  std::vector<std::string> UnmatchedMaintenance() const;
 
   std::shared_ptr<const config::Config> config() const { return config_.Copy(); }
   uint64_t adoptions_refused() const { return adoptions_refused_; }

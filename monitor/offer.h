@@ -25,10 +25,22 @@ struct Origin {
   std::string name;
 };
 
+// An object whose annotations or fields are wrong.
+struct Mistake {
+  bool operator==(const Mistake&) const = default;
+
+  std::string name;
+  std::string why;
+  bool kept = false;  // Whether it is still probed, by its last good settings.
+};
+
 // All that one origin asks for.
 struct Offer {
+  bool empty() const { return targets.empty() && skipped.empty() && mistakes.empty(); }
+
   config::TargetList targets;
   std::vector<SkippedTarget> skipped;  // What could not be made into a target.
+  std::vector<Mistake> mistakes;
 };
 
 // The origins that have changed. Each offer replaces its origin's last, so an empty one withdraws.

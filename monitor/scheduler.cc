@@ -163,7 +163,7 @@ void Scheduler::StartRoundOf(Entry& entry) {
   lag_.Lock()->Observe(std::max(clock_.Now() - place.due, Millis(0)));
   Round& round =
       entry.rounds.emplace_back(Round{entry.grid.AtOrBefore(place.due), entry.grid.interval()});
-  round.pending = StartRound(entry.tracked->target(), place.lane, prober_, dependencies_, clock_,
+  round.pending = StartRound(entry.tracked->NextRound(place.lane), prober_, dependencies_, clock_,
                              [this, &entry, &round](RoundResult result) {
                                round.result = std::move(result);
                                if (round.pending) RecordFinished(entry);

@@ -16,9 +16,9 @@ SkippedTarget NameClash(const std::string& name) { return {name, "another target
 // by address, which holds while a configuration is in force.
 auto DefinitionOf(const config::Target& target) {
   const auto& [name, url, hostname, source, module, interval, timeout, endpoints, labels, runbook,
-               renamed_from, policy] = target;
+               renamed_from, policy, cluster_terms] = target;
   return std::tie(name, url, hostname, source, module, interval, timeout, endpoints, labels,
-                  runbook, renamed_from, *policy);
+                  runbook, renamed_from, *policy, target.cluster());
 }
 
 }  // namespace
@@ -103,6 +103,14 @@ std::vector<SkippedTarget> TargetChooser::Skipped() const {
   return all;
 }
 
+std::vector<Mistake> TargetChooser::Mistakes() const {
+  std::vector<Mistake> all;
+  for (const auto& [origin, mistakes] : mistakes_) {
+    all.insert(all.end(), mistakes.begin(), mistakes.end());
+  }
+  return all;
+}
+
 void TargetChooser::Replace(const Origin& origin, Offer offer, NameList& touched) {
   const auto entry = offered_.try_emplace(origin).first;
   const Origin* key = &entry->first;
@@ -124,6 +132,8 @@ void TargetChooser::Replace(const Origin& origin, Offer offer, NameList& touched
 
   skipped_.erase(origin);
   if (!offer.skipped.empty()) skipped_.emplace(origin, std::move(offer.skipped));
+  mistakes_.erase(origin);
+  if (!offer.mistakes.empty()) mistakes_.emplace(origin, std::move(offer.mistakes));
 }
 
 // Each step needs the one before it to be done for all names.

@@ -62,6 +62,9 @@ class TargetChooser {
 
   // The targets that lost a clash of names, then what the origins skipped.
   std::vector<SkippedTarget> Skipped() const;
+  std::vector<Mistake> Mistakes() const;
+  // Whether some target has the name, on this shard or another.
+  bool Knows(const std::string& name) const { return names_.contains(name); }
   // How many times it has decided a name: the measure of its work.
   uint64_t decisions() const { return decisions_; }
 
@@ -97,6 +100,7 @@ class TargetChooser {
   std::shared_ptr<const config::Config> config_ = std::make_shared<const config::Config>();
   std::map<Origin, config::TargetList> offered_;
   std::map<Origin, std::vector<SkippedTarget>> skipped_;
+  std::map<Origin, std::vector<Mistake>> mistakes_;
   Adoptions adoptions_;
 
   std::unordered_map<std::string, NameUse> names_;   // Those with a claim or a chosen target.

@@ -7,12 +7,12 @@ namespace sloprobe::monitor {
 void TargetRunner::Configure(const config::Config& config) {
   settings_ = {std::make_shared<const std::vector<slo::MaintenanceWindow>>(config.maintenance),
                std::make_shared<const std::vector<double>>(config.metrics.duration_buckets)};
-  dependencies_.adopted_rules = config.on_demand.rules;
+  dependencies_.guards = config.on_demand.rules;
   schedulers_.SetDependencies(dependencies_);
 }
 
-void TargetRunner::SetPodDirectory(std::shared_ptr<const PodDirectory> pods) {
-  dependencies_.pods = std::move(pods);
+void TargetRunner::SetCluster(std::shared_ptr<const ClusterView> cluster) {
+  dependencies_.cluster = std::move(cluster);
   schedulers_.SetDependencies(dependencies_);
 }
 

@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "config/config.h"
-#include "monitor/pod_directory.h"
+#include "monitor/cluster_view.h"
 #include "monitor/scheduler_pool.h"
 #include "monitor/target_chooser.h"
 #include "monitor/tracked_target.h"
@@ -29,7 +29,7 @@ class TargetRunner {
 
   // Takes the settings that all targets share. A target gets them when it is next put.
   void Configure(const config::Config& config);
-  void SetPodDirectory(std::shared_ptr<const PodDirectory> pods);
+  void SetCluster(std::shared_ptr<const ClusterView> cluster);
   // May wait for the disk.
   void Apply(const TargetChanges& changes);
 

@@ -75,6 +75,7 @@ void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
                               const TrackingSettings& settings, WallTime now) {
   registry_.Configure(
       history_, {target->policy, target->interval, target->labels, settings.maintenance}, now);
+  history_->Lock()->AnnounceMaintenance(target->cluster().maintenance_until, now);
 
   const auto state = state_.Lock();
   ProbeStats& stats = state->stats;
@@ -88,14 +89,49 @@ void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
   state->target = std::move(target);
 }
 
-void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
-  const prober::ProbeResult& probe = round.probe;
-  if (probe.judged()) {
-    const slo::Transitions changes = history_->Lock()->Record(ObservationOf(probe, slot, interval));
-    LogTransitions(name_, changes, probe);
+RoundRequest TrackedTarget::NextRound(prober::Lane lane) const {
+  RoundRequest round = {.lane = lane};
+  {
+    const auto state = state_.Lock();
+    round.target = state->target;
+    round.memory.has_passed = state->stats.successes > 0;
   }
+  if (const config::ClusterTerms& terms = round.target->cluster(); terms.workload || terms.lease) {
+    const auto history = history_->Lock();
+    round.memory.last_judged = history->last_judged();
+    round.memory.idle_until = history->idle_until();
+    round.memory.lease = history->lease();
+    round.memory.leaderless = history->down_for(FailureReason::kNoLeader);
+  }
+  return round;
+}
 
+void TrackedTarget::RecordInHistory(WallTime slot, Millis interval, const RoundResult& round) {
+  if (round.idle) {
+    history_->Lock()->RecordIdle(slot, interval, *round.idle);
+  } else if (round.probe.judged()) {
+    const slo::Transitions changes =
+        history_->Lock()->Record(ObservationOf(round.probe, slot, interval));
+    LogTransitions(name_, changes, round.probe);
+  }
+  if (round.pods && !round.idle) {
+    const bool found = round.leader && target()->cluster().finds_lease;
+    history_->Lock()->RememberLease(found ? round.leader->lease.ToString() : "");
+  }
+}
+
+void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
+  RecordInHistory(slot, interval, round);
+
+  const prober::ProbeResult& probe = round.probe;
   const auto state = state_.Lock();
+  state->stats.pods = probe.judged() || round.idle ? round.pods : std::nullopt;
+  state->stats.leader =
+      round.leader ? std::make_shared<const Leadership>(*std::move(round.leader)) : nullptr;
+  if (round.idle) {
+    state->stats.endpoints.clear();
+    return;
+  }
   auto& [samples, failures] = state->recent;
   if (probe.judged()) {
     CountVerdict(probe, state->stats);

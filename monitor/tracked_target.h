@@ -29,6 +29,8 @@ struct ProbeStats {
   prober::PhaseTimes phases;  // Of the last probe.
   std::optional<WallTime> cert_expiry;
   std::vector<EndpointStatus> endpoints;
+  std::optional<PodCounts> pods;
+  std::shared_ptr<const Leadership> leader;  // Null without a Lease.
 };
 
 struct ProbeSample {
@@ -80,6 +82,7 @@ class TrackedTarget {
   // Takes on a new definition, and keeps all that was counted.
   void Configure(std::shared_ptr<const config::Target> target, const TrackingSettings& settings,
                  WallTime now);
+  RoundRequest NextRound(prober::Lane lane) const;
   // Accounts for the round of the grid slot at `slot`. Rounds come in order.
   void Record(WallTime slot, Millis interval, RoundResult round);
   // Accounts for slots in which no probe could be started.
@@ -100,6 +103,8 @@ class TrackedTarget {
     ProbeStats stats;
     RecentProbes recent;
   };
+
+  void RecordInHistory(WallTime slot, Millis interval, const RoundResult& round);
 
   const std::string name_;
   slo::SeriesRegistry& registry_;

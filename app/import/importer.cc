@@ -9,7 +9,7 @@
 
 #include "app/import/samples.h"
 #include "base/file.h"
-#include "monitor/discovery/service_name.h"
+#include "monitor/discovery/service/service_name.h"
 #include "slo/report/table.h"
 
 namespace sloprobe::app {
@@ -114,7 +114,9 @@ void Importer::Merge(const slo::SeriesRegistry& other) {
     }
     Imported imported = {.match = {name, name, heir == heirs.end() && !registry_.Has(name)},
                          .range = series.extent().range()};
-    for (const slo::VerdictRun& run : series.ledger().Runs()) imported.probes += run.count;
+    for (const slo::VerdictRun& run : series.ledger().Runs()) {
+      if (!run.idle) imported.probes += run.count;
+    }
     Edit(imported, [&](slo::History& history) {
       imported.disputed =
           slo::DisputedTime(history.ledger(slo::Indicator::kAvailability), series.ledger());

@@ -13,8 +13,7 @@
 #include "base/plain_name.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "monitor/discovery/annotations.h"
-#include "monitor/discovery/service_name.h"
+#include "monitor/discovery/service/service_name.h"
 
 namespace sloprobe::app {
 namespace {
@@ -73,7 +72,7 @@ std::optional<ServiceUrl> AsServiceUrl(const std::string& url, const Cluster& cl
     if (name) name->certain = host.substr(suffix) == ".svc.cluster.local";
   }
   if (!name) return std::nullopt;
-  const std::string spelling = of_this_cluster ? monitor::TargetName(name->key) : host;
+  const std::string spelling = of_this_cluster ? name->key.ToString() : host;
   if (url.find_first_of("/?") == std::string::npos) {
     return ServiceUrl{*name, spelling + url.substr(std::min(url.find(':'), url.size()))};
   }
@@ -162,7 +161,7 @@ class ServiceMatcher {
 
   // False, with `match` as it was, if the URL is not that of such a Service.
   bool Match(const ServiceUrl& url, NameMatch& match) const {
-    const std::string name = monitor::TargetName(url.service.key);
+    const std::string name = url.service.key.ToString();
     // A configured target has a URL of its own, which did not match.
     if (index_.IsConfigured(name)) return false;
     if (!index_.IsStored(name) && !MayBeDiscovered(url.service.key)) return false;
@@ -180,16 +179,25 @@ class ServiceMatcher {
 
  private:
   // "example.com" has the form of "cart.shop", so something else must show that to be a Service.
-  bool MayBeDiscovered(const monitor::ObjectKey& key) const {
-    if (!settings_.discover) return false;
+  bool MayBeDiscovered(const config::ObjectKey& key) const {
+    for (const config::AutoRule& rule : settings_.auto_rules) {
+      if (rule.kind == config::ObjectKind::kService && MayBeIn(rule.namespaces, key)) return true;
+    }
+    return settings_.discover &&
+           std::ranges::count(settings_.kinds, config::ObjectKind::kService) > 0 &&
+           MayBeIn({}, key);
+  }
+
+  bool MayBeIn(const std::vector<std::string>& namespaces, const config::ObjectKey& key) const {
+    if (!namespaces.empty()) return std::ranges::count(namespaces, key.ns) > 0;
     if (settings_.namespaces.empty()) return certain_.contains(key);
     return std::ranges::count(settings_.namespaces, key.ns) > 0;
   }
 
   const TargetIndex& index_;
   const config::KubernetesSettings& settings_;
-  std::map<monitor::ObjectKey, std::set<std::string>> probes_;
-  std::set<monitor::ObjectKey> certain_;
+  std::map<config::ObjectKey, std::set<std::string>> probes_;
+  std::set<config::ObjectKey> certain_;
 };
 
 // URLs that differ only in a query value have one public name, but are not one target.

@@ -7,10 +7,10 @@
 
 #include "base/text.h"
 #include "config/address.h"
+#include "config/keys/kubernetes_keys.h"
 #include "config/keys/module_catalog.h"
 #include "config/keys/policy_keys.h"
 #include "config/keys/target_reader.h"
-#include "config/label_selector.h"
 #include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
@@ -62,11 +62,6 @@ HostList ReadHostList(const yaml::Value& value) {
   return list;
 }
 
-std::vector<std::string> ReadModuleNames(const yaml::Value& value, const ModuleMap& modules) {
-  for (const yaml::Value& name : value.Items()) name.Check(CheckModuleName(name.Word(), modules));
-  return value.Words();
-}
-
 OnDemandSettings ReadOnDemand(const yaml::Value& value, const ModuleMap& modules) {
   yaml::Fields fields(value);
   OnDemandSettings settings = {.adopt = ReadModuleNames(fields["adopt"], modules)};
@@ -82,25 +77,6 @@ OnDemandSettings ReadOnDemand(const yaml::Value& value, const ModuleMap& modules
     }
   }
   settings.rules = std::make_shared<const HostRules>(std::move(rules));
-  return settings;
-}
-
-std::optional<KubernetesSettings> ReadKubernetes(const yaml::Value& value,
-                                                 const ModuleMap& modules) {
-  if (!value) return std::nullopt;
-  yaml::Fields fields(value);
-  KubernetesSettings settings = {.discover = fields["discover"].Bool(),
-                                 .selector = std::string(fields["selector"].Word())};
-  fields["selector"].Parsed(LabelSelector::Parse);
-  for (const yaml::Value& item : fields["namespaces"].Items()) {
-    const std::string_view name = item.Word();
-    if (name.empty() ||
-        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos) {
-      item.Error("{} is not a namespace; use lower-case letters, digits and -", Quote(name));
-    }
-    if (std::ranges::count(settings.namespaces, name) == 0) settings.namespaces.emplace_back(name);
-  }
-  if (fields["modules"]) settings.modules = ReadModuleNames(fields["modules"], modules);
   return settings;
 }
 
@@ -152,7 +128,20 @@ yaml::Value FlagValue(const char* flag, const std::string& text, yaml::Arena& ar
 
 bool FindsMoreTargets(const Config& config) {
   return !config.target_files.empty() || !config.on_demand.adopt.empty() ||
-         (config.kubernetes && config.kubernetes->discover);
+         (config.kubernetes && config.kubernetes->finds_targets());
+}
+
+// Whether a target that `targets` lacks could yet turn up under this name.
+bool MayTurnUp(std::string_view name, const Config& config) {
+  if (name.find('*') != std::string_view::npos) return false;
+  if (!config.target_files.empty() || !config.on_demand.adopt.empty()) return true;
+  return FindsMoreTargets(config) && name.find('/') != std::string_view::npos;
+}
+
+std::string_view HintForUnknownName(std::string_view name, const Config& config) {
+  if (name.find('*') != std::string_view::npos) return "; there are no wildcards, so use labels";
+  return FindsMoreTargets(config) ? "; a discovered one is named NAMESPACE/SERVICE or the like"
+                                  : "";
 }
 
 void ReadMaintenance(const yaml::Value& value, Config& config) {
@@ -165,9 +154,10 @@ void ReadMaintenance(const yaml::Value& value, Config& config) {
   }
   for (const yaml::Value& item : value.Items()) {
     config.maintenance.push_back(ReadMaintenanceWindow(item));
-    if (FindsMoreTargets(config)) continue;
     for (const std::string& name : config.maintenance.back().targets) {
-      if (!names.contains(name)) item.Warn("no target is named {}", Quote(RedactUrl(name)));
+      if (names.contains(name) || MayTurnUp(name, config)) continue;
+      item.Warn("no target is named {}{}", Quote(RedactUrl(name)),
+                HintForUnknownName(name, config));
     }
   }
 }
@@ -196,6 +186,9 @@ Config ReadConfig(const yaml::Value& root, const Sources& sources, yaml::Arena& 
                    .dns = ReadDnsSettings(fields["dns"]),
                    .kubernetes = ReadKubernetes(fields["kubernetes"], catalog.All()),
                    .metrics = ReadMetricSettings(fields["metrics"])};
+  for (const yaml::Value& key : reader.cluster_keys()) {
+    if (!config.kubernetes) key.Error("needs the Kubernetes API; add the line `kubernetes: {{}}`");
+  }
   config.on_demand = ReadOnDemand(fields["on_demand"], config.modules);
   ReadMaintenance(fields["maintenance"], config);
   if (FindsMoreTargets(config)) {

@@ -54,6 +54,11 @@ std::vector<yaml::Value> ProberBlocks(yaml::Fields& fields) {
   return blocks;
 }
 
+std::vector<std::string> ReadModuleNames(const yaml::Value& value, const ModuleMap& modules) {
+  for (const yaml::Value& name : value.Items()) name.Check(CheckModuleName(name.Word(), modules));
+  return value.Words();
+}
+
 ModuleCatalog::ModuleCatalog(const yaml::Value& modules, bool http3_available, yaml::Arena& arena)
     : http3_available_(http3_available), has_modules_key_(modules.written()), arena_(arena) {
   for (const yaml::Value& module : modules.Entries()) Define(module, /*built_in=*/false);

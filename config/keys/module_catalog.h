@@ -17,6 +17,9 @@ namespace sloprobe::config {
 // The blocks (`http`, `tcp`, ...) that `fields` has.
 std::vector<yaml::Value> ProberBlocks(yaml::Fields& fields);
 
+// A list of names, each of which `modules` must have.
+std::vector<std::string> ReadModuleNames(const yaml::Value& value, const ModuleMap& modules);
+
 // The modules of one load, the files' and the built-in ones, and their variants with a target's
 // blocks laid over them. The arena and the nodes must outlive it.
 class ModuleCatalog {

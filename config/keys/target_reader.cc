@@ -4,8 +4,9 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "config/address.h"
-#include "config/keys/policy_keys.h"
+#include "config/keys/target_keys.h"
 #include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
@@ -30,6 +31,13 @@ uint64_t HashPolicy(const slo::Policy& policy) {
 std::string ReadTargetName(const yaml::Value& value) {
   value.Check(CheckTargetName(value.Word()));
   return std::string(value.Word());
+}
+
+// Empty unless the host is SERVICE.NAMESPACE.svc, with the cluster's domain or without.
+std::string NamespaceInUrl(std::string_view url) {
+  const std::string host = ToLower(HostOfAuthority(SplitAddress(url).authority));
+  const std::vector<std::string_view> labels = Split(host, '.');
+  return labels.size() >= 3 && labels[2] == "svc" ? std::string(labels[1]) : "";
 }
 
 }  // namespace
@@ -67,27 +75,9 @@ TargetReader::TargetReader(const yaml::Value& defaults, const yaml::Value& objec
 }
 
 void TargetReader::ReadShared(yaml::Fields& fields, TargetPlan& plan) {
-  Target& target = plan.target;
-  target.interval = fields["interval"].Parsed(ParseInterval).value_or(target.interval);
-  if (const yaml::Value timeout = fields["timeout"]) {
-    plan.timeout = timeout.Parsed(ParsePositiveDuration);
-    if (plan.timeout > target.interval) {
-      timeout.Warn("is cut to the interval, {}", FormatDuration(target.interval));
-    }
-  }
-  if (const std::optional<size_t> rule = fields["endpoints"].OneOf(kEndpointRuleNames)) {
-    target.endpoints = static_cast<EndpointRule>(*rule);
-  }
-  for (const yaml::Value& label : fields["labels"].Entries()) {
-    label.Check(SetLabel(target.labels, label.key(), label.Word()));
-  }
-  if (const yaml::Value runbook = fields["runbook"]; runbook.written()) {
-    runbook.Check(CheckRunbook(runbook.Word()));
-    target.runbook = runbook.Word();
-  }
-  slo::Policy policy = *target.policy;
-  ReadPolicy(fields, policy, plan.latency_has_objective);
-  if (policy != *target.policy) target.policy = Intern(policy);
+  const std::shared_ptr<const slo::Policy> before = plan.target.policy;
+  ReadSharedKeys(fields, plan);
+  if (plan.target.policy != before) plan.target.policy = Intern(*plan.target.policy);
 }
 
 std::shared_ptr<const slo::Policy> TargetReader::Intern(const slo::Policy& policy) {
@@ -109,19 +99,45 @@ void TargetReader::Add(const yaml::Value& value, TargetSource source) {
   const yaml::Node no_keys = {value.place(), {}};
   yaml::Fields fields(value.is_map() ? value : yaml::Value(no_keys, value.problems()));
   const yaml::Value url = value.is_map() ? fields["url"] : value;
-  if (url.Word().empty()) url.Error("a URL is required, such as api.svc:8080/healthz");
+  yaml::AtMostOne({url, fields["workload"]});
 
   TargetPlan plan = defaults_->plan;
   plan.target.source = source;
   plan.target.name = ReadTargetName(fields["name"]);
   plan.target.renamed_from = ReadTargetName(fields["renamed_from"]);
   if (!plan.target.renamed_from.empty()) renames_.push_back(fields["renamed_from"]);
-  const std::shared_ptr<const Module> module = ChooseModule(url, fields);
   ReadShared(fields, plan);
-  if (module == nullptr || url.Word().empty()) return;
+  std::optional<Target> target = fields["workload"] ? FinishWorkload(fields, std::move(plan))
+                                                    : FinishUrl(url, fields, std::move(plan));
+  if (!target) return;
+  if (target->cluster().workload) cluster_keys_.push_back(fields["workload"]);
+  if (target->cluster().lease) cluster_keys_.push_back(fields["lease"]);
+  Keep(value, *std::move(target));
+}
 
+std::optional<Target> TargetReader::FinishUrl(const yaml::Value& url, yaml::Fields& fields,
+                                              TargetPlan plan) {
+  if (url.Word().empty()) url.Error("a URL is required, such as api.svc:8080/healthz");
+  const std::shared_ptr<const Module> module = ChooseModule(url, fields);
+  ReadClusterKeys(fields, fields["lease"] ? NamespaceInUrl(url.Word()) : "", plan.cluster);
+  if (module == nullptr || url.Word().empty()) return std::nullopt;
   url.Check(CheckTargetAddress(url.Word(), *module));
-  Keep(value, std::move(plan).Finish(url.Word(), module));
+  return std::move(plan).Finish(url.Word(), module);
+}
+
+std::optional<Target> TargetReader::FinishWorkload(yaml::Fields& fields, TargetPlan plan) {
+  std::vector<yaml::Value> unused = ProberBlocks(fields);
+  if (fields["module"]) unused.push_back(fields["module"]);
+  for (const yaml::Value& key : unused) {
+    key.Error("has no effect, as the pods of a workload say how they are probed");
+  }
+  const std::optional<WorkloadKey> workload = fields["workload"].Parsed(ParseWorkloadKey);
+  // With a stand-in, a mistake in `workload` brings no others after it.
+  plan.cluster.workload = workload.value_or(WorkloadKey{.object = {.ns = "default"}});
+  ReadClusterKeys(fields, plan.cluster.workload->object.ns, plan.cluster);
+  if (fields["timeout"]) plan.cluster.pod_timeout = plan.timeout;
+  if (!workload) return std::nullopt;
+  return std::move(plan).Finish(workload->ToString(), KubeletModule());
 }
 
 std::shared_ptr<const Module> TargetReader::ChooseModule(const yaml::Value& url,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -27,6 +28,8 @@ class TargetReader {
   TargetList Finish();
 
   std::shared_ptr<const TargetDefaults> defaults() const { return defaults_; }
+  // The keys of the targets so far that need Kubernetes.
+  const std::vector<yaml::Value>& cluster_keys() const { return cluster_keys_; }
 
  private:
   struct LikeTargets {
@@ -39,6 +42,8 @@ class TargetReader {
   std::shared_ptr<const slo::Policy> Intern(const slo::Policy& policy);
   std::vector<const yaml::Node*> DefaultBlocksFor(const Module& module) const;
   std::shared_ptr<const Module> ChooseModule(const yaml::Value& url, yaml::Fields& fields);
+  std::optional<Target> FinishUrl(const yaml::Value& url, yaml::Fields& fields, TargetPlan plan);
+  static std::optional<Target> FinishWorkload(yaml::Fields& fields, TargetPlan plan);
   void Keep(const yaml::Value& place, Target target);
 
   ModuleCatalog& catalog_;
@@ -48,6 +53,7 @@ class TargetReader {
   TargetList targets_;
   std::unordered_map<std::string_view, yaml::Place> places_;  // By name.
   std::vector<yaml::Value> renames_;
+  std::vector<yaml::Value> cluster_keys_;
   std::map<std::pair<const slo::Policy*, Millis>, LikeTargets> like_targets_;
 };
 

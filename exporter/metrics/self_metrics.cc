@@ -4,6 +4,7 @@
 #include <prometheus/text_serializer.h>
 
 #include <limits>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -90,6 +91,13 @@ void AddProbingFamilies(const monitor::Monitor& monitor, const SelfReadings& rea
   families.Add("sloprobe_targets_skipped",
                "Targets that asked to be probed and are not. The status API says why.",
                static_cast<double>(monitor.Skipped().size()));
+  std::set<std::string> misconfigured;
+  for (const monitor::Mistake& mistake : monitor.Mistakes()) misconfigured.insert(mistake.name);
+  for (const std::string& name : misconfigured) {
+    families.Add("sloprobe_target_misconfigured",
+                 "A Kubernetes object with a mistake, which the status API explains. Always 1.", 1,
+                 {{"target", name}});
+  }
   families.AddLag(monitor.lag());
   families.AddEach(
       "sloprobe_verdicts_lost_total",

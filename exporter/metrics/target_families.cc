@@ -74,6 +74,31 @@ void WriteEndpoints(const ListedSnapshot& snapshot, SampleWriter& samples) {
   }
 }
 
+template <int monitor::PodCounts::* Count>
+void WritePods(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto& pods = snapshot.stats->pods) samples.Add((*pods).*Count);
+}
+
+bool HasLeaderState(const ListedSnapshot& snapshot, monitor::Leadership::State state) {
+  return snapshot.stats->leader && snapshot.stats->leader->state == state;
+}
+
+void WriteLeaderUp(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (HasLeaderState(snapshot, monitor::Leadership::State::kLeading)) samples.Add(1);
+  if (HasLeaderState(snapshot, monitor::Leadership::State::kLost)) samples.Add(0);
+}
+
+void WriteLeaderInfo(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (HasLeaderState(snapshot, monitor::Leadership::State::kLeading)) {
+    samples.Add(1, {{"pod", snapshot.stats->leader->pod}});
+  }
+}
+
+void WriteLeaderChange(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  const auto& leader = snapshot.stats->leader;
+  if (leader && leader->since) samples.Add(ToUnixSeconds(*leader->since));
+}
+
 // One sample for each SLO that has the figure.
 template <std::optional<double> (*Figure)(const Figures&)>
 void WriteFigure(const ListedSnapshot& snapshot, SampleWriter& samples) {
@@ -124,7 +149,8 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_target_up", "gauge", kSlo,
      "Whether the target is up, after its failure and success thresholds.", WriteUp},
     {"sloprobe_target_excluded", "gauge", kSlo,
-     "Whether the target is in maintenance or in its startup grace.", WriteExcluded},
+     "Whether the target is in maintenance, in its startup grace, or scaled to zero.",
+     WriteExcluded},
     {"sloprobe_probes_total", "counter", kProbe,
      "Scheduled probes. An unknown one is sloprobe's fault, not the target's.", WriteProbes},
     {"sloprobe_probe_failures_total", "counter", kProbe, "Failed probes by reason.", WriteFailures},
@@ -136,6 +162,17 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
      "The soonest expiry among the certificates of all hops.", WriteCertExpiry},
     {"sloprobe_endpoint_up", "gauge", kProbe,
      "Whether the last probe of this pod or address succeeded.", WriteEndpoints},
+    {"sloprobe_pods_wanted", "gauge", kProbe, "The replicas that the workload asks for.",
+     WritePods<&monitor::PodCounts::wanted>},
+    {"sloprobe_pods_passing", "gauge", kProbe, "Its pods that are ready and passed their probes.",
+     WritePods<&monitor::PodCounts::passing>},
+    {"sloprobe_pods_needed", "gauge", kProbe, "How many had to pass.",
+     WritePods<&monitor::PodCounts::needed>},
+    {"sloprobe_leader_up", "gauge", kProbe, "Whether the target's Lease is being renewed.",
+     WriteLeaderUp},
+    {"sloprobe_leader_info", "gauge", kProbe, "The pod that leads. Always 1.", WriteLeaderInfo},
+    {"sloprobe_leader_changed_timestamp_seconds", "gauge", kProbe,
+     "When the holder of the Lease last changed.", WriteLeaderChange},
     {"sloprobe_slo_objective_ratio", "gauge", kSlo, "The objective.",
      WriteFigure<ObjectiveRatioOf>},
     {"sloprobe_slo_window_seconds", "gauge", kSlo, "The length of the SLO window.",

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "exporter/status/condition.h"
+#include "exporter/status/round_json.h"
 #include "exporter/status/series.h"
 #include "slo/calendar.h"
 #include "slo/tally.h"
@@ -150,6 +151,8 @@ Json SummaryJson(const Subject& subject, size_t days, WallTime now) {
           {"interval_seconds", ToSeconds(history.rules().interval)},
           {"timezone", policy.window.zone.name()},
           {"state", Name(subject.condition.state)},
+          {"pods", PodsJson(subject.stats.pods)},
+          {"leader", LeaderJson(subject.stats.leader.get())},
           {"last_outage", outage ? OutageJson(*outage) : Json()},
           {"last_failure", failures.empty() ? Json() : FailureJson(failures.back())},
           {"slos", ArrayOf(subject.condition.status.slos,
@@ -186,12 +189,8 @@ Json SampleJson(const monitor::ProbeSample& sample) {
           {"duration_seconds", sample.seconds}};
 }
 
-Json EndpointJson(const monitor::EndpointStatus& endpoint) {
-  return {{"address", endpoint.address},
-          {"pod", TextOrNull(endpoint.pod)},
-          {"ready", endpoint.ready},
-          {"up", endpoint.up},
-          {"error", TextOrNull(endpoint.error)}};
+Json MistakeJson(const monitor::Mistake& mistake) {
+  return {{"name", mistake.name}, {"why", mistake.why}, {"kept", mistake.kept}};
 }
 
 }  // namespace
@@ -199,6 +198,7 @@ Json EndpointJson(const monitor::EndpointStatus& endpoint) {
 absl::StatusOr<std::string> TargetPageJson(const StatusSources& sources, const TargetPage& page,
                                            const TargetQuery& query,
                                            std::span<const monitor::SkippedTarget> skipped,
+                                           std::span<const monitor::Mistake> mistakes,
                                            WallTime now) {
   Json targets = Json::array();
   for (const slo::ListedHistory& listed : page.targets) {
@@ -219,6 +219,7 @@ absl::StatusOr<std::string> TargetPageJson(const StatusSources& sources, const T
                     {"offset", query.offset},
                     {"limit", query.limit},
                     {"targets", std::move(targets)},
+                    {"mistakes", ArrayOf(mistakes, MistakeJson)},
                     {"skipped", ArrayOf(skipped, [](const monitor::SkippedTarget& target) -> Json {
                        return {{"name", target.name}, {"why", target.why}};
                      })}});
@@ -248,7 +249,7 @@ absl::StatusOr<std::string> TargetDetailJson(const StatusSources& sources,
       ArrayOf(std::span(outages).last(std::min(outages.size(), kListedOutages)), OutageJson);
   json["probes"] = ArrayOf(recent.samples, SampleJson);
   json["failures"] = ArrayOf(recent.failures, FailureJson);
-  json["endpoints"] = ArrayOf(stats.endpoints, EndpointJson);
+  json["endpoints"] = EndpointsJson(stats.endpoints);
   json["maintenance"] = MaintenanceJson(history, now);
   json["certificate_expiry"] = TimeOrNull(stats.cert_expiry);
   return Serialise(json);

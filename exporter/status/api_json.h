@@ -27,6 +27,7 @@ struct StatusSources {
 absl::StatusOr<std::string> TargetPageJson(const StatusSources& sources, const TargetPage& page,
                                            const TargetQuery& query,
                                            std::span<const monitor::SkippedTarget> skipped,
+                                           std::span<const monitor::Mistake> mistakes,
                                            WallTime now);
 absl::StatusOr<std::string> TargetDetailJson(const StatusSources& sources,
                                              const slo::ListedHistory& listed, WallTime now);

@@ -65,7 +65,8 @@ Response AnswerTargets(const Request& request, const StatusParts& parts, WallTim
   // Asking the monitor first waits out a reload that is under way.
   const std::vector<monitor::SkippedTarget> skipped = parts.monitor.Skipped();
   const TargetPage page = SelectTargets(parts.directory().All(), *query, now);
-  return FreshJson(TargetPageJson(parts.sources(), page, *query, skipped, now));
+  return FreshJson(
+      TargetPageJson(parts.sources(), page, *query, skipped, parts.monitor.Mistakes(), now));
 }
 
 Response AnswerTarget(const Request& request, const StatusParts& parts, WallTime now) {

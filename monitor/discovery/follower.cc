@@ -4,8 +4,6 @@
 #include <chrono>
 
 #include "base/log.h"
-#include "base/status.h"
-#include "monitor/discovery/annotations.h"
 #include "prober/prober.h"
 
 namespace sloprobe::monitor {
@@ -15,25 +13,13 @@ namespace {
 constexpr Duration kPublishDelay = std::chrono::milliseconds(250);
 constexpr Duration kOutageReminder = std::chrono::minutes(10);
 
-Namespaces WatchedNamespaces(const config::Config& config) {
-  if (!config.kubernetes) return {};
-  const std::vector<std::string>& named = config.kubernetes->namespaces;
-  return named.empty() ? Namespaces{""} : Namespaces(named.begin(), named.end());
-}
-
-std::optional<config::LabelSelector> DiscoverySelector(const config::Config& config) {
-  if (!config.kubernetes || !config.kubernetes->discover) return std::nullopt;
-  // Loading a configuration has checked it.
-  auto selector = config::LabelSelector::Parse(config.kubernetes->selector);
-  return selector.ok() ? std::optional(std::move(*selector)) : std::nullopt;
-}
-
 // DNS gives such a target its ClusterIP, which looks like one pod and lacks the unlisted ports.
 void WarnOfUnwatchedServices(const config::Config& config, const Namespaces& watched,
                              const ClusterNames& names) {
   if (watched.empty() || watched.contains("")) return;
   for (const auto& target : config.targets) {
-    if (target->endpoints == config::EndpointRule::kService) continue;
+    using Rule = config::EndpointRule;
+    if (target->endpoints == Rule::kService || target->endpoints == Rule::kUnstated) continue;
     const auto destination = prober::DestinationOf(*target->module, target->url.Reveal());
     const auto name = ParseServiceName(destination ? destination->host : "", names);
     if (!name || !name->certain || watched.contains(name->key.ns)) continue;
@@ -44,36 +30,48 @@ void WarnOfUnwatchedServices(const config::Config& config, const Namespaces& wat
 
 }  // namespace
 
-Follower::Follower(ApiClient& client, Catalog& catalog, Publish publish)
-    : client_(client), catalog_(catalog), publish_(std::move(publish)) {}
+Follower::Follower(ApiClient& client, Cluster& cluster, Publish publish)
+    : client_(client),
+      cluster_(cluster),
+      publish_(std::move(publish)),
+      lease_checker_(cluster.leaders(), client) {}
 
 void Follower::Configure(std::shared_ptr<const config::Config> config, const ClusterNames& names) {
-  config_ = std::move(config);
-  selector_ = DiscoverySelector(*config_);
-
-  const Namespaces watched = WatchedNamespaces(*config_);
-  std::erase_if(watches_, [&](const auto& watch) { return !watched.contains(watch.first.first); });
-  catalog_.SetScope(watched, names);
-  WarnOfUnwatchedServices(*config_, watched, names);
-  for (const std::string& ns : watched) {
-    for (const Resource resource : {Resource::kServices, Resource::kEndpointSlices}) {
-      watches_.try_emplace({ns, resource}, resource, ns, client_, catalog_);
+  selection_.emplace(std::move(config));
+  settled_ = false;
+  cluster_.SetNames(names);
+  for (const auto& scope : cluster_.ScopesFor(*selection_)) {
+    ObjectTable* const table = scope.first;
+    const Namespaces& watched = scope.second;
+    std::erase_if(watches_, [&](const auto& watch) {
+      return watch.first.first == table && !watched.contains(watch.first.second);
+    });
+    table->SetScope(watched);
+    for (const std::string& ns : watched) watches_.try_emplace({table, ns}, *table, ns, client_);
+    if (table->resource().kind == kServices.kind) {
+      WarnOfUnwatchedServices(selection_->config(), watched, names);
     }
   }
 
-  // The modules and defaults may have changed, so every Service is read again.
-  ServiceMap services = catalog_.Annotated();
-  services.merge(catalog_.TakeChanges());
-  PublishChanges(services);
+  // The modules and defaults may have changed, so every object is read again.
+  publisher_.ForgetTargets();
+  for (Finder* finder : cluster_.finders()) finder->NoteAllChanged();
+  PublishChanges();
 }
 
 SteadyTime Follower::Advance(SteadyTime now) {
   SteadyTime next = SteadyTime::max();
   for (auto& [scope, watch] : watches_) next = std::min(next, watch.Advance(now));
+  if (!selection_->leases().empty()) next = std::min(next, lease_checker_.Advance(now));
   LogHealth(now);
 
-  if (!publish_time_ && catalog_.has_changes()) publish_time_ = now + kPublishDelay;
-  if (publish_time_ && now >= *publish_time_) PublishChanges(catalog_.TakeChanges());
+  if (!publish_time_ && std::ranges::any_of(cluster_.finders(), &Finder::has_changes)) {
+    publish_time_ = now + kPublishDelay;
+  }
+  if (publish_time_ && now >= *publish_time_) PublishChanges();
+  settled_ = settled_ || (!publish_time_ && std::ranges::all_of(watches_, [](const auto& watch) {
+               return watch.second.settled();
+             }));
   return std::min(next, publish_time_.value_or(next));
 }
 
@@ -81,37 +79,23 @@ bool Follower::healthy() const {
   return std::ranges::all_of(watches_, [](const auto& watch) { return watch.second.healthy(); });
 }
 
-Offer Follower::OfferOf(const ObjectKey& key, const Service* service) const {
-  if (!service || !selector_ || !selector_->Matches(service->labels) || !AsksForProbe(*service)) {
-    return {};
+std::vector<std::string> Follower::Problems() const {
+  std::vector<std::string> problems;
+  for (const auto& [scope, watch] : watches_) {
+    if (!watch.problem().empty()) problems.push_back(watch.problem());
   }
-  absl::StatusOr<config::Target> target = AnnotatedTarget(*config_, key, *service);
-  if (!target.ok()) return {.skipped = {{TargetName(key), std::string(Message(target.status()))}}};
-  return {.targets = {std::make_shared<const config::Target>(*std::move(target))}};
+  return problems;
 }
 
-void Follower::PublishChanges(const ServiceMap& services) {
+void Follower::PublishChanges() {
   publish_time_.reset();
   Offers offers;
-  for (const auto& [key, service] : services) {
-    Collect({config::TargetSource::kKubernetes, "Service", key.ns, key.name},
-            OfferOf(key, service.get()), offers);
+  for (Finder* finder : cluster_.finders()) {
+    for (const ObjectKey& key : finder->TakeChanges()) {
+      publisher_.Collect(*finder, key, *selection_, offers);
+    }
   }
   if (!offers.empty()) publish_(std::move(offers));
-}
-
-void Follower::Collect(const Origin& origin, Offer offer, Offers& offers) {
-  if (offer.targets.empty() && offer.skipped.empty()) {
-    if (published_.erase(origin) > 0) offers[origin] = {};
-    return;
-  }
-  const std::vector<SkippedTarget> logged = std::exchange(published_[origin], offer.skipped);
-  for (const SkippedTarget& skipped : offer.skipped) {
-    if (std::ranges::count(logged, skipped) > 0) continue;
-    Log(LogLevel::kWarn, origin.kind + " is skipped",
-        {{"target", skipped.name}, {"error", skipped.why}});
-  }
-  offers[origin] = std::move(offer);
 }
 
 // One line for an outage, however many watches fail and however often.
@@ -124,7 +108,7 @@ void Follower::LogHealth(SteadyTime now) {
   for (const auto& [scope, watch] : watches_) {
     if (watch.problem().empty()) continue;
     outage_logged_ = now;
-    Log(LogLevel::kError, "Kubernetes discovery is failing; known Services and pods are kept",
+    Log(LogLevel::kError, "Kubernetes discovery is failing; known objects and pods are kept",
         {{"error", watch.problem()}});
     return;
   }

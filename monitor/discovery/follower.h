@@ -10,22 +10,23 @@
 #include <vector>
 
 #include "config/config.h"
-#include "config/label_selector.h"
-#include "monitor/discovery/catalog.h"
-#include "monitor/discovery/resource_watch.h"
+#include "monitor/discovery/api/resource_watch.h"
+#include "monitor/discovery/cluster.h"
+#include "monitor/discovery/lease/lease_checker.h"
+#include "monitor/discovery/publisher.h"
 #include "monitor/offer.h"
 
 namespace sloprobe::monitor {
 
-// Follows a cluster: runs the watches that a configuration needs, and turns annotated Services into
-// offers of targets. Each object is an origin of its own, and only those that have changed are read
-// and published. It has no thread or clock of its own. Use it on one thread at a time.
+// Follows a cluster: runs the watches that a configuration needs, and turns its objects into offers
+// of targets. Each object is an origin of its own, and only those that have changed are read and
+// published. It has no thread or clock of its own. Use it on one thread at a time.
 class Follower {
  public:
   using Publish = std::function<void(Offers)>;
 
-  // The client and the catalog must outlive it.
-  Follower(ApiClient& client, Catalog& catalog, Publish publish);
+  // The client and the cluster must outlive it.
+  Follower(ApiClient& client, Cluster& cluster, Publish publish);
 
   // Publishes at once, from what is known already, so that no target waits for the API.
   void Configure(std::shared_ptr<const config::Config> config, const ClusterNames& names);
@@ -34,27 +35,25 @@ class Follower {
   SteadyTime Advance(SteadyTime now);
 
   bool healthy() const;
+  // Whether each first list has come to an end, good or bad, and all that they had is published.
+  bool settled() const { return settled_; }
+  // Of the watches that are failing.
+  std::vector<std::string> Problems() const;
 
  private:
-  // Empty unless the Service, which may be null, is selected and asks to be probed.
-  Offer OfferOf(const ObjectKey& key, const Service* service) const;
-  void PublishChanges(const ServiceMap& services);
-  // Adds the offer to `offers`, unless there is nothing to offer or withdraw.
-  void Collect(const Origin& origin, Offer offer, Offers& offers);
+  void PublishChanges();
   void LogHealth(SteadyTime now);
 
   ApiClient& client_;
-  Catalog& catalog_;
+  Cluster& cluster_;
   const Publish publish_;
 
-  std::shared_ptr<const config::Config> config_;
-  std::optional<config::LabelSelector> selector_;  // Absent: discover nothing.
-  std::map<std::pair<std::string, Resource>, ResourceWatch> watches_;
-
-  // What each origin with an offer skipped, so that a reason is logged once.
-  std::map<Origin, std::vector<SkippedTarget>> published_;
+  std::optional<Selection> selection_;
+  std::map<std::pair<const ObjectTable*, std::string>, ResourceWatch> watches_;
+  LeaseChecker lease_checker_;
+  Publisher publisher_;
   std::optional<SteadyTime> publish_time_;
-
+  bool settled_ = false;
   std::optional<SteadyTime> outage_logged_;
 };
 

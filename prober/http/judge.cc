@@ -22,10 +22,19 @@ Finding Failed(FailureReason reason, Rule rule, fmt::format_string<Args...> form
   return {Fault{reason, fmt::format(format, std::forward<Args>(args)...)}, rule};
 }
 
+std::string DescribeStatuses(const std::vector<int>& valid) {
+  if (valid.empty()) return "2xx";
+  const bool is_run = valid.size() > 3 && std::ranges::adjacent_find(valid, [](int a, int b) {
+                                            return b != a + 1;
+                                          }) == valid.end();
+  return is_run ? fmt::format("{} to {}", valid.front(), valid.back())
+                : fmt::format("{}", fmt::join(valid, " or "));
+}
+
 Finding JudgeStatus(const std::vector<int>& valid, int status) {
   if (valid.empty() ? status / 100 == 2 : std::ranges::count(valid, status) > 0) return {};
   return Failed(FailureReason::kStatus, Rule::kOther, "status {}, expected {}", status,
-                valid.empty() ? "2xx" : fmt::format("{}", fmt::join(valid, " or ")));
+                DescribeStatuses(valid));
 }
 
 // Never quotes a value, which may be a session's cookie.

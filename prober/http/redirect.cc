@@ -23,6 +23,14 @@ Redirection FollowOrStop(const config::HttpProbe& module, const Visit& visit,
                 FailureReason::kRedirect,
                 fmt::format("the redirect's Location is not a URL: {}", Message(url.status()))}};
   }
+  if (module.redirects_as_kubelet) {
+    if (url->host != visit.url.host) return {.counted = true};
+    if (followed + 1 == kMaxRedirects) {
+      return {.counted = true,
+              .fault = Fault{FailureReason::kRedirect,
+                             fmt::format("stopped after {} redirects", kMaxRedirects)}};
+    }
+  }
   if (url->scheme != "http" && url->scheme != "https") {
     return {.counted = true,
             .fault = Fault{

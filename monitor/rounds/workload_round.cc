@@ -1,0 +1,126 @@
+#include "monitor/rounds/workload_round.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/status.h"
+#include "monitor/rounds/endpoint_probes.h"
+#include "monitor/rounds/kubelet_probe.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+prober::ProbeResult NotServing(std::string error) {
+  return {.outcome = prober::Outcome::kFailure,
+          .reason = FailureReason::kNoEndpoints,
+          .error = std::move(error)};
+}
+
+// Whether nothing has been judged since the workload was made, or since it was last idle. Only then
+// are pods that are still starting no outage.
+bool ComesFromZero(const WorkloadPods& workload, const RoundMemory& memory) {
+  return !memory.last_judged || *memory.last_judged < workload.created ||
+         memory.last_judged < memory.idle_until;
+}
+
+// Absent if there are pods to probe.
+std::optional<RoundResult> WithoutProbing(const WorkloadPods& workload, const RoundRequest& round) {
+  if (workload.state == WorkloadPods::State::kUnknown) return PodsNotYetKnown();
+  if (workload.state == WorkloadPods::State::kMissing) {
+    // A discovered target is about to go with its workload.
+    const bool discovered = round.target->source == config::TargetSource::kKubernetes;
+    RoundResult missing = {.probe = NotServing(round.target->url.Reveal() + " does not exist")};
+    if (discovered) missing.probe.outcome = prober::Outcome::kUnknown;
+    if (workload.stale) DoubtAbsentPods(missing);
+    return missing;
+  }
+  if (workload.wanted == 0) {
+    return RoundResult{.probe = {.error = "it is scaled to zero"},
+                       .idle = slo::IdleCause::kScaledToZero,
+                       .pods = PodCounts()};
+  }
+  if (workload.starting && ComesFromZero(workload, round.memory)) {
+    return RoundResult{.probe = {.error = "its first pods are starting"},
+                       .idle = slo::IdleCause::kStarting,
+                       .pods = PodCounts{.wanted = workload.wanted}};
+  }
+  return std::nullopt;
+}
+
+EndpointPlan PlanForPod(const WorkloadPod& pod, const config::Target& target,
+                        const prober::ProbeRequest& shared) {
+  EndpointPlan plan = {.endpoint = {pod.address ? pod.address->ToString() : "", pod.name,
+                                    pod.ready && pod.address.has_value()}};
+  if (!plan.endpoint.ready) {
+    plan.endpoint.result = NotServing(pod.trouble);
+    // A running pod is probed all the same, to show what the kubelet objects to.
+    if (!pod.address || pod.progress == WorkloadPod::Progress::kTroubled) return plan;
+  }
+  const auto probes = ChooseProbes(pod.spec, target.cluster().pod_request);
+  if (!probes.ok()) {
+    if (pod.ready) {
+      plan.endpoint.result = {.error = std::string(Message(probes.status())),
+                              .misconfigured = true};
+    }
+    return plan;
+  }
+  for (const ContainerProbe& probe : *probes) {
+    prober::ProbeRequest request = shared;
+    AimAsKubelet(probe, *pod.address, request);
+    request.timeout =
+        std::min<Duration>(target.cluster().pod_timeout.value_or(request.timeout), target.interval);
+    std::string prefix = probes->size() > 1 ? fmt::format("container {}: ", probe.container) : "";
+    plan.probes.push_back({std::move(request), [prefix](prober::ProbeResult& result) {
+                             // Nobody checks this certificate, so its expiry harms nobody.
+                             result.soonest_cert_expiry.reset();
+                             if (!result.success()) result.error.insert(0, prefix);
+                           }});
+  }
+  return plan;
+}
+
+RoundResult FoldWorkload(config::EndpointRule rule, std::vector<EndpointResult> pods, int wanted,
+                         int min_ready) {
+  const auto ready = std::ranges::count_if(pods, &EndpointResult::ready);
+  const auto passing = std::ranges::count_if(
+      pods, [](const EndpointResult& pod) { return pod.ready && pod.result.success(); });
+  RoundResult result = Fold(rule, std::move(pods), min_ready);
+  result.pods = {wanted, static_cast<int>(passing),
+                 std::max({1, min_ready, static_cast<int>(SuccessesNeeded(rule, ready))})};
+  return result;
+}
+
+}  // namespace
+
+std::unique_ptr<prober::Pending> StartWorkloadRound(const RoundRequest& round,
+                                                    const prober::ProbeRequest& request,
+                                                    prober::Prober& prober,
+                                                    const ClusterView* cluster,
+                                                    RoundCallback done) {
+  const config::Target& target = *round.target;
+  const config::ClusterTerms& terms = target.cluster();
+  const WorkloadPods workload = cluster ? cluster->FindWorkload(*terms.workload) : WorkloadPods();
+  if (std::optional<RoundResult> result = WithoutProbing(workload, round)) {
+    done(*std::move(result));
+    return nullptr;
+  }
+
+  std::vector<EndpointPlan> plans;
+  plans.reserve(workload.pods.size());
+  for (const auto& pod : workload.pods) plans.push_back(PlanForPod(*pod, target, request));
+  int min_ready = terms.min_ready ? terms.min_ready->Of(workload.wanted) : 0;
+  if (workload.changing) min_ready = std::min(min_ready, 1);
+  return ProbeEndpoints(
+      std::move(plans), prober,
+      [rule = target.endpoints, wanted = workload.wanted, min_ready, stale = workload.stale,
+       done = std::move(done)](std::vector<EndpointResult> pods) {
+        RoundResult result = FoldWorkload(rule, std::move(pods), wanted, min_ready);
+        if (stale) DoubtAbsentPods(result);
+        done(std::move(result));
+      });
+}
+
+}  // namespace sloprobe::monitor
