@@ -8,10 +8,9 @@ import subprocess
 import pytest
 import yaml
 
-from rig.chart import CHART, container_environment, deploy, helm, pod_template, render_chart
+from rig.chart import CHART, ChartPod, deploy, helm, pod_template, render_chart
 from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, wait_for
-from rig.sloprobe import run_sloprobe
 
 # The files of chart 0.1.0 that decide its rights, unchanged.
 RELEASED_CHART = REPOSITORY / "tests/released_chart"
@@ -118,12 +117,24 @@ def test_rights_follow_the_configuration(rig, name):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_sloprobe_takes_the_configuration(rig, name):
-    objects = render_chart(rig, CASES[name][0])
-    [container] = named(objects, "Job", "sloprobe-check")["spec"]["template"]["spec"]["containers"]
-    done = run_sloprobe(
-        "--config.check", env=container_environment(rig, container, named(objects, "ConfigMap")))
-    assert done.returncode == 0, done.stderr
+def test_sloprobe_uses_every_right_and_lacks_none(rig, cluster, name):
+    values = CASES[name][0]
+    granted = {right[:2] for right in rights(render_chart(rig, values))}
+    for namespace in {namespace for namespace, _ in granted} - {EVERYWHERE}:
+        cluster.namespace(namespace)
+    home = cluster.namespace(f"home-{list(CASES).index(name)}")
+    deploy(rig, home, "install", values)
+    server = ChartPod(rig, home)
+    server.wait_for_metrics(lambda metrics: metrics.sum("sloprobe_discovery_healthy") == 1)
+
+    def listed():
+        events = cluster.audit_of(f"system:serviceaccount:{home.name}:sloprobe")
+        return {(asked.get("namespace", EVERYWHERE),
+                 f"{asked.get('apiGroup', '')}/{asked['resource']}")
+                for asked in (event["objectRef"] for event in events)}
+
+    wait_for(lambda: listed() >= granted, "a use of each right")
+    assert listed() == granted
 
 
 @pytest.mark.parametrize("values", [
