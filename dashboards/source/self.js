@@ -110,12 +110,12 @@ const misconfigured = table({
   description:
     "Each keeps its last good settings, or is not probed if it had none. The status page names the mistake.",
   width: 10,
-  empty: "No annotation has a mistake",
+  empty: "Nothing is misconfigured",
   labels: { target: "Target" },
   sortBy: "Target",
   columns: [
     {
-      name: "Annotations",
+      name: "Settings",
       expr: `group by (target) (sloprobe_target_misconfigured{${where}})`,
       field: { ...field.words(["OK", "green"], ["Mistaken", "orange"]), ...colouredText },
     },

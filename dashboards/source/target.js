@@ -161,7 +161,7 @@ const leader = timeline({
   title: "Leader",
   description:
     "Whether the Lease is renewed, and by which pod. Not judged: the target has no Lease, " +
-    "is idle, or the Kubernetes API cannot tell.",
+    "is idle or between leaders, or the Kubernetes API cannot tell.",
   width: 12,
   series: {
     Lease: `min(sloprobe_leader_up{${where}}) or 2 * group(sloprobe_target_info{${where}})`,

@@ -215,7 +215,7 @@ groups:
         labels:
           severity: ticket
         annotations:
-          summary: "{{ $labels.target }} has a mistake in its annotations"
+          summary: "{{ $labels.target }} is misconfigured"
           description: >-
             It keeps its last good settings, or is not probed if it had none. The status page names the mistake.
 

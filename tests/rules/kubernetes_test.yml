@@ -117,7 +117,7 @@ tests:
         exp_alerts: &mistake
           - exp_labels: {job: j, target: dev/web, severity: ticket}
             exp_annotations:
-              summary: dev/web has a mistake in its annotations
+              summary: dev/web is misconfigured
               description: It keeps its last good settings, or is not probed if it had none. The status page names the mistake.
       - {eval_time: 11m, alertname: SloprobeTargetMisconfigured, exp_alerts: *mistake}
       - {eval_time: 13m, alertname: SloprobeTargetMisconfigured, exp_alerts: *mistake}
