@@ -64,7 +64,7 @@ async function refresh() {
   inFlight?.abort();
   const request = (inFlight = new AbortController());
   const view = parameter("target") === null ? list : detail;
-  const { data, refusal, lost = false } = await ask(view.source(), request);
+  const { data, refusal, lost = false } = await view.load((path) => ask(path, request));
   if (request !== inFlight) return;
 
   timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);

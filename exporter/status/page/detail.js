@@ -5,10 +5,25 @@ import * as format from "./format.js";
 import * as parts from "./parts.js";
 
 const OPEN_OUTAGES = 8;
+const OPEN_PODS = 10;
+const ANNOUNCED = "sloprobe.io/maintenance-until";
+const METHODS = new Map([
+  ["kubelet", "each pod"],
+  ["webhook", "TLS handshake"],
+]);
 
-export function source() {
+// Only the list has the mistakes, and only a discovered target can have one.
+export async function load(ask) {
   const name = new URLSearchParams(location.search).get("target");
-  return `api/v1/target?${new URLSearchParams({ name })}`;
+  const answer = await ask(`api/v1/target?${new URLSearchParams({ name })}`);
+  const target = answer.data;
+  if (target?.source !== "kubernetes") return answer;
+  const list = await ask(
+    `api/v1/targets?${new URLSearchParams({ search: name, limit: 1, days: 0 })}`,
+  );
+  if (!list.data) return list;
+  const mistakes = list.data.mistakes.filter((mistake) => parts.concerns(mistake, target));
+  return { data: { ...target, mistakes } };
 }
 
 const quiet = (text) => html("p", { class: "quiet" }, text);
@@ -22,8 +37,8 @@ function heading(target) {
   const { name, url, module, certificate_expiry: expiry, now } = target;
   const left = expiry && format.secondsBetween(now, expiry);
   const facts = [
-    html("code", {}, url),
-    `${module} every ${format.duration(target.interval_seconds)}`,
+    !(module === "kubelet" && url === name) && html("code", {}, url),
+    `${METHODS.get(module) ?? module} every ${format.duration(target.interval_seconds)}`,
     expiry &&
       (left > 0 ? `certificate expires in ${format.duration(left)}` : "certificate expired"),
   ];
@@ -31,11 +46,13 @@ function heading(target) {
     html(
       "div",
       { class: "about" },
-      html("h1", {}, html("bdi", {}, name), parts.stateLabel(target.state)),
+      html("h1", {}, html("bdi", {}, parts.wrappable(name)), parts.stateLabel(target.state)),
       html(
         "p",
         { class: "facts" },
         facts.map((fact) => fact && html("span", {}, fact)),
+        parts.podsFact(target),
+        parts.leaderFact(target, now),
       ),
       html(
         "div",
@@ -159,31 +176,86 @@ function failedProbes({ failures }) {
   );
 }
 
-function pods({ endpoints }) {
-  const rows = endpoints.map(({ pod, address, ready, up, error }) => [
-    [pod && html("div", {}, pod), html("code", {}, address)],
-    [parts.stateLabel(up ? "up" : "down"), !ready && html("small", {}, "not ready")],
-    html("code", {}, error),
-  ]);
-  return (
+const mistakeNote = (mistake) =>
+  html(
+    "p",
+    { class: "trouble mistake" },
+    html("strong", {}, `Misconfigured. ${parts.consequence(mistake)}.`),
+    " ",
+    html("span", {}, mistake.why),
+  );
+
+function leadership({ leader }) {
+  if (!leader) return null;
+  const name = parts.leaderName(leader);
+  const holder = name && html("strong", { title: leader.holder }, html("bdi", {}, name));
+  const since = (words) => leader.since && [words, time(leader.since)];
+  const last = holder && [" Its last holder was ", holder, since(", who took it on "), "."];
+  const lease = ["the Lease ", html("code", {}, leader.lease)];
+  const sentences = {
+    leading: [holder, " has held ", lease, since(" since "), "."],
+    none: [html("strong", { class: "missed" }, "Nobody"), " renews ", lease, ".", last],
+    unknown: ["Not known: ", lease, " awaits a renewal, or the Kubernetes API cannot tell.", last],
+  };
+  return parts.card("Leader", html("p", { class: "prose" }, sentences[leader.state]));
+}
+
+function pods(target) {
+  const { endpoints, pods: counts, leader } = target;
+  const leads = (pod) => pod && leader?.state === "leading" && leader.pod === pod;
+  const rank = ({ pod, ready, up }) => (up && ready ? 2 - Boolean(leads(pod)) : 0);
+  const rows = [...endpoints]
+    .sort((one, other) => rank(one) - rank(other))
+    .map(({ pod, address, ready, up, error }) => [
+      [
+        pod && html("div", {}, pod, " ", leads(pod) && html("span", { class: "tag" }, "leader")),
+        address ? html("code", {}, address) : html("small", {}, "no address yet"),
+      ],
+      [parts.stateLabel(up ? "up" : "down"), !ready && html("small", {}, "not ready")],
+      html("code", {}, error),
+    ]);
+  const fact = parts.podsFact(target);
+  if (!fact && rows.length === 0) return null;
+  return parts.card(
+    "Pods",
+    fact && html("p", { class: "prose" }, fact, `; at least ${counts.needed} must pass.`),
     rows.length > 0 &&
-    parts.card("Pods", parts.table(["Pod or address", "Last probe", "Error"], rows))
+      html(
+        "div",
+        { class: "pods" },
+        parts.foldedTable(["Pod or address", "Last probe", "Error"], rows, OPEN_PODS),
+      ),
   );
 }
 
-function maintenanceList({ maintenance, now }) {
-  const phase = ({ start, end }) => {
-    if (format.secondsBetween(now, start) > 0) return "planned";
-    return format.secondsBetween(now, end) > 0 ? "now" : "past";
+function exclusions(target) {
+  const { maintenance, module, now } = target;
+  const idle = ({ reason }) => module === "kubelet" && Object.hasOwn(parts.IDLE_REASONS, reason);
+  // Idle time is recorded an interval at a time, so the end of the present spell says nothing.
+  const ongoing = (each) =>
+    each === maintenance.findLast(idle) &&
+    parts.IDLE_REASONS[each.reason] === parts.idleCause(target);
+  const phase = (each) => {
+    if (idle(each)) return ongoing(each) ? "now" : "past";
+    if (format.secondsBetween(now, each.start) > 0) return "planned";
+    return format.secondsBetween(now, each.end) > 0 ? "now" : "past";
   };
+  const why = (each) => {
+    if (idle(each)) return parts.IDLE_REASONS[each.reason];
+    if (each.reason !== ANNOUNCED) return each.reason;
+    return ["Maintenance, announced by ", html("code", {}, ANNOUNCED)];
+  };
+  const length = (each) =>
+    ongoing(each)
+      ? `${format.elapsed(each.start, now)} so far`
+      : format.duration(format.secondsBetween(each.start, each.end));
   const rows = maintenance.map((each) => [
     time(each.start),
-    format.duration(format.secondsBetween(each.start, each.end)),
-    [html("span", { class: "tag" }, phase(each)), " ", each.reason],
+    length(each),
+    [html("span", { class: "tag" }, phase(each)), " ", why(each)],
   ]);
-  return (
-    rows.length > 0 && parts.card("Maintenance", parts.table(["Start", "Length", "Reason"], rows))
-  );
+  const title = maintenance.some(idle) ? "Excluded time" : "Maintenance";
+  return rows.length > 0 && parts.card(title, parts.table(["Start", "Length", "Reason"], rows));
 }
 
 export function render(target) {
@@ -191,13 +263,19 @@ export function render(target) {
     title: `${target.name}: ${target.state}`,
     headline: heading(target),
     content: [
-      html("div", { class: "notice" }, parts.trouble(target, target.now)),
+      html(
+        "div",
+        { class: "notice" },
+        parts.trouble(target, target.now),
+        target.mistakes?.map(mistakeNote),
+      ),
       html("div", { class: "columns" }, target.slos.map(sloCard), recentLatency(target)),
       dailyHistory(target),
+      leadership(target),
       pods(target),
       outageList(target),
       failedProbes(target),
-      maintenanceList(target),
+      exclusions(target),
     ],
   };
 }

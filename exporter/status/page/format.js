@@ -35,6 +35,8 @@ export function latency(seconds) {
 
 export const secondsBetween = (from, to) => (new Date(to) - new Date(from)) / 1000;
 
+export const elapsed = (from, to) => duration(Math.max(1, Math.round(secondsBetween(from, to))));
+
 export const count = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -4,16 +4,17 @@ import * as format from "./format.js";
 import * as parts from "./parts.js";
 
 const PAGE_SIZE = 50;
+const OPEN_MISTAKES = 3;
 // Below this, a figure says too little of its window to stand without a warning.
 const AMPLE_COVERAGE = 0.95;
 const FILTERS = ["search", "label", "state", "sort", "offset"];
 
 const parameters = () => new URLSearchParams(location.search);
 
-export function source() {
+export function load(ask) {
   const query = new URLSearchParams([...parameters()].filter(([name]) => FILTERS.includes(name)));
   query.set("limit", PAGE_SIZE);
-  return `api/v1/targets?${query}`;
+  return ask(`api/v1/targets?${query}`);
 }
 
 function verdict({ states: { down, unknown, excluded, up }, tracked }) {
@@ -82,9 +83,18 @@ function sloLine(slo) {
   );
 }
 
-function row(target, now) {
+function row(target, { now, mistakes }) {
   const withLabel = (label) =>
     linkWith({ label: [...new Set([...parameters().getAll("label"), label])] });
+  const facts = [
+    parts.podsFact(target),
+    parts.leaderFact(target, now),
+    mistakes.some((mistake) => parts.concerns(mistake, target)) &&
+      html("span", { class: "short" }, "Misconfigured"),
+  ];
+  // The name says which workload it is.
+  const labels = { ...target.labels };
+  if (target.source === "kubernetes") delete labels.target_workload;
   return html(
     "li",
     { class: "row" },
@@ -95,9 +105,10 @@ function row(target, now) {
       html(
         "a",
         { class: "name", href: `?${new URLSearchParams({ target: target.name })}` },
-        target.name,
+        parts.wrappable(target.name),
       ),
-      html("div", { class: "chips" }, parts.labelChips(target, withLabel)),
+      facts.some(Boolean) && html("p", { class: "facts" }, facts),
+      html("div", { class: "chips" }, parts.labelChips({ labels }, withLabel)),
     ),
     html("div", { class: "slos" }, target.slos.map(sloLine)),
     parts.dayStrip(target),
@@ -105,7 +116,8 @@ function row(target, now) {
   );
 }
 
-function rows({ targets, now }) {
+function rows(page) {
+  const { targets } = page;
   const heading = (text) => html("span", {}, text);
   const nothing = html(
     "li",
@@ -124,7 +136,7 @@ function rows({ targets, now }) {
       html("div", { class: "slo" }, heading("Availability"), heading("Error budget")),
       heading("Last 30 days"),
     ),
-    html("ul", {}, targets.length > 0 ? targets.map((target) => row(target, now)) : nothing),
+    html("ul", {}, targets.length > 0 ? targets.map((target) => row(target, page)) : nothing),
   );
 }
 
@@ -139,7 +151,28 @@ function pager({ offset, limit, total, targets }) {
   );
 }
 
-function skippedTargets({ skipped }) {
+const allAsJson = () => html("a", { href: "api/v1/targets?limit=1" }, "All of them, as JSON");
+
+function mistakeList({ mistakes }) {
+  if (mistakes.length === 0) return null;
+  const shown = [...mistakes].sort((one, other) => one.kept - other.kept).slice(0, PAGE_SIZE);
+  const cells = (mistake) => [
+    html("bdi", {}, parts.wrappable(mistake.name)),
+    html("strong", { class: mistake.kept ? "short" : "missed" }, parts.consequence(mistake)),
+    mistake.why,
+  ];
+  return html(
+    "section",
+    { class: "card mistakes" },
+    html("h2", {}, `Misconfigured: ${format.count(mistakes.length, "object")}`),
+    parts.foldedTable(["Object", "Now", "Mistake"], shown.map(cells), OPEN_MISTAKES),
+    shown.length < mistakes.length && allAsJson(),
+  );
+}
+
+function skippedTargets(page) {
+  const mistaken = new Set(page.mistakes.filter(({ kept }) => !kept).map(({ name }) => name));
+  const skipped = page.skipped.filter(({ name }) => !mistaken.has(name));
   if (skipped.length === 0) return null;
   const shown = skipped.slice(0, PAGE_SIZE);
   return parts.card(
@@ -148,8 +181,7 @@ function skippedTargets({ skipped }) {
       ["Target", "Why"],
       shown.map(({ name, why }) => [name, why]),
     ),
-    shown.length < skipped.length &&
-      html("a", { href: "api/v1/targets?limit=1" }, "All of them, as JSON"),
+    shown.length < skipped.length && allAsJson(),
   );
 }
 
@@ -159,8 +191,9 @@ function welcome() {
     "Add a target",
     way("On the command line:", "sloprobe --target https://example.com/healthz"),
     way("Or in sloprobe.yml, then send SIGHUP:", "targets:\n  - https://example.com/healthz"),
+    way("In Kubernetes, list what could have an SLO:", "sloprobe discover"),
     way(
-      "Or, with Kubernetes discovery on, annotate a Service:",
+      "Or, with discovery on, annotate a Service:",
       "kubectl annotate service NAME sloprobe.io/probe=true",
     ),
   );
@@ -169,7 +202,8 @@ function welcome() {
 export function render(page) {
   if (page.tracked === 0) {
     const title = "No targets yet";
-    return { title, headline: [html("h1", {}, title)], content: [welcome(), skippedTargets(page)] };
+    const content = [mistakeList(page), welcome(), skippedTargets(page)];
+    return { title, headline: [html("h1", {}, title)], content };
   }
   const [state, title] = verdict(page);
   return {
@@ -177,6 +211,8 @@ export function render(page) {
     searchable: true,
     headline: [html("h1", {}, parts.stateIcon(state), title), stateFilters(page)],
     content: [
+      // Always there, so that a mistake's coming or going takes no focus from what follows.
+      html("div", {}, mistakeList(page)),
       labelFilters(),
       rows(page),
       html("div", { class: "below" }, parts.dayLegend(), pager(page)),

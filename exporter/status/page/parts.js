@@ -22,6 +22,9 @@ export const stateIcon = (state) =>
 export const stateLabel = (state) =>
   html("span", { class: `state ${state}` }, stateIcon(state), STATES[state].word);
 
+// A long name wraps after a slash rather than within a word.
+export const wrappable = (name) => name.split(/(?<=\/)/).map((part) => [part, html("wbr", {})]);
+
 export const alertTag = ({ alert }) =>
   alert &&
   html(
@@ -46,8 +49,53 @@ export const labelChips = ({ labels }, link) =>
     ),
   );
 
+// Why a workload is idle, by the reason that the API gives to that time.
+export const IDLE_REASONS = {
+  "scaled to zero": "Scaled to zero",
+  starting: "Starting its first pods",
+};
+
+// Why a workload is not probed, or else null. An idle one needs no pod to pass.
+export function idleCause({ pods }) {
+  if (pods?.needed !== 0) return null;
+  return IDLE_REASONS[pods.wanted === 0 ? "scaled to zero" : "starting"];
+}
+
+// A rollout can have more pods than it wants.
+const podsText = ({ passing, wanted }) =>
+  passing > wanted
+    ? `${format.count(passing, "pod")} passing, ${wanted.toLocaleString("en")} wanted`
+    : `${passing.toLocaleString("en")} of ${format.count(wanted, "pod")} passing`;
+
+function podsLevel({ passing, needed, wanted }) {
+  if (passing < needed) return "missed";
+  return passing < wanted && "short";
+}
+
+export const podsFact = (target) =>
+  target.pods &&
+  !idleCause(target) &&
+  html("span", { class: podsLevel(target.pods) }, podsText(target.pods));
+
+export const leaderName = ({ pod, holder }) => pod ?? holder;
+
+export function leaderFact({ leader }, now) {
+  if (!leader) return null;
+  if (leader.state === "none") return html("span", { class: "missed" }, "No leader");
+  if (leader.state === "unknown") return html("span", {}, "Leader not known");
+  const lasted = leader.since && ` for ${format.elapsed(leader.since, now)}`;
+  return html("span", {}, "Led by ", html("bdi", {}, leaderName(leader)), lasted);
+}
+
+// An Ingress, HTTPRoute or Probe, which is NAMESPACE/KIND/NAME, gives targets whose names go on.
+export const concerns = ({ name }, target) =>
+  target.name === name || (name.split("/").length === 3 && target.name.startsWith(`${name}/`));
+
+export const consequence = ({ kept }) => (kept ? "Last good settings still run" : "Not probed");
+
 // Since when and why, for a target that is not up.
-export function trouble({ state, last_outage: outage, last_failure: failure }, now) {
+export function trouble(target, now) {
+  const { state, last_outage: outage, last_failure: failure } = target;
   const note = (lead, text) =>
     html(
       "p",
@@ -55,12 +103,14 @@ export function trouble({ state, last_outage: outage, last_failure: failure }, n
       html("strong", {}, lead),
       text && [" ", html("span", {}, text)],
     );
+  if (state === "excluded" && idleCause(target))
+    return note(`${idleCause(target)}.`, "It is not probed, and spends no budget.");
   if (state === "excluded")
     return note("In maintenance or startup grace.", "Probes spend no budget.");
   if (state === "unknown") return note("No recent verdict.", failure?.error);
   if (state !== "down" || !outage) return null;
   const { reason, error } = failure?.result === "failure" ? failure : outage;
-  const lasted = format.duration(Math.max(1, Math.round(format.secondsBetween(outage.start, now))));
+  const lasted = format.elapsed(outage.start, now);
   return note(`Down for ${lasted}${reason ? ` (${reason})` : ""}.`, error);
 }
 
@@ -88,7 +138,7 @@ const DAY_KINDS = {
   good: "No failure",
   dented: "Failures, objective met",
   bad: "Objective missed",
-  maintenance: "Maintenance",
+  maintenance: "Time excluded",
   sparse: "Mostly unknown",
   blank: "No data",
 };
@@ -163,3 +213,15 @@ export const table = (headings, rows) =>
       ),
     ),
   );
+
+// The first `open` rows, and the rest behind a click.
+export const foldedTable = (headings, rows, open) => [
+  table(headings, rows.slice(0, open)),
+  rows.length > open &&
+    html(
+      "details",
+      {},
+      html("summary", {}, `${(rows.length - open).toLocaleString("en")} more`),
+      table(headings, rows.slice(open)),
+    ),
+];
