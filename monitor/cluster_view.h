@@ -39,6 +39,7 @@ struct ServicePods {
   bool port_listed = false;
   std::vector<ServicePod> pods;
   bool stale = false;  // The API is failing, so pods may have come and gone unseen.
+  bool has_slices = false;
 };
 
 // The readiness or liveness probe of one container.

@@ -49,8 +49,8 @@ struct RoundMemory {
   // The rest outlasts a restart, and is given only for a workload or a target with a Lease.
   std::optional<WallTime> last_judged;
   std::optional<WallTime> idle_until;
-  std::string lease;        // The one that its pods were last seen to hold.
-  bool leaderless = false;  // It is down for want of a leader.
+  std::string lease;  // The one that its pods were last seen to hold.
+  bool down = false;  // An outage is under way.
 };
 
 // What a round takes from outside its target.

@@ -101,7 +101,7 @@ RoundRequest TrackedTarget::NextRound(prober::Lane lane) const {
     round.memory.last_judged = history->last_judged();
     round.memory.idle_until = history->idle_until();
     round.memory.lease = history->lease();
-    round.memory.leaderless = history->down_for(FailureReason::kNoLeader);
+    round.memory.down = history->has_open_outage();
   }
   return round;
 }

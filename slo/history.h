@@ -159,10 +159,7 @@ class History {
   std::optional<WallTime> idle_until() const;
   // The stamp of the newest verdict, unless that is an idle one.
   std::optional<WallTime> last_judged() const;
-  // Whether an outage is under way that began for this reason.
-  bool down_for(FailureReason reason) const {
-    return up_.has_open_outage() && up_.latest_outage->reason == reason;
-  }
+  bool has_open_outage() const { return up_.has_open_outage(); }
 
  private:
   // What has happened since the last TakeChange, beside what each series notes.

@@ -71,8 +71,8 @@ void JudgeLeader(const RoundRequest& round, const ClusterView& cluster, WallTime
     probe.reason = FailureReason::kNoLeader;
     probe.error = WhyNoLeader(leader, !named);
     probe.shortage.reset();
-  } else if (leader.state == State::kAwaited && round.memory.leaderless && probe.success()) {
-    // A restart of sloprobe must not end the outage.
+  } else if (leader.state == State::kAwaited && round.memory.down && probe.success()) {
+    // Only a leader ends the outage, and a restart of sloprobe must not.
     probe.outcome = prober::Outcome::kUnknown;
     probe.error =
         fmt::format("no renewal of the Lease {} has been seen yet", leader.lease.ToString());

@@ -55,7 +55,7 @@ struct PodPlans {
   bool stale = false;
 };
 
-// Absent unless the Service lists every port and has pods for it.
+// Absent if the API does not tell which pods serve every port.
 std::optional<PodPlans> PlanForPods(const config::Target& target, const std::string& host,
                                     const prober::ProbeRequest& request,
                                     const ClusterView& cluster) {
@@ -63,7 +63,8 @@ std::optional<PodPlans> PlanForPods(const config::Target& target, const std::str
   std::map<std::pair<std::string, IpAddress>, size_t> positions;
   for (const config::Handshake& handshake : target.cluster().handshakes) {
     const ServicePods service = cluster.FindService(host, handshake.port);
-    if (!service.port_listed || service.pods.empty()) return std::nullopt;
+    const bool missing = service.state == ServicePods::State::kMissing;
+    if (!missing && !(service.port_listed && service.has_slices)) return std::nullopt;
     found.stale = service.stale;
     const EndpointPlan::Probe probe = HandshakeProbe(handshake, host, request);
     for (const ServicePod& pod : service.pods) {

@@ -37,12 +37,16 @@ std::optional<RoundResult> WithoutProbing(const WorkloadPods& workload, const Ro
     if (workload.stale) DoubtAbsentPods(missing);
     return missing;
   }
+  if (workload.wanted == 0 && workload.stale) {
+    return RoundResult{
+        .probe = {.error = "the Kubernetes API is failing, so it may have left zero"}};
+  }
   if (workload.wanted == 0) {
     return RoundResult{.probe = {.error = "it is scaled to zero"},
                        .idle = slo::IdleCause::kScaledToZero,
                        .pods = PodCounts()};
   }
-  if (workload.starting && ComesFromZero(workload, round.memory)) {
+  if (workload.starting && !workload.stale && ComesFromZero(workload, round.memory)) {
     return RoundResult{.probe = {.error = "its first pods are starting"},
                        .idle = slo::IdleCause::kStarting,
                        .pods = PodCounts{.wanted = workload.wanted}};

@@ -257,18 +257,16 @@ TEST(Targets, DefaultsAreCheckedWithoutATarget) {
 }
 
 TEST(MakeTarget, LaysADraftOverTheDefaults) {
-  const auto config = Loaded("defaults: {interval: 2s, labels: {a: b}, slo: {window: 7d}}");
-  const Target target = MakeTarget(*config, {.source = TargetSource::kKubernetes,
+  const auto config =
+      Loaded("defaults: {interval: 2s, labels: {a: b}, slo: {window: 7d, latency: 250ms}}");
+  const Target target = MakeTarget(*config, {.source = TargetSource::kFile,
                                              .url = "a.test/x",
                                              .name = "dev/a",
                                              .objective = "99%",
-                                             .latency = "250ms",
-                                             .endpoints = "ALL",
                                              .labels = {{"target_service", "a"}}})
                             .value();
   EXPECT_EQ(target.name, "dev/a");
   EXPECT_EQ(target.timeout, 2s);
-  EXPECT_EQ(target.endpoints, EndpointRule::kAll);
   EXPECT_THAT(target.labels, ElementsAre(Pair("a", "b"), Pair("target_service", "a")));
   EXPECT_EQ(target.policy->window.length, 7 * 24h);
   EXPECT_EQ(target.policy->latency, (slo::LatencyObjective{250ms, {990'000'000}}));
@@ -308,11 +306,7 @@ defaults: {http: {body: x}}
       {{.url = "a", .module = "other"}, "module: there is no"},
       {{.url = "a", .module = "empty"}, "module: module \"empty\" has no prober"},
       {{.url = "a", .module = "file"}, "module: \"file\" does not go with defaults"},
-      {{.url = "a", .interval = "5"}, "interval: "},
       {{.url = "a", .objective = "100"}, "objective: "},
-      {{.url = "a", .latency = "0"}, "latency: "},
-      {{.url = "a", .endpoints = "some"}, "endpoints: "},
-      {{.url = "a", .runbook = "wiki"}, "runbook: "},
       {{.url = "a", .labels = {{"slo", "x"}}}, "label: "}};
   for (const auto& [draft, start] : cases) {
     EXPECT_THAT(std::string(Message(MakeTarget(*config, draft).status())),

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <string>
-#include <variant>
 
 #include "app/import/csv.h"
+#include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "config/load.h"
-#include "monitor/discovery/annotations.h"
-#include "monitor/discovery/decode.h"
+#include "monitor/discovery/api/decode.h"
+#include "monitor/discovery/cluster.h"
+#include "monitor/discovery/publisher.h"
 #include "prober/grpc/health.h"
 #include "prober/net/response_head.h"
 #include "tests/fuzz/subjects.h"
@@ -56,20 +58,34 @@ void FuzzResponse(std::string_view input) {
   }
 }
 
+// The input is offered to every table, and whatever they take becomes targets.
 void FuzzWatch(std::string_view input) {
-  static const auto kConfig = *config::LoadText("kubernetes: {discover: true}");
+  static const ScopedLogging kQuiet(LogLevel::kSilent, LogFormat::kLogfmt);
+  static const monitor::Selection kSelection(*config::LoadText(
+      "kubernetes: {discover: true, auto: [{kind: workload}, {kind: ingress}, {kind: httproute}, "
+      "{kind: probe}, {kind: webhook}]}"));
   monitor::DecodeFailure(input);
-  for (const auto resource : {monitor::Resource::kServices, monitor::Resource::kEndpointSlices}) {
-    monitor::DecodePage(resource, input).IgnoreError();
-    const auto event = monitor::DecodeEvent(resource, input);
-    const auto* service =
-        event.ok() ? std::get_if<monitor::Service>(&event->object.content) : nullptr;
-    if (service == nullptr) continue;
-    const auto target = monitor::AnnotatedTarget(*kConfig, {"dev", "api"}, *service);
-    if (!target.ok()) continue;
-    const std::string& url = target->url.Reveal();
-    Require(url.substr(url.find("://") + 3).starts_with("api.dev.svc"),
-            "no annotation leads away from its Service");
+  monitor::Cluster cluster(SystemClock());
+  for (const auto& [table, scope] : cluster.ScopesFor(kSelection)) {
+    table->SetScope(scope);
+    table->CompleteList("", {});
+    monitor::DecodePage(input, *table).IgnoreError();
+    monitor::DecodeEvent(input, *table).IgnoreError();
+  }
+  monitor::Publisher publisher;
+  monitor::Offers offers;
+  for (monitor::Finder* finder : cluster.finders()) {
+    for (const auto& key : finder->TakeChanges())
+      publisher.Collect(*finder, key, kSelection, offers);
+  }
+  for (const auto& [origin, offer] : offers) {
+    for (const auto& target : offer.targets) {
+      const std::string& url = target->url.Reveal();
+      Require(
+          origin.kind != "Service" ||
+              url.substr(url.find("://") + 3).starts_with(origin.name + "." + origin.ns + ".svc:"),
+          "no annotation leads away from its Service");
+    }
   }
 }
 

@@ -68,18 +68,10 @@ void FuzzTarget(std::string_view input) {
       "modules: {d: {prober: dns, dns: {query_name: a}}, u: {prober: unix}, empty: null}");
   const std::vector<std::string_view> lines = Split(input, '\n');
   std::vector<std::string> fields(lines.begin(), lines.end());
-  fields.resize(11);
-  config::TargetDraft draft = {config::TargetSource::kAdopted,
-                               fields[0],
-                               fields[1],
-                               fields[2],
-                               fields[3],
-                               fields[4],
-                               fields[5],
-                               fields[6],
-                               fields[7],
-                               fields[8]};
-  if (!fields[9].empty()) draft.labels[fields[9]] = fields[10];
+  fields.resize(7);
+  config::TargetDraft draft = {
+      config::TargetSource::kAdopted, fields[0], fields[1], fields[2], fields[3], fields[4]};
+  if (!fields[5].empty()) draft.labels[fields[5]] = fields[6];
   const absl::StatusOr<config::Target> target = config::MakeTarget(*kConfig, draft);
   RequireShowable(target.status());
   if (target.ok()) RequireSound(*target);

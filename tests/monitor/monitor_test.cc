@@ -10,6 +10,7 @@
 #include <future>
 #include <utility>
 
+#include "config/target_rules.h"
 #include "tests/support/simulated_monitor.h"
 
 namespace sloprobe::monitor {
@@ -192,11 +193,12 @@ TEST_F(Reconciling, AChangedTargetFileTouchesOnlyTheTargetsThatChanged) {
   const auto read_file = [&](const std::string& interval_of_first) {
     config::TargetList targets(500);
     for (size_t i = 0; i < targets.size(); ++i) {
-      targets[i] = std::make_shared<const config::Target>(
-          *config::MakeTarget(*counted.config(), {.source = config::TargetSource::kFile,
-                                                  .url = fmt::format("t{}", i),
-                                                  .interval = i == 0 ? interval_of_first : "",
-                                                  .objective = "99"}));
+      config::Target target = *config::MakeTarget(
+          *counted.config(),
+          {.source = config::TargetSource::kFile, .url = fmt::format("t{}", i), .objective = "99"});
+      if (i == 0 && !interval_of_first.empty())
+        target.interval = *config::ParseInterval(interval_of_first);
+      targets[i] = std::make_shared<const config::Target>(std::move(target));
     }
     counted.SetTargets(config::TargetSource::kFile, targets);
     return std::ranges::count_if(targets, [&](const auto& target) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "monitor/fold.h"
+#include "monitor/rounds/fold.h"
 #include "tests/support/simulated_monitor.h"
 
 namespace sloprobe::monitor {
@@ -70,16 +70,29 @@ TEST(Fold, NamesThePodThatFailedAndShowsUnreadyOnes) {
   EXPECT_EQ(FoldLetters(EndpointRule::kAny, "NN").probe.reason, FailureReason::kNoEndpoints);
 }
 
-struct FixedPods : PodDirectory {
-  ServicePods Find(std::string_view /*host*/, uint16_t /*port*/) const override { return answer; }
+struct FixedPods : ClusterView {
+  ServicePods FindService(std::string_view /*host*/, uint16_t /*port*/) const override {
+    return answer;
+  }
+  ServicePods FindContainerPort(const config::ContainerPort& /*port*/) const override {
+    return answer;
+  }
   std::string domain() const override { return "k8s.test"; }
+  WorkloadPods FindWorkload(const config::WorkloadKey& /*key*/) const override { return {}; }
+  Leadership FindLeader(const ObjectKey& /*lease*/, Duration /*interval*/) const override {
+    return {};
+  }
+  std::vector<ObjectKey> FindLeasesHeldBy(const std::string& /*ns*/,
+                                          std::span<const std::string> /*pods*/) const override {
+    return {};
+  }
 
   ServicePods answer;
 };
 
 struct Rounds : SimulatedMonitor {
   void RunOneRound(std::string_view endpoints) {
-    monitor.SetPodDirectory(pods);
+    monitor.SetCluster(pods);
     Load("targets: [{name: a, url: 'a.dev.svc:8081', endpoints: " + std::string(endpoints) + "}]");
     loop.RunFor(10s);
   }
@@ -99,7 +112,7 @@ TEST_F(Rounds, ProbeADualStackPodOnceAtItsOwnPort) {
 }
 
 TEST_F(Rounds, LetAnAnnotatedServiceRedirectToItsFullNameInThisCluster) {
-  monitor.SetPodDirectory(pods);
+  monitor.SetCluster(pods);
   Load("targets: []");
   Discover("a.dev.svc");
   loop.RunFor(10s);

@@ -30,7 +30,7 @@ Leadership Leaders::FindLeader(const ObjectKey& key, Duration interval) const {
   using State = Leadership::State;
   const SteadyTime now = clock_.Steady();
   const auto lease = table_.Find(key);
-  const bool watch_works = table_.KnowledgeOf(key.ns) == Knowledge::kCurrent;
+  const bool watch_works = table_.KnowledgeOf(key.ns) != Knowledge::kStale;
   const auto all = followed_.Lock();
   Followed& followed = all->try_emplace(key, Followed{.watched_since = now}).first->second;
   followed.wanted_until = std::max(followed.wanted_until, now + 2 * interval + kAnswerLife);

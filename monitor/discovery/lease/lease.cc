@@ -13,6 +13,16 @@ std::string PodOfHolder(std::string_view holder) {
   return std::string(holder.substr(0, std::min(holder.find('_'), holder.find("-external-cert-"))));
 }
 
+// For a Lease that has just been renewed, which shows how far off its holder's clock is.
+std::optional<WallTime> SinceByOurClock(JsonView spec, WallTime now) {
+  const std::optional<WallTime> acquired = spec["acquireTime"].Time();
+  const std::optional<WallTime> renewed = spec["renewTime"].Time();
+  if (!acquired || !renewed) return std::nullopt;
+  const Millis offset = now - *renewed;
+  return std::min(now,
+                  std::chrono::abs(offset) < kSlackOverDuration ? *acquired : *acquired + offset);
+}
+
 }  // namespace
 
 Lease Lease::Read(JsonView object, const Lease* before, const Clock& clock) {
@@ -25,7 +35,8 @@ Lease Lease::Read(JsonView object, const Lease* before, const Clock& clock) {
                 .heard = clock.Steady()};
   read.pod = PodOfHolder(read.holder);
   if (before == nullptr) {
-    read.since = spec["acquireTime"].Time();
+    if (const auto acquired = spec["acquireTime"].Time())
+      read.since = std::min(*acquired, clock.Now());
     return read;
   }
 
@@ -35,6 +46,8 @@ Lease Lease::Read(JsonView object, const Lease* before, const Clock& clock) {
       !read.holder.empty() && (new_holder || read.renew_time != before->renew_time);
   const bool handed_over = new_holder && read.heard - before->heard < before->patience;
   read.renewal_seen = renewed || (before->renewal_seen && !new_holder);
+  if (renewed && !new_holder && !before->renewal_seen)
+    read.since = SinceByOurClock(spec, clock.Now());
   if (!renewed && !handed_over) read.heard = before->heard;
   return read;
 }

@@ -69,7 +69,9 @@ ServicePods ServiceFinder::PodsOf(const ServiceName& name, uint16_t port) const 
 
   const Knowledge slices = slices_.KnowledgeOf(name.key.ns);
   if (slices < Knowledge::kStale) return {State::kUnknown};
-  ServicePods found = GatherPods(*service, slices_.Group(name.key), port);
+  const auto own_slices = slices_.Group(name.key);
+  ServicePods found = GatherPods(*service, own_slices, port);
+  found.has_slices = !own_slices.empty();
   found.stale = slices == Knowledge::kStale;
   return found;
 }

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "monitor/discovery/transport.h"
+#include "monitor/discovery/api/transport.h"
 
 namespace sloprobe::monitor {
 

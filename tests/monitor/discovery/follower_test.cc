@@ -67,13 +67,13 @@ class FollowerTest : public ::testing::Test {
   SimulatedClock clock_;
   FakeApi api_;
   ApiClient client_{api_, [] { return config::ClusterAccess(); }};
-  Catalog catalog_;
+  Cluster cluster_{clock_};
   config::TargetList targets_;
   std::vector<SkippedTarget> skipped_;
   int publications_ = 0;
   Offers last_published_;
   Offers all_published_;
-  Follower follower_{client_, catalog_, [this](Offers offers) { Receive(std::move(offers)); }};
+  Follower follower_{client_, cluster_, [this](Offers offers) { Receive(std::move(offers)); }};
 };
 
 TEST_F(FollowerTest, ABadAnnotationSkipsItsServiceAlone) {
@@ -174,12 +174,13 @@ TEST_F(FollowerTest, TheSelectorNarrowsDiscoveryButNotThePodDirectory) {
             "dev", "b", 1,
             R"("labels":{"tier":"control"},"annotations":{"prometheus.io/probe":"true"},)")});
   EXPECT_THAT(Names(), ElementsAre("dev/b"));
-  catalog_.CompleteList(Resource::kEndpointSlices, "", {});
-  EXPECT_TRUE(catalog_.Find("a.dev.svc", 80).port_listed);
+  api_.Find("endpointslices")->Finish(200, ListJson({}, 10, "", "EndpointSliceList"));
+  Step();
+  EXPECT_TRUE(cluster_.FindService("a.dev.svc", 80).port_listed);
 
   Configure("kubernetes: {discover: false}");
   EXPECT_THAT(Names(), IsEmpty());
-  EXPECT_TRUE(catalog_.Find("a.dev.svc", 80).port_listed);
+  EXPECT_TRUE(cluster_.FindService("a.dev.svc", 80).port_listed);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "monitor/discovery/resource_watch.h"
+#include "monitor/discovery/api/resource_watch.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "monitor/discovery/service/objects.h"
 #include "tests/monitor/discovery/fake_api.h"
 #include "tests/support/simulated_clock.h"
 
@@ -56,7 +57,9 @@ class ResourceWatchTest : public ::testing::Test {
 
   std::vector<std::string> Names() const {
     std::vector<std::string> names;
-    for (const auto& [key, service] : catalog_.Annotated()) names.push_back(key.name);
+    for (const ObjectKey& key : table_.Keys()) {
+      if (!table_.Find(key)->metadata.annotations.empty()) names.push_back(key.name);
+    }
     return names;
   }
 
@@ -64,8 +67,8 @@ class ResourceWatchTest : public ::testing::Test {
   FakeApi api_;
   absl::StatusOr<config::ClusterAccess> access_ = config::ClusterAccess{.token = Secret("old")};
   ApiClient client_{api_, [this] { return access_; }};
-  Catalog catalog_;
-  ResourceWatch watch_{Resource::kServices, "", client_, catalog_};
+  Table<Service> table_{kServices, {[](JsonView object, auto*) { return Service::Read(object); }}};
+  ResourceWatch watch_{table_, "", client_};
   SteadyTime wake_;
 };
 

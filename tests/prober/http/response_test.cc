@@ -72,6 +72,18 @@ TEST(RedirectTest, OnlyFiveStatusesWithALocationRedirect) {
   EXPECT_FALSE(after(302).next);
 }
 
+TEST(RedirectTest, TheKubeletStaysOnItsHostAndFailsAtTheTenth) {
+  const config::HttpProbe module = {.redirects_as_kubelet = true};
+  const auto after = [&](const std::string& location, int followed) {
+    const Visit visit{*Url::Parse("http://192.0.2.1/")};
+    return FollowOrStop(module, visit, HeadOf(302, {"Location: " + location}), followed);
+  };
+  EXPECT_TRUE(after("https://192.0.2.1:8443/b", 8).next);
+  EXPECT_TRUE(after("/b", 9).fault);
+  const Redirection away = after("http://192.0.2.2/", 9);
+  EXPECT_FALSE(away.next || away.fault);
+}
+
 TEST(BodyReaderTest, ReachingTheLimitPassesAndExceedingItFails) {
   const config::HttpProbe module{.body_size_limit = 4};
   BodyReader body(module, /*decode=*/true, /*hold=*/false);

@@ -1,14 +1,16 @@
-#include "monitor/discovery/annotations.h"
+#include "monitor/discovery/service/service_target.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
 #include "base/status.h"
 #include "config/load.h"
+#include "monitor/discovery/selection.h"
 
 namespace sloprobe::monitor {
 namespace {
@@ -18,9 +20,6 @@ using ::testing::HasSubstr;
 class AnnotationsTest : public ::testing::Test {
  protected:
   absl::StatusOr<config::Target> Annotate(const Labels& annotations) {
-    service_.annotations.clear();
-    for (const auto& [name, value] : annotations)
-      service_.annotations["sloprobe.io/" + name] = value;
     const auto config = config::LoadText(R"(
 modules:
   strict: {prober: http}
@@ -32,7 +31,7 @@ modules:
 kubernetes: {discover: true, modules: [http_2xx, strict, tcp, ping, socket, chat]}
 )" + defaults_);
     if (!config.ok()) return config.status();
-    return AnnotatedTarget(**config, {"dev", "web"}, service_);
+    return ServiceTarget(**config, {"dev", "web"}, service_, annotations);
   }
 
   // The URL, or why there is none.
@@ -47,7 +46,10 @@ kubernetes: {discover: true, modules: [http_2xx, strict, tcp, ping, socket, chat
 
 TEST_F(AnnotationsTest, OptingInTakesEitherAnnotationAndOursWins) {
   const auto asks = [](const Labels& annotations) {
-    return AsksForProbe({.annotations = annotations});
+    const nlohmann::json metadata = {{"annotations", annotations}};
+    return Selection(*config::LoadText("kubernetes: {discover: true}"))
+        .Choose(config::ObjectKind::kService, "dev", Metadata::Read(JsonView(metadata)))
+        .has_value();
   };
   EXPECT_TRUE(asks({{"sloprobe.io/probe", "true"}}));
   EXPECT_TRUE(asks({{"prometheus.io/probe", " True"}}));
@@ -58,7 +60,7 @@ TEST_F(AnnotationsTest, OptingInTakesEitherAnnotationAndOursWins) {
 }
 
 TEST_F(AnnotationsTest, EachAnnotationReachesTheTarget) {
-  const auto target = Annotate({{"port", " 8081"},
+  const auto target = Annotate({{"port", "8081"},
                                 {"path", "/healthz?full=1"},
                                 {"scheme", "HTTPS"},
                                 {"module", "strict"},
@@ -76,6 +78,19 @@ TEST_F(AnnotationsTest, EachAnnotationReachesTheTarget) {
   EXPECT_EQ(target->runbook, "https://wiki.test/web");
   EXPECT_EQ(target->labels,
             (Labels{{"target_namespace", "dev"}, {"target_service", "web"}, {"team", "shop"}}));
+}
+
+TEST_F(AnnotationsTest, TheSloBlockIsReadAsInAFileAndTheShortAnnotationsGoOverIt) {
+  defaults_ = "defaults: {slo: {window: 7d, objective: 95}}";
+  const auto target = Annotate({{"slo", "objective: 99\nlatency: {threshold: 1s, objective: 90}\n"},
+                                {"objective", "99,5"},
+                                {"latency", "250ms"}});
+  ASSERT_TRUE(target.ok()) << target.status();
+  EXPECT_EQ(target->policy->window.length, std::chrono::days(7));
+  EXPECT_EQ(target->policy->objective.ratio(), 0.995);
+  EXPECT_EQ(target->policy->latency, (slo::LatencyObjective{Millis(250), {900'000'000}}));
+  EXPECT_EQ(Annotate({{"latency", "1s"}})->policy->latency->objective.ratio(), 0.95);
+  EXPECT_EQ(Annotate({{"interval", ""}})->policy->objective.ratio(), 0.95);
 }
 
 TEST_F(AnnotationsTest, ChoosesAPortAndItsScheme) {
@@ -117,7 +132,7 @@ TEST_F(AnnotationsTest, NamesTheAnnotationThatItRefuses) {
       {"port", "80@other.test"},
       {"port", "0"},
       {"port", "65536"},
-      {"port", "web"},
+      {"port", "Web!"},
       {"scheme", "http://other.test/?"},
       {"scheme", "file"},
       {"module", "with_password"},
@@ -128,6 +143,13 @@ TEST_F(AnnotationsTest, NamesTheAnnotationThatItRefuses) {
       {"latency", "fast"},
       {"endpoints", "some"},
       {"runbook", "javascript:alert(1)"},
+      {"min-ready", "2"},
+      {"lease", "a/b/c"},
+      {"slo", "99.9"},
+      {"slo", "{objectve: 99}"},
+      {"slo", "{window: [}"},
+      {"maintenance-until", "tomorrow"},
+      {"maintenance-until", "2026-11-03T22:00:00"},
       {"label.target_namespace", "prod"}};
   for (const auto& [name, value] : mistakes) {
     const absl::Status status = Annotate({{name, value}}).status();
