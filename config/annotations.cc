@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/keys/target_keys.h"
@@ -77,6 +78,16 @@ class AnnotationMap {
   std::vector<yaml::Entry> labels_;
 };
 
+// An annotation that is one key need not be followed by that key's name.
+std::string InOneLine(const absl::Status& errors) {
+  std::vector<std::pair<std::string, std::string>> replacements = {{"\n", "; "}};
+  for (const auto& [name, path] : kAnnotationKeys) {
+    const std::string place = fmt::format("{}{}: ", kAnnotationPrefix, name);
+    replacements.emplace_back(fmt::format("{}{}: ", place, Split(path, '/').back()), place);
+  }
+  return absl::StrReplaceAll(errors.message(), replacements);
+}
+
 absl::Status ApplyAnnotations(const Annotations& annotations, std::string_view ns,
                               TargetPlan& plan) {
   yaml::Problems problems;
@@ -92,8 +103,7 @@ absl::Status ApplyAnnotations(const Annotations& annotations, std::string_view n
     if (!time.ok()) problems.Error({"sloprobe.io/maintenance-until"}, "", Message(time.status()));
   }
   if (problems.error_count() == 0) return absl::OkStatus();
-  const absl::Status errors = problems.status();
-  return Invalid("{}", fmt::join(Split(Message(errors), '\n'), "; "));
+  return Invalid("{}", InOneLine(problems.status()));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ std::unique_ptr<prober::Pending> StartRound(const RoundRequest& round, prober::P
   }
   if (terms.workload) return StartWorkloadRound(round, request, prober, cluster, std::move(done));
   if (!terms.handshakes.empty()) {
-    return StartWebhookRound(target, request, prober, cluster, std::move(done));
+    return StartWebhookRound(round, request, prober, cluster, std::move(done));
   }
   return StartUrlRound(round, std::move(request), prober, cluster, clock, std::move(done));
 }

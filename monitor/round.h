@@ -45,8 +45,8 @@ using RoundCallback = std::function<void(RoundResult)>;
 
 // What the earlier rounds of a target have left.
 struct RoundMemory {
-  bool has_passed = false;  // Since this process started.
-  // The rest outlasts a restart, and is given only for a workload or a target with a Lease.
+  bool has_passed = false;
+  // The rest is given only for a target with ClusterTerms. For those, it all outlasts a restart.
   std::optional<WallTime> last_judged;
   std::optional<WallTime> idle_until;
   std::string lease;  // The one that its pods were last seen to hold.

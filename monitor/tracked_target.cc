@@ -96,8 +96,9 @@ RoundRequest TrackedTarget::NextRound(prober::Lane lane) const {
     round.target = state->target;
     round.memory.has_passed = state->stats.successes > 0;
   }
-  if (const config::ClusterTerms& terms = round.target->cluster(); terms.workload || terms.lease) {
+  if (round.target->cluster_terms) {
     const auto history = history_->Lock();
+    round.memory.has_passed |= history->has_passed();
     round.memory.last_judged = history->last_judged();
     round.memory.idle_until = history->idle_until();
     round.memory.lease = history->lease();

@@ -159,6 +159,7 @@ class History {
   std::optional<WallTime> idle_until() const;
   // The stamp of the newest verdict, unless that is an idle one.
   std::optional<WallTime> last_judged() const;
+  bool has_passed() const { return first_success_.has_value(); }
   bool has_open_outage() const { return up_.has_open_outage(); }
 
  private:

@@ -92,6 +92,15 @@ RoundResult Fold(config::EndpointRule rule, std::vector<EndpointResult> endpoint
   return round;
 }
 
+void DoubtUnreachedPods(std::vector<EndpointResult>& endpoints) {
+  for (auto& [address, pod, ready, result] : endpoints) {
+    if (!ready || !Hung(result) || !NeverConnected(result)) continue;
+    result.outcome = prober::Outcome::kUnknown;
+    result.error +=
+        "; it is ready and has never been reached, so a NetworkPolicy may be in the way";
+  }
+}
+
 void DoubtAbsentPods(RoundResult& round) {
   prober::ProbeResult& probe = round.probe;
   const bool too_few =

@@ -32,6 +32,10 @@ size_t SuccessesNeeded(config::EndpointRule rule, size_t ready);
 RoundResult Fold(config::EndpointRule rule, std::vector<EndpointResult> endpoints,
                  size_t min_ready = 0);
 
+// For a target that has never passed: a ready pod that lets a connection time out is no verdict. A
+// NetworkPolicy does that to us, and not to the kubelet or the API server.
+void DoubtUnreachedPods(std::vector<EndpointResult>& endpoints);
+
 // For a round whose list of pods may be out of date: pods that are not there are no verdict.
 void DoubtAbsentPods(RoundResult& round);
 

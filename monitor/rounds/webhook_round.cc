@@ -84,15 +84,21 @@ std::optional<PodPlans> PlanForPods(const config::Target& target, const std::str
 
 }  // namespace
 
-std::unique_ptr<prober::Pending> StartWebhookRound(const config::Target& target,
+std::unique_ptr<prober::Pending> StartWebhookRound(const RoundRequest& round,
                                                    const prober::ProbeRequest& request,
                                                    prober::Prober& prober,
                                                    const ClusterView* cluster, RoundCallback done) {
+  const config::Target& target = *round.target;
   const std::string host = prober::DestinationOf(*target.module, target.url.Reveal())->host;
   const bool by_pods = cluster != nullptr && target.endpoints != config::EndpointRule::kService;
   if (auto pods = by_pods ? PlanForPods(target, host, request, *cluster) : std::nullopt) {
     return ProbeEndpoints(std::move(pods->plans), prober,
-                          FoldAndPassOn(target.endpoints, pods->stale, std::move(done)));
+                          [has_passed = round.memory.has_passed,
+                           fold = FoldAndPassOn(target.endpoints, pods->stale, std::move(done))](
+                              std::vector<EndpointResult> endpoints) {
+                            if (!has_passed) DoubtUnreachedPods(endpoints);
+                            fold(std::move(endpoints));
+                          });
   }
 
   std::vector<EndpointPlan> by_name(1);

@@ -11,7 +11,7 @@ namespace sloprobe::monitor {
 // with its name where they are not known. `request` has what all the probes share. `cluster` may be
 // null.
 [[nodiscard]] std::unique_ptr<prober::Pending> StartWebhookRound(
-    const config::Target& target, const prober::ProbeRequest& request, prober::Prober& prober,
+    const RoundRequest& round, const prober::ProbeRequest& request, prober::Prober& prober,
     const ClusterView* cluster, RoundCallback done);
 
 }  // namespace sloprobe::monitor

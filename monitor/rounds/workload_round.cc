@@ -117,14 +117,16 @@ std::unique_ptr<prober::Pending> StartWorkloadRound(const RoundRequest& round,
   for (const auto& pod : workload.pods) plans.push_back(PlanForPod(*pod, target, request));
   int min_ready = terms.min_ready ? terms.min_ready->Of(workload.wanted) : 0;
   if (workload.changing) min_ready = std::min(min_ready, 1);
-  return ProbeEndpoints(
-      std::move(plans), prober,
-      [rule = target.endpoints, wanted = workload.wanted, min_ready, stale = workload.stale,
-       done = std::move(done)](std::vector<EndpointResult> pods) {
-        RoundResult result = FoldWorkload(rule, std::move(pods), wanted, min_ready);
-        if (stale) DoubtAbsentPods(result);
-        done(std::move(result));
-      });
+  return ProbeEndpoints(std::move(plans), prober,
+                        [rule = target.endpoints, wanted = workload.wanted, min_ready,
+                         stale = workload.stale, has_passed = round.memory.has_passed,
+                         done = std::move(done)](std::vector<EndpointResult> pods) {
+                          if (!has_passed) DoubtUnreachedPods(pods);
+                          RoundResult result =
+                              FoldWorkload(rule, std::move(pods), wanted, min_ready);
+                          if (stale) DoubtAbsentPods(result);
+                          done(std::move(result));
+                        });
 }
 
 }  // namespace sloprobe::monitor

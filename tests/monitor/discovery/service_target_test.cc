@@ -156,6 +156,8 @@ TEST_F(AnnotationsTest, NamesTheAnnotationThatItRefuses) {
     EXPECT_THAT(std::string(Message(status)), HasSubstr(name)) << value;
   }
   EXPECT_FALSE(Annotate({{"label.job", "mine"}}).ok());
+  EXPECT_THAT(Url({{"objective", "x"}}),
+              testing::StartsWith(R"(sloprobe.io/objective: "x" is not)"));
 }
 
 TEST_F(AnnotationsTest, RefusesAnExternalName) {

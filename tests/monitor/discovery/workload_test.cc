@@ -188,6 +188,23 @@ TEST_F(Workloads, AreNotBlamedForPodsThatMayHaveMovedWhileTheApiFails) {
   EXPECT_EQ(VerdictsOf(kWeb, 3s), "status") << "the pod itself has answered";
 }
 
+TEST_F(Workloads, ThatHaveNeverBeenReachedAreNotBlamedForDroppedPackets) {
+  const auto dropped = [](const auto&) {
+    prober::ProbeResult result = Fails(FailureReason::kTimeout);
+    result.phases.Add(prober::Phase::kResolve, {});
+    return result;
+  };
+  prober.answer = dropped;
+  StartWith(2, "2");
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "unknown");
+  EXPECT_THAT(LastError(kWeb), HasSubstr("a NetworkPolicy may be in the way"));
+  prober.answer = [](const auto&) { return Passes(); };
+  Run(2s);
+  prober.answer = dropped;
+  Run(1s);
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
+}
+
 TEST_F(Workloads, AtZeroAreUnknownWhileTheApiFails) {
   StartWith(0);
   refusals["deployments"] = 503;
