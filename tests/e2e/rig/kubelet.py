@@ -11,8 +11,9 @@ from rig.pod import Pod, State
 from rig.process import wait_for
 
 NODES = {f"node-{number}": f"192.0.2.{240 + number}" for number in (1, 2, 3)}
-# Those below are left to tests.
+# Those below are left to tests. All clusters take from one cycle, so that two can run side by side.
 _POD_ADDRESSES = [f"192.0.2.{number}" for number in range(60, 240)]
+_addresses = itertools.cycle(_POD_ADDRESSES)
 
 _UNSCHEDULABLE = {"phase": "Pending", "conditions": [{
     "type": "PodScheduled", "status": "False", "reason": "Unschedulable",
@@ -55,7 +56,7 @@ class Kubelet:
         self.programs = {}
         self._rig, self._cluster = rig, cluster
         self._manifests, self._pods, self._reported = {}, {}, {}  # Each by the pod's UID.
-        self._nodes, self._addresses = itertools.cycle(NODES), itertools.cycle(_POD_ADDRESSES)
+        self._nodes = itertools.cycle(NODES)
         self._stopping = threading.Event()
         for name, address in NODES.items():
             self._register(name, address)
@@ -138,7 +139,7 @@ class Kubelet:
 
     def _free_address(self):
         taken = {pod.address for pod in self._pods.values()}
-        in_turn = itertools.islice(self._addresses, len(_POD_ADDRESSES))
+        in_turn = itertools.islice(_addresses, len(_POD_ADDRESSES))
         return next(address for address in in_turn if address not in taken)
 
     def _report(self, manifest, status):
