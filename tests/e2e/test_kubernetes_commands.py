@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +11,7 @@ from rig.certificates import Authority
 from rig.election import Election
 from rig.kubelet import RunningCluster
 from rig.kubernetes import ADMIN_TOKEN
+from rig.namespace import divert
 from rig.process import free_port
 from rig.sloprobe import as_yaml, run_sloprobe
 from rig.tracking import Target, start_as_admin
@@ -48,9 +48,8 @@ def world(module_rig):
     system.wait_for_endpoints("karpenter", 2)
     system.wait_for_endpoints("metrics-server", 1)
     # As from a laptop: there is no route to one pod, and packets to the other are lost.
-    for name, route in (("unroutable", "unreachable {}"), ("silent", "unicast {} dev lo")):
-        words = route.format(pods[name][0].address).split()
-        subprocess.run(["ip", "route", "add", *words, "table", "local"], check=True)
+    for name in ("unroutable", "silent"):
+        divert(module_rig, pods[name][0].address, name)
     return SimpleNamespace(cluster=cluster, pods=pods, leader=election.wait_for_leader(),
                            admin=f"--kubeconfig={cluster.admin_kubeconfig}")
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from rig.kubelet import RunningCluster
+from rig.namespace import divert
 from rig.sloprobe import run_sloprobe
 from rig.store import Store
 from rig.tracking import Target, auto, start_as_admin, wait_for_health, wait_for_targets
@@ -188,6 +189,20 @@ def test_a_rollout_that_leaves_no_pod_is_an_outage(namespace, sloprobe):
     workload.roll_out(containers=[SLOW])
     target.wait_for("sloprobe_target_up", 0)
     assert target.reasons() == {"no_endpoints"}
+
+
+def test_lost_packets_are_an_outage_only_where_pods_were_once_reached(rig, cluster, namespace):
+    fenced, cut_off = put_workload(namespace, "fenced"), put_workload(namespace, "cut-off")
+    divert(rig, fenced.settle()[0].address, "silent")
+    sloprobe = start_as_admin(rig, cluster, auto(namespace, "workload"))
+    [reached] = running(sloprobe, cut_off)
+    divert(rig, cut_off.pods()[0].address, "silent")
+    reached.wait_for_failure("timeout")
+
+    target = Target(sloprobe, fenced.target)
+    target.wait_for_probes("unknown")
+    target.assert_never_failed()
+    assert "NetworkPolicy" in target.details()["last_failure"]["error"]
 
 
 def test_only_a_workloads_own_pods_count(namespace, sloprobe):

@@ -17,6 +17,15 @@ HOSTS = "127.0.0.1 localhost\n::1 localhost\n"
 # Every address in these ranges is local: the first serves for pods, the second for ClusterIPs.
 LOCAL_RANGES = ("192.0.2.1/24", "198.51.100.1/24")
 
+_ROUTES = {"unroutable": "unreachable {}", "silent": "unicast {} dev lo"}
+
+
+def divert(rig, address, route):
+    """Takes one local address away until the rig ends. `route` is a key of _ROUTES."""
+    words = [*_ROUTES[route].format(address).split(), "table", "local"]
+    subprocess.run(["ip", "route", "add", *words], check=True)
+    rig.callback(subprocess.run, ["ip", "route", "delete", *words], check=True)
+
 
 def enter_private_network(folder):
     """Moves this thread, and all that it starts later, into new network and mount namespaces."""
