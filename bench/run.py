@@ -9,6 +9,7 @@ import footprint
 import history
 import throttle
 import volume
+import workloads
 from figure import HEADER
 from lab import open_lab
 from rig.sloprobe import BINARY
@@ -17,7 +18,7 @@ ROWS = {"saturated": cpu.saturated, "paced": cpu.paced, "hanging": footprint.han
         "small": footprint.small, "loaded": fleet.loaded, "throttled": throttle.throttled,
         "scrape": fleet.scrape, "scale": fleet.scale, "year": history.year,
         "reports": history.reports, "large": history.large, "flapping": history.flapping,
-        "volume": volume.volume}
+        "volume": volume.volume, "kubernetes": workloads.kubernetes}
 
 
 def main() -> None:
