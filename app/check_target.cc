@@ -51,16 +51,17 @@ std::optional<config::AutoRule> ObjectCalled(std::string_view name) {
 ConfigPointer ConfigToFind(const config::AutoRule& object, const config::Config& config) {
   auto widened = std::make_shared<config::Config>(config);
   if (!widened->kubernetes)
-    widened->kubernetes = {.discover = true, .namespaces = object.namespaces};
+    widened->kubernetes = {
+        .discover = true, .namespaces = object.namespaces, .kube_system_leases = true};
   if (object.kind != config::ObjectKind::kService)
     widened->kubernetes->auto_rules.push_back(object);
   return widened;
 }
 
 // Leaves `check` without a target if the name is no Service's, and so may be a URL.
-absl::Status FindDiscovered(const config::AutoRule& object, const config::Config& config,
-                            const Flags& flags, TargetToCheck& check) {
-  const std::string& name = flags.check.target;
+absl::Status FindDiscovered(const std::string& name, const config::AutoRule& object,
+                            const config::Config& config, const Flags& flags,
+                            TargetToCheck& check) {
   auto survey = Survey::Take(ConfigToFind(object, config), flags);
   if (!survey.ok()) return absl::UnavailableError(survey.status().message());
   check.survey = *std::move(survey);
@@ -73,7 +74,7 @@ absl::Status FindDiscovered(const config::AutoRule& object, const config::Config
   };
   if (const auto mistake = std::ranges::find_if(found.mistakes, is_about_it);
       check.target && mistake != found.mistakes.end()) {
-    check.warnings.push_back("its annotations are left out, for a mistake: " + mistake->why);
+    check.warnings.push_back("an annotation is left out: " + mistake->why);
   }
   if (check.target) return absl::OkStatus();
   if (const auto skipped = std::ranges::find_if(found.skipped, is_about_it);
@@ -84,7 +85,9 @@ absl::Status FindDiscovered(const config::AutoRule& object, const config::Config
     return absl::UnavailableError(fmt::format("{}", fmt::join(check.warnings, "\n")));
   }
   if (object.kind != config::ObjectKind::kService) {
-    return Invalid("the cluster has nothing to track as {}; see sloprobe discover", Quote(name));
+    return Invalid(
+        "the cluster has nothing to track as {}, or it has opted out; see sloprobe discover",
+        Quote(name));
   }
   check.warnings.push_back(
       fmt::format("no Service is tracked as {}, so it is read as a URL", name));
@@ -123,11 +126,20 @@ absl::StatusOr<TargetPointer> WithModuleOfFlag(const config::Config& config,
   if (known && (known->cluster().workload || !known->cluster().handshakes.empty())) {
     return Invalid("--module: the cluster says how {} is probed", known->name);
   }
-  absl::StatusOr<config::Target> made =
-      config::MakeTarget(config, {.url = known ? known->url.Reveal() : flags.target,
-                                  .name = known ? known->name : "",
-                                  .module = flags.module});
+  // Like an adopted one, a discovered target must not be sent credentials from `defaults`.
+  const bool discovered = known && known->source == config::TargetSource::kKubernetes;
+  absl::StatusOr<config::Target> made = config::MakeTarget(
+      config, {.source = discovered ? config::TargetSource::kAdopted : config::TargetSource::kFlag,
+               .url = known ? known->url.Reveal() : flags.target,
+               .name = known ? known->name : "",
+               .module = flags.module});
   if (!made.ok()) return made.status();
+  if (known) {
+    made->source = known->source;
+    made->hostname = known->hostname;
+    made->cluster_terms = known->cluster_terms;
+    if (made->endpoints == config::EndpointRule::kUnstated) made->endpoints = known->endpoints;
+  }
   return std::make_shared<const config::Target>(*std::move(made));
 }
 
@@ -135,11 +147,14 @@ absl::StatusOr<TargetPointer> WithModuleOfFlag(const config::Config& config,
 
 absl::StatusOr<TargetToCheck> FindTargetToCheck(const ConfigPointer& config, const Flags& flags) {
   TargetToCheck check = {.target = FindConfigured(config, flags.check.target)};
-  const bool has_cluster = config->kubernetes || !flags.kubeconfig.empty();
-  const std::optional<config::AutoRule> object = ObjectCalled(flags.check.target);
+  const bool has_cluster =
+      config->kubernetes || !flags.kubeconfig.empty() || !flags.context.empty();
+  const auto workload = config::ParseWorkloadKey(flags.check.target);
+  const std::string name = has_cluster && workload.ok() ? workload->ToString() : flags.check.target;
+  const std::optional<config::AutoRule> object = ObjectCalled(name);
   // "web/healthz" is a URL too, so it takes more than its form to go to a cluster for it.
   if (!check.target && object && (has_cluster || object->kind != config::ObjectKind::kService)) {
-    if (absl::Status found = FindDiscovered(*object, *config, flags, check); !found.ok())
+    if (absl::Status found = FindDiscovered(name, *object, *config, flags, check); !found.ok())
       return found;
   }
   absl::StatusOr<TargetPointer> target = WithModuleOfFlag(*config, check.target, flags.check);

@@ -239,6 +239,8 @@ std::vector<FlagSpec> MakeFlagTable() {
     {"kubeconfig", "FILE", {kCheck, kDiscover}, "The cluster to ask",
      "the in-cluster account, else kubectl's",
      [](Flags& flags, Text text) { return Assign(flags.kubeconfig, text); }},
+    {"context", "NAME", {kCheck, kDiscover}, "The kubeconfig's context to use", "its current one",
+     [](Flags& flags, Text text) { return Assign(flags.context, text); }},
 
     {"log.level", kLevelChoices, all, "The least severe lines to log", "info",
      [](Flags& flags, Text text) { return AssignLevel(flags.log.level, text); }},

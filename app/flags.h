@@ -118,6 +118,7 @@ struct Flags {
   ShardFlags shard;
   ProbeFlags probe;
   std::string kubeconfig;  // Empty: the in-cluster account.
+  std::string context;     // Empty: the kubeconfig's current one.
 
   CheckFlags check;
   SpanFlags span;

@@ -65,6 +65,11 @@ void AwaitLeaders(const config::TargetList& targets, const monitor::ClusterView&
       monitor::JudgeLeader(OneRound(targets[i]), cluster, SystemClock().Now(), results[i]);
     }
   }
+  for (monitor::RoundResult& result : results) {
+    if (!is_awaited(result) || !result.probe.success()) continue;
+    result.probe.outcome = prober::Outcome::kUnknown;
+    result.probe.error = "it answers, but its Lease has not been renewed for half a minute";
+  }
 }
 
 }  // namespace

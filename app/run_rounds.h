@@ -11,7 +11,8 @@
 namespace sloprobe::app {
 
 // Gives each target one round, as the server would, and waits for them all. It then waits up to
-// half a minute more for Leases that it is too soon to judge. `cluster` may be null.
+// half a minute more for Leases that it is too soon to judge, after which their targets are
+// unknown. `cluster` may be null.
 absl::StatusOr<std::vector<monitor::RoundResult>> RunRounds(
     const config::Config& config, const config::TargetList& targets,
     const std::shared_ptr<const monitor::ClusterView>& cluster);

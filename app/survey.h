@@ -32,6 +32,8 @@ class Survey {
  private:
   explicit Survey(const Flags& flags);
 
+  std::string server_;
+  bool kube_system_is_extra_ = false;  // Nobody asked for it, so it may well be forbidden.
   ScopedLogging logging_;
   Guarded<monitor::Offers> offers_;
   monitor::Discovery discovery_;

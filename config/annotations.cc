@@ -41,9 +41,11 @@ class AnnotationMap {
   AnnotationMap(const Annotations& annotations, yaml::Problems& problems) {
     if (const std::string slo = AnnotationValue(annotations, "slo"); !slo.empty()) {
       const yaml::Node& block = yaml::Parse(slo, PlaceOf("slo").file, arena_, problems);
-      // Checked now, since `objective` or `latency` would cover it.
-      yaml::Value(block, problems).Entries();
-      Put({"slo"}, block);
+      if (block.is_map()) {
+        Put({"slo"}, block);
+      } else if (problems.error_count() == 0) {
+        problems.Error(PlaceOf("slo"), "", "expected keys, such as {objective: 99.9}");
+      }
     }
     for (const auto& [name, path] : kAnnotationKeys) {
       const std::string value = AnnotationValue(annotations, name);

@@ -112,8 +112,10 @@ class KubeconfigReader {
   // There must be a file.
   explicit KubeconfigReader(std::vector<yaml::Value> files) : files_(std::move(files)) {}
 
-  ClusterAccess Read() {
-    const yaml::Value context = Named("contexts", "context", CurrentContext());
+  // `asked` may be empty.
+  ClusterAccess Read(const yaml::Value& asked) {
+    const yaml::Value context =
+        Named("contexts", "context", asked.Word().empty() ? CurrentContext() : asked);
     if (!context) return {};
     const std::string_view ns = KubeconfigKey(context, "namespace").Word();
     if (!ns.empty()) access_.home_namespace = ns;
@@ -203,11 +205,12 @@ absl::StatusOr<Secret> ToBearerToken(std::string_view text) {
   return Secret(std::string(token));
 }
 
-absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path) {
-  return LoadKubeconfigs({&path, 1});
+absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path, std::string_view context) {
+  return LoadKubeconfigs({&path, 1}, context);
 }
 
-absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths) {
+absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths,
+                                              std::string_view context) {
   yaml::Arena arena;
   yaml::Problems problems;
   std::vector<yaml::Value> files;
@@ -220,7 +223,8 @@ absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths
   }
   if (files.empty()) return missing.ok() ? absl::NotFoundError("no kubeconfig is named") : missing;
   if (problems.error_count() > 0) return problems.status();
-  ClusterAccess access = KubeconfigReader(std::move(files)).Read();
+  ClusterAccess access =
+      KubeconfigReader(std::move(files)).Read({*arena.Scalar({"--context"}, context), problems});
   if (problems.error_count() > 0) return problems.status();
   return access;
 }

@@ -46,12 +46,15 @@ struct ClusterAccess {
   std::string home_namespace = "default";
 };
 
-// The current context of a kubeconfig file. The error names the file and what it lacks.
-absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path);
+// A context of a kubeconfig file, by default its current one. The error names the file and what it
+// lacks.
+absl::StatusOr<ClusterAccess> LoadKubeconfig(const std::string& path,
+                                             std::string_view context = "");
 
 // The same for several files, merged as kubectl does: the first to set the current context, or to
 // have an entry of some name, wins. Missing files are left out, and NotFound means that all are.
-absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths);
+absl::StatusOr<ClusterAccess> LoadKubeconfigs(std::span<const std::string> paths,
+                                              std::string_view context = "");
 
 // The files that kubectl reads: those in $KUBECONFIG, else ~/.kube/config.
 std::vector<std::string> DefaultKubeconfigs();

@@ -39,6 +39,8 @@ struct KubernetesSettings {
   std::vector<std::string> modules = {"http_2xx"};
   std::vector<ObjectKind> kinds = {ObjectKind::kService};  // Those that can ask.
   std::vector<AutoRule> auto_rules;
+  // No key: a command that looks at a few namespaces sets it, since their Leases may be there.
+  bool kube_system_leases = false;
 };
 
 }  // namespace sloprobe::config

@@ -68,7 +68,7 @@ struct PodProbes {
 
 struct WorkloadPod {
   // How far a pod that is not ready has come.
-  enum class Progress : uint8_t { kUnplaced, kStarting, kTroubled };
+  enum class Progress : uint8_t { kUnplaced, kStarting, kWasReady, kTroubled };
 
   std::string name;
   std::string owner;  // Such as "deployment/karpenter". Empty if no workload owns it.
@@ -86,9 +86,12 @@ struct WorkloadPods {
   State state = State::kUnknown;
   bool stale = false;
   WallTime created;
+  bool young = false;  // That was within its progress deadline.
   int wanted = 0;
-  bool changing = false;  // A rollout or scale-up is under way, and within its deadline.
-  bool starting = false;  // No pod is ready, but one is on its way and within the deadline.
+  bool changing = false;         // A rollout or scale-up is under way, and within its deadline.
+  bool may_be_changing = false;  // A pod was starting when we first looked, and still is.
+  bool starting = false;         // No pod is ready, but one is on its way and within the deadline.
+  std::string why_no_pods;       // Why Kubernetes cannot make them, if it says.
   std::vector<std::shared_ptr<const WorkloadPod>> pods;  // Less those that are ending.
 };
 
@@ -103,11 +106,12 @@ struct Leadership {
 
   ObjectKey lease;
   State state = State::kUnknown;
-  bool exists = false;
+  bool missing = false;  // The API has said that there is no such Lease.
   std::string holder;
   std::string pod;                // The part of `holder` that names a pod.
   std::optional<WallTime> since;  // When the holder last changed.
   Duration patience{};            // How long the Lease may go without a renewal.
+  Duration silence{};             // How long it has, as far as the API has been answering.
 };
 
 // Safe on any thread, and never waits for the API.
@@ -116,6 +120,8 @@ class ClusterView {
   virtual ~ClusterView() = default;
 
   virtual ServicePods FindService(std::string_view host, uint16_t port) const = 0;
+  // The same without the pods, and so at no cost for each of them.
+  virtual ServicePods FindServiceOnly(std::string_view host, uint16_t port) const = 0;
   // Each pod has its own number for the port, or zero if it has no such port.
   virtual ServicePods FindContainerPort(const config::ContainerPort& port) const = 0;
   // What ends the full name of a Service, such as "cluster.local".

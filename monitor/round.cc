@@ -61,7 +61,9 @@ std::unique_ptr<prober::Pending> StartRound(const RoundRequest& round, prober::P
       done(std::move(result));
     };
   }
-  if (terms.workload) return StartWorkloadRound(round, request, prober, cluster, std::move(done));
+  if (terms.workload) {
+    return StartWorkloadRound(round, request, prober, cluster, clock.Now(), std::move(done));
+  }
   if (!terms.handshakes.empty()) {
     return StartWebhookRound(round, request, prober, cluster, std::move(done));
   }

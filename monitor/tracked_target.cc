@@ -19,7 +19,10 @@ void CountVerdict(const prober::ProbeResult& probe, ProbeStats& stats) {
   ++(probe.success() ? stats.successes : stats.failures[static_cast<size_t>(probe.reason)]);
   stats.phases = probe.phases;
   // An outage that ends before the handshake must not silence the warning of an expiry.
-  if (probe.success() || probe.soonest_cert_expiry) stats.cert_expiry = probe.soonest_cert_expiry;
+  if (probe.success() || probe.soonest_cert_expiry) {
+    stats.cert_expiry = probe.soonest_cert_expiry;
+    stats.cert_renewal_due = probe.cert_renewal_due;
+  }
   if (probe.reason == FailureReason::kNoEndpoints && !probe.success()) return;
 
   const std::vector<double>& bounds = *stats.duration_bounds;
@@ -84,7 +87,9 @@ void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
     stats.duration_sum = {};
   }
   stats.duration_bounds = settings.duration_bounds;
-  if (state->target && state->target->url != target->url) stats.cert_expiry.reset();
+  if (state->target && state->target->url != target->url) {
+    stats.cert_expiry = stats.cert_renewal_due = std::nullopt;
+  }
   state->listing = std::make_shared<const slo::Listing>(ListingOf(*target));
   state->target = std::move(target);
 }
@@ -114,6 +119,8 @@ void TrackedTarget::RecordInHistory(WallTime slot, Millis interval, const RoundR
     const slo::Transitions changes =
         history_->Lock()->Record(ObservationOf(round.probe, slot, interval));
     LogTransitions(name_, changes, round.probe);
+  } else {
+    history_->Lock()->LeaveIdle();
   }
   if (round.pods && !round.idle) {
     const bool found = round.leader && target()->cluster().finds_lease;

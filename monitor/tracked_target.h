@@ -28,6 +28,7 @@ struct ProbeStats {
 
   prober::PhaseTimes phases;  // Of the last probe.
   std::optional<WallTime> cert_expiry;
+  std::optional<WallTime> cert_renewal_due;
   std::vector<EndpointStatus> endpoints;
   std::optional<PodCounts> pods;
   std::shared_ptr<const Leadership> leader;  // Null without a Lease.

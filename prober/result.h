@@ -70,6 +70,8 @@ struct Lookup {
 struct TlsInfo {
   WallTime earliest_expiry;              // Among the certificates that the peer sent.
   std::optional<WallTime> chain_expiry;  // Of the verified chain, if there is one.
+  WallTime leaf_start;
+  WallTime leaf_expiry;
   // The rest is filled in only for ProbeRequest::detailed.
   std::string version;  // "TLS 1.3". Empty if the handshake did not finish.
   std::string cipher;   // IANA's name.
@@ -164,6 +166,8 @@ struct ProbeResult {
   std::optional<Lookup> lookup;
   std::optional<TlsInfo> tls;                   // Of the last connection, if it showed any.
   std::optional<WallTime> soonest_cert_expiry;  // Over all connections.
+  // Set if that expiry is no worry before this time, as the certificate replaces itself.
+  std::optional<WallTime> cert_renewal_due;
   std::variant<std::monostate, HttpDetails, DialogueDetails, DnsDetails, IcmpDetails, GrpcDetails,
                WebsocketDetails>
       details;

@@ -58,11 +58,7 @@ void History::JudgeBy(Rules rules) {
 
 Transitions History::Record(const Observation& observation) {
   VerdictRun verdict = {observation.time, observation.interval, 1, observation.success};
-  if (idle_) {
-    idle_until_ = idle_until();
-    idle_ = false;
-    unsaved_.state = true;
-  }
+  LeaveIdle();
   NoteFirsts(observation);
   if (!cache_span_.Contains(verdict.start)) RefreshExcluded(verdict.start);
   Transitions transitions = {.up = MoveUpState(verdict, observation)};
@@ -106,6 +102,13 @@ void History::AnnounceMaintenance(std::optional<WallTime> until, WallTime now) {
 void History::RememberLease(std::string lease) {
   unsaved_.state |= lease != lease_;
   lease_ = std::move(lease);
+}
+
+void History::LeaveIdle() {
+  if (!idle_) return;
+  idle_until_ = idle_until();
+  idle_ = false;
+  unsaved_.state = true;
 }
 
 std::optional<WallTime> History::idle_until() const {

@@ -89,6 +89,8 @@ class History {
   // The subject was not meant to run in [time, time + interval). That is a verdict of its own,
   // which counts as excluded. Until the next Record no alert shows, and the up state is unknown.
   void RecordIdle(WallTime time, Millis interval, IdleCause cause);
+  // It is no longer known to be idle. Record says so too.
+  void LeaveIdle();
   // Until when the subject says that it is in maintenance, if it does. Call after each Configure.
   void AnnounceMaintenance(std::optional<WallTime> until, WallTime now);
   // Keeps a word that the producer wants back after a restart.

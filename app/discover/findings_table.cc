@@ -30,7 +30,9 @@ bool MayBeOutOfReach(const config::Target& target, const monitor::RoundResult& r
       std::string(HostOfAuthority(SplitAddress(target.url.Reveal()).authority));
   const bool is_internal =
       !round.endpoints.empty() || (host + ".").find(".svc.") != std::string::npos;
-  if (!is_internal || (some_pod_answered && probe.error.find("refused") != std::string::npos)) {
+  const bool refused =
+      probe.reason == FailureReason::kConnect && probe.error.find("refused") != std::string::npos;
+  if (!is_internal || (some_pod_answered && refused)) {
     return false;
   }
   if (probe.reason != FailureReason::kNoEndpoints) {
@@ -90,7 +92,8 @@ std::string NextSteps(const Findings& findings, bool some_out_of_reach) {
 }  // namespace
 
 std::string FormatFindingsTable(const Findings& findings) {
-  if (findings.found.empty()) return "Nothing here can be tracked.\n";
+  if (findings.found.empty())
+    return "Nothing here can be tracked. Check the namespace and the context.\n";
   slo::Table table = {.columns = {{"TARGET"}, {"NOW"}, {"LEASE"}, {"DETAIL"}}};
   const bool some_pod_answered = SomePodAnswered(findings);
   bool some_out_of_reach = false;
@@ -112,7 +115,7 @@ std::string FormatFindingsTable(const Findings& findings) {
 
   std::string text = table.ToText();
   for (const auto& [name, why, kept] : findings.found.mistakes) {
-    if (kept) text += fmt::format("\nThe annotations of {} are left out: {}\n", name, why);
+    if (kept) text += fmt::format("\nAn annotation of {} is left out: {}\n", name, why);
   }
   return text + NextSteps(findings, some_out_of_reach);
 }

@@ -70,11 +70,18 @@ const Node* SloNode(const slo::Policy& policy, const slo::Policy& usual,
 }
 
 const Node* TargetNode(const config::Target& target, const monitor::RoundResult& round,
-                       const config::Target& usual, config::yaml::Arena& arena) {
+                       const config::TargetDefaults& defaults, config::yaml::Arena& arena) {
+  const config::Target& usual = defaults.plan.target;
   const config::ClusterTerms& terms = target.cluster();
   MapBuilder map(arena);
   map.Add("name", target.name).Add(terms.workload ? "workload" : "url", target.url.Reveal());
-  if (!terms.workload && target.module->name != "http_2xx") map.Add("module", target.module->name);
+  if (!terms.workload) {
+    const bool is_usual = target.module->name == "http_2xx" && defaults.module.empty();
+    if (!is_usual) map.Add("module", target.module->name);
+    if (target.timeout != config::TargetPlan(defaults.plan).Finish("", target.module).timeout) {
+      map.Add("timeout", FormatDuration(target.timeout));
+    }
+  }
   if (const auto lease = round.leader ? round.leader->lease : terms.lease) {
     const bool beside_pods = terms.workload && terms.workload->object.ns == lease->ns;
     map.Add("lease", beside_pods ? lease->name : lease->ToString());
@@ -107,7 +114,7 @@ std::string FormatFindingsYaml(const Findings& findings, const config::Config& c
     if (!target.cluster().handshakes.empty()) {
       webhook_namespaces.insert(target.labels.at("target_namespace"));
     } else if (CanBeWritten(target, *usual.policy)) {
-      targets.push_back(TargetNode(target, findings.rounds[i], usual, arena));
+      targets.push_back(TargetNode(target, findings.rounds[i], *config.defaults, arena));
     } else {
       comments +=
           fmt::format("# Only discovery can follow all that {} asks for.\n", Quote(target.name));

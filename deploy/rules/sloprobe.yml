@@ -87,10 +87,14 @@ groups:
             }}{{ if $i }}, {{ end }}{{ $cause.Labels.reason }}{{ end }}
           runbook_url: *runbook
 
+      # A webhook that renews a week's certificate for itself is always within 14 days of an expiry.
       - alert: SloprobeCertificateExpiring
         expr: |
           min without (instance, pod) (last_over_time(sloprobe_tls_cert_expiry_timestamp_seconds[15m]))
             - time() < 14 * 86400
+          unless min without (instance, pod) (
+            last_over_time(sloprobe_tls_cert_renewal_due_timestamp_seconds[15m])
+          ) > time()
         labels:
           severity: ticket
         annotations:

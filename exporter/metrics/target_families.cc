@@ -68,6 +68,10 @@ void WriteCertExpiry(const ListedSnapshot& snapshot, SampleWriter& samples) {
   if (const auto expiry = snapshot.stats->cert_expiry) samples.Add(ToUnixSeconds(*expiry));
 }
 
+void WriteCertRenewal(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto due = snapshot.stats->cert_renewal_due) samples.Add(ToUnixSeconds(*due));
+}
+
 void WriteEndpoints(const ListedSnapshot& snapshot, SampleWriter& samples) {
   for (const monitor::EndpointStatus& endpoint : snapshot.stats->endpoints) {
     samples.Add(endpoint.up ? 1 : 0, {{"address", endpoint.address}, {"pod", endpoint.pod}});
@@ -160,6 +164,8 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
      WritePhases},
     {"sloprobe_tls_cert_expiry_timestamp_seconds", "gauge", kProbe,
      "The soonest expiry among the certificates of all hops.", WriteCertExpiry},
+    {"sloprobe_tls_cert_renewal_due_timestamp_seconds", "gauge", kProbe,
+     "When the short-lived certificate of a webhook should have been replaced.", WriteCertRenewal},
     {"sloprobe_endpoint_up", "gauge", kProbe,
      "Whether the last probe of this pod or address succeeded.", WriteEndpoints},
     {"sloprobe_pods_wanted", "gauge", kProbe, "The replicas that the workload asks for.",

@@ -34,6 +34,9 @@ class Cluster final : public ClusterView {
   ServicePods FindService(std::string_view host, uint16_t port) const override {
     return services_.FindService(host, port);
   }
+  ServicePods FindServiceOnly(std::string_view host, uint16_t port) const override {
+    return services_.FindServiceOnly(host, port);
+  }
   ServicePods FindContainerPort(const config::ContainerPort& port) const override {
     return services_.FindContainerPort(port);
   }

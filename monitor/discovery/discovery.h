@@ -12,6 +12,7 @@
 #include "base/guarded.h"
 #include "config/config.h"
 #include "monitor/cluster_view.h"
+#include "monitor/discovery/api/watch_problem.h"
 #include "monitor/offer.h"
 #include "prober/client/cluster_credentials.h"
 
@@ -22,7 +23,7 @@ struct DiscoveryHealth {
   uint64_t errors = 0;
   // Whether every kind of object has been listed and published, or has failed to be.
   bool settled = false;
-  std::vector<std::string> problems;
+  std::vector<WatchProblem> problems;
 };
 
 // Follows a Kubernetes cluster from a thread of its own, which runs only while the configuration

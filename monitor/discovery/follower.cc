@@ -79,10 +79,10 @@ bool Follower::healthy() const {
   return std::ranges::all_of(watches_, [](const auto& watch) { return watch.second.healthy(); });
 }
 
-std::vector<std::string> Follower::Problems() const {
-  std::vector<std::string> problems;
+std::vector<WatchProblem> Follower::Problems() const {
+  std::vector<WatchProblem> problems;
   for (const auto& [scope, watch] : watches_) {
-    if (!watch.problem().empty()) problems.push_back(watch.problem());
+    if (!watch.problem().empty()) problems.push_back(watch.problem_in_parts());
   }
   return problems;
 }

@@ -38,7 +38,7 @@ class Follower {
   // Whether each first list has come to an end, good or bad, and all that they had is published.
   bool settled() const { return settled_; }
   // Of the watches that are failing.
-  std::vector<std::string> Problems() const;
+  std::vector<WatchProblem> Problems() const;
 
  private:
   void PublishChanges();

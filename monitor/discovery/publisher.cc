@@ -13,6 +13,7 @@ namespace sloprobe::monitor {
 namespace {
 
 constexpr size_t kMostTargetsOfAnObject = 1000;
+constexpr size_t kMostAnnotationsToSift = 32;
 
 absl::StatusOr<Offer> CheckedOffer(const Finder& finder, const ObjectKey& key,
                                    const config::Annotations& annotations,
@@ -35,6 +36,22 @@ absl::StatusOr<Offer> CheckedOffer(const Finder& finder, const ObjectKey& key,
         lease->ns);
   }
   return offer;
+}
+
+// Those that give an offer together. One may need another, as `path` needs `port`, so each has a
+// second chance.
+config::Annotations SoundAnnotations(const Finder& finder, const ObjectKey& key,
+                                     const config::Annotations& all, const Selection& selection) {
+  config::Annotations sound;
+  if (all.size() > kMostAnnotationsToSift) return sound;
+  for (int chance = 0; chance < 2; ++chance) {
+    for (const auto& annotation : all) {
+      if (sound.insert(annotation).second && !CheckedOffer(finder, key, sound, selection).ok()) {
+        sound.erase(annotation.first);
+      }
+    }
+  }
+  return sound;
 }
 
 void LogNews(std::string_view kind, const Offer& before, const Offer& after) {
@@ -63,13 +80,15 @@ void Publisher::Collect(const Finder& finder, const ObjectKey& key, const Select
   }
 
   Published& last = published_[origin];
-  if (choice->automatic && !last.good_annotations) last.good_annotations.emplace();
   absl::StatusOr<Offer> offer = CheckedOffer(finder, key, choice->annotations, selection);
   if (offer.ok()) {
     last.good_annotations = std::move(choice->annotations);
   } else if (absl::IsUnavailable(offer.status())) {
     offer = last.offer;
   } else {
+    if (choice->automatic && !last.good_annotations) {
+      last.good_annotations = SoundAnnotations(finder, key, choice->annotations, selection);
+    }
     offer = OfferDespiteMistake(finder, key, selection, last, offer.status());
   }
   LogNews(origin.kind, last.offer, *offer);

@@ -17,7 +17,7 @@ std::string WhySkipped(const Route& route) {
   if (route.host.empty()) return "it names no host";
   if (!IsAsciiHostName(route.host)) return "its host is a wildcard";
   if (!route.why_unprobeable.empty()) return route.why_unprobeable;
-  const bool is_pattern = route.path.find_first_of("*()[]{}^$|?#\\") != std::string::npos;
+  const bool is_pattern = route.path.find_first_of("*+()[]{}^$|?#\\") != std::string::npos;
   if (is_pattern || !route.path.starts_with('/')) {
     return "its path is a pattern; name one to probe in sloprobe.io/path";
   }
@@ -49,8 +49,7 @@ absl::StatusOr<Offer> OfferRoutes(const Finder& finder, const ObjectKey& key,
                                   const std::vector<Route>& routes,
                                   const config::Annotations& annotations,
                                   const config::Config& config) {
-  const absl::Status names =
-      config::CheckAnnotationNames(annotations, {"path", "scheme", "module"});
+  absl::Status names = config::CheckAnnotationNames(annotations, {"path", "scheme", "module"});
   if (!names.ok()) return names;
   const auto module = config::ListedModule(config, config::AnnotationValue(annotations, "module"));
   if (!module.ok()) return module.status();

@@ -45,7 +45,9 @@ Selection::Selection(std::shared_ptr<const config::Config> config) : config_(std
   }
   workloads_ = Union(workloads_, {});
   // A controller's Lease may be in another namespace than its pods.
-  if (!leases_.empty()) leases_ = Union(leases_, usual_);
+  if (leases_.empty()) return;
+  if (settings.kube_system_leases) leases_.insert("kube-system");
+  leases_ = Union(leases_, usual_);
 }
 
 std::optional<Choice> Selection::Choose(config::ObjectKind kind, const std::string& ns,

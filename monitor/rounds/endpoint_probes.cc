@@ -16,9 +16,7 @@ void KeepWorse(prober::ProbeResult& kept, prober::ProbeResult other) {
                       result.charged());
   };
   if (badness(other) > badness(kept)) std::swap(kept, other);
-  if (const auto expiry = other.soonest_cert_expiry) {
-    kept.soonest_cert_expiry = std::min(*expiry, kept.soonest_cert_expiry.value_or(*expiry));
-  }
+  AddCertificates(other, kept);
 }
 
 class EndpointProbes final : public prober::Pending {

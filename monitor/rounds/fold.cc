@@ -69,6 +69,14 @@ bool NeverConnected(const prober::ProbeResult& result) {
           !result.phases[prober::Phase::kConnect]);
 }
 
+void AddCertificates(const prober::ProbeResult& other, prober::ProbeResult& result) {
+  if (!other.soonest_cert_expiry) return;
+  const prober::ProbeResult& known = result.soonest_cert_expiry ? result : other;
+  // One that is absent comes first, as it must: that certificate does not replace itself.
+  result.cert_renewal_due = std::min(known.cert_renewal_due, other.cert_renewal_due);
+  result.soonest_cert_expiry = std::min(known.soonest_cert_expiry, other.soonest_cert_expiry);
+}
+
 size_t SuccessesNeeded(config::EndpointRule rule, size_t ready) {
   if (rule == config::EndpointRule::kAll) return ready;
   return rule == config::EndpointRule::kMajority ? ready / 2 + 1 : 1;
@@ -77,28 +85,23 @@ size_t SuccessesNeeded(config::EndpointRule rule, size_t ready) {
 RoundResult Fold(config::EndpointRule rule, std::vector<EndpointResult> endpoints,
                  size_t min_ready) {
   RoundResult round;
-  std::optional<WallTime> soonest_expiry;
+  prober::ProbeResult all;
   for (const auto& [address, pod, ready, result] : endpoints) {
     // Our own fault must not show as a pod that is down.
     if (result.judged())
       round.endpoints.push_back({address, pod, ready, result.success(), result.error});
     round.hung = round.hung || Hung(result);
-    if (const auto expiry = result.soonest_cert_expiry) {
-      soonest_expiry = std::min(*expiry, soonest_expiry.value_or(*expiry));
-    }
+    AddCertificates(result, all);
   }
   round.probe = Decide(rule, min_ready, endpoints);
-  round.probe.soonest_cert_expiry = soonest_expiry;
+  AddCertificates(all, round.probe);
   return round;
 }
 
-void DoubtUnreachedPods(std::vector<EndpointResult>& endpoints) {
-  for (auto& [address, pod, ready, result] : endpoints) {
-    if (!ready || !Hung(result) || !NeverConnected(result)) continue;
-    result.outcome = prober::Outcome::kUnknown;
-    result.error +=
-        "; it is ready and has never been reached, so a NetworkPolicy may be in the way";
-  }
+void DoubtUnreachedPod(bool long_ready, prober::ProbeResult& result) {
+  if (!NeverConnected(result) || (!long_ready && !Hung(result))) return;
+  result.outcome = prober::Outcome::kUnknown;
+  result.error += "; it is ready and has never been reached, so a NetworkPolicy may be in the way";
 }
 
 void DoubtAbsentPods(RoundResult& round) {

@@ -23,6 +23,9 @@ inline bool Hung(const prober::ProbeResult& result) {
 // Whether the probe failed because nothing took its connection.
 bool NeverConnected(const prober::ProbeResult& result);
 
+// Has `result` tell of the certificates of `other` too.
+void AddCertificates(const prober::ProbeResult& other, prober::ProbeResult& result);
+
 // How many of the ready endpoints must pass.
 size_t SuccessesNeeded(config::EndpointRule rule, size_t ready);
 
@@ -32,9 +35,10 @@ size_t SuccessesNeeded(config::EndpointRule rule, size_t ready);
 RoundResult Fold(config::EndpointRule rule, std::vector<EndpointResult> endpoints,
                  size_t min_ready = 0);
 
-// For a target that has never passed: a ready pod that lets a connection time out is no verdict. A
-// NetworkPolicy does that to us, and not to the kubelet or the API server.
-void DoubtUnreachedPods(std::vector<EndpointResult>& endpoints);
+// For a ready pod of a target that has never passed. A NetworkPolicy stops us, and not the kubelet
+// or the API server, so a connection that times out is no verdict. Nor is one that is refused, if
+// the pod is `long_ready`: the kubelet would have noticed.
+void DoubtUnreachedPod(bool long_ready, prober::ProbeResult& result);
 
 // For a round whose list of pods may be out of date: pods that are not there are no verdict.
 void DoubtAbsentPods(RoundResult& round);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,8 +20,12 @@ std::optional<Leadership> FindOwnLeader(const RoundRequest& round, const Cluster
   std::vector<std::string> pods;
   pods.reserve(endpoints.size());
   for (const EndpointStatus& endpoint : endpoints) pods.push_back(endpoint.pod);
-  std::vector<ObjectKey> leases =
-      cluster.FindLeasesHeldBy(round.target->cluster().workload->object.ns, pods);
+  const config::WorkloadKey& workload = *round.target->cluster().workload;
+  std::vector<ObjectKey> leases = cluster.FindLeasesHeldBy(workload.object.ns, pods);
+  // The name of such a pod is that of its twin in any other namespace.
+  if (workload.kind == config::WorkloadKind::kStatefulSet) {
+    std::erase_if(leases, [&](const ObjectKey& lease) { return lease.ns != workload.object.ns; });
+  }
   if (const auto last = config::ParseLeaseKey(round.memory.lease, ""); last.ok()) {
     leases.insert(leases.begin(), *last);
   }
@@ -29,7 +34,7 @@ std::optional<Leadership> FindOwnLeader(const RoundRequest& round, const Cluster
   for (const ObjectKey& lease : leases) {
     Leadership leader = cluster.FindLeader(lease, round.target->interval);
     if (leader.state == Leadership::State::kLeading) return leader;
-    if (!leader.exists && leader.state != Leadership::State::kUnknown) continue;
+    if (leader.missing) continue;
     if (!best || (best->state == Leadership::State::kLost && leader.state != best->state)) {
       best = std::move(leader);
     }
@@ -37,8 +42,25 @@ std::optional<Leadership> FindOwnLeader(const RoundRequest& round, const Cluster
   return best;
 }
 
+// Whether a Lease that has run out deserves more time.
+bool IsStillElecting(const RoundRequest& round, const RoundResult& result, WallTime now) {
+  const Leadership& leader = *result.leader;
+  // Pods that come from zero have as long to take it as after a handover.
+  const std::optional<WallTime>& idle_until = round.memory.idle_until;
+  if (idle_until && now - *idle_until < leader.patience) return true;
+  // Many controllers exit without giving up their Lease. A follower then waits out its duration and
+  // a few polls, and nobody asked for a Lease that we found to be held to less.
+  const bool holder_has_gone =
+      !leader.holder.empty() &&
+      std::ranges::none_of(result.endpoints, [&](const EndpointStatus& pod) {
+        return pod.pod.starts_with(leader.pod);
+      });
+  return round.target->cluster().finds_lease && holder_has_gone && !round.memory.down &&
+         leader.silence < 2 * leader.patience;
+}
+
 std::string WhyNoLeader(const Leadership& leader, bool was_found) {
-  if (!leader.exists) return fmt::format("the Lease {} does not exist", leader.lease.ToString());
+  if (leader.missing) return fmt::format("the Lease {} does not exist", leader.lease.ToString());
   return fmt::format(
       "nobody has renewed the Lease {} for over {}; {}{}", leader.lease.ToString(),
       FormatDuration(leader.patience),
@@ -58,9 +80,7 @@ void JudgeLeader(const RoundRequest& round, const ClusterView& cluster, WallTime
   if (!result.leader) return;
 
   Leadership& leader = *result.leader;
-  const std::optional<WallTime>& idle_until = round.memory.idle_until;
-  // Pods that come from zero have as long to take the Lease as after a handover.
-  if (leader.state == State::kLost && idle_until && now - *idle_until < leader.patience) {
+  if (leader.state == State::kLost && IsStillElecting(round, result, now)) {
     leader.state = State::kAwaited;
   }
 

@@ -19,21 +19,31 @@ struct Destination {
     return service.state == ServicePods::State::kKnown && port != 0 && !service.port_listed;
   }
 
+  bool on_pods = false;  // Or on each address, rather than by its name.
   uint16_t port = 0;
   ServicePods service;
   bool surely_a_service = false;
 };
 
+// Only for a target that is to be probed on its pods does it gather them.
 Destination FindDestination(const config::Target& target, const ClusterView* cluster) {
   if (const auto& port = target.cluster().container_port) {
-    return {.service = cluster != nullptr ? cluster->FindContainerPort(*port)
+    return {.on_pods = true,
+            .service = cluster != nullptr ? cluster->FindContainerPort(*port)
                                           : ServicePods{ServicePods::State::kUnknown}};
   }
+  const bool unstated = target.endpoints == EndpointRule::kUnstated;
+  Destination found = {.on_pods = !unstated && target.endpoints != EndpointRule::kService};
+  if (cluster == nullptr && !found.on_pods) return found;
   const auto place = prober::DestinationOf(*target.module, target.url.Reveal());
-  if (!place) return {};
-  if (cluster == nullptr) return {.port = place->port};
-  return {place->port, cluster->FindService(place->host, place->port),
-          (place->host + ".").find(".svc.") != std::string::npos};
+  if (place) found.port = place->port;
+  if (!place || cluster == nullptr) return found;
+
+  found.surely_a_service = (place->host + ".").find(".svc.") != std::string::npos;
+  found.service = cluster->FindServiceOnly(place->host, place->port);
+  found.on_pods |= unstated && found.lacks_port();
+  if (found.on_pods) found.service = cluster->FindService(place->host, place->port);
+  return found;
 }
 
 // A ClusterIP refuses or drops a connection to a port that its Service does not list.
@@ -142,11 +152,8 @@ std::unique_ptr<prober::Pending> StartUrlRound(const RoundRequest& round,
                                                const ClusterView* cluster, const Clock& clock,
                                                RoundCallback done) {
   const config::Target& target = *round.target;
-  const bool unstated = target.endpoints == EndpointRule::kUnstated;
-  const bool by_name = unstated || target.endpoints == EndpointRule::kService;
-  const Destination destination =
-      by_name && cluster == nullptr ? Destination() : FindDestination(target, cluster);
-  if (by_name && !(unstated && destination.lacks_port())) {
+  const Destination destination = FindDestination(target, cluster);
+  if (!destination.on_pods) {
     return ProbeName(round, std::move(request), destination, prober, std::move(done));
   }
   if (destination.service.state == ServicePods::State::kUnknown) {

@@ -14,6 +14,10 @@
 namespace sloprobe::monitor {
 namespace {
 
+// Many webhooks issue their own certificates, as cert-manager's does for a week, and renew them
+// with a third of that left. One that has only a sixth left is overdue.
+constexpr Millis kLongestSelfRenewingLife = std::chrono::days(45);
+
 // Gives a result the API server's point of view.
 struct HandshakeJudge {
   void operator()(prober::ProbeResult& result) const {
@@ -23,12 +27,15 @@ struct HandshakeJudge {
                 .error = "its caBundle holds no certificate"};
     }
     if (!result.success()) result.error += fmt::format(" (for {})", required_by);
-    // A bundle in rotation has an old root beside the one that counts.
-    const std::optional<WallTime> trusted_until =
-        result.tls && result.tls->chain_expiry ? result.tls->chain_expiry : bundle_expiry;
     std::optional<WallTime>& expiry = result.soonest_cert_expiry;
-    if (trusted_until) expiry = std::min(*trusted_until, expiry.value_or(*trusted_until));
     if (!verifies) expiry.reset();
+    if (!expiry || !result.tls) return;
+    // A bundle in rotation has an old root beside the one that counts.
+    expiry = std::min(*expiry, result.tls->chain_expiry.value_or(bundle_expiry.value_or(*expiry)));
+    const Millis life = result.tls->leaf_expiry - result.tls->leaf_start;
+    if (expiry == result.tls->leaf_expiry && life <= kLongestSelfRenewingLife) {
+      result.cert_renewal_due = *expiry - life / 6;
+    }
   }
 
   std::string required_by;
@@ -96,7 +103,10 @@ std::unique_ptr<prober::Pending> StartWebhookRound(const RoundRequest& round,
                           [has_passed = round.memory.has_passed,
                            fold = FoldAndPassOn(target.endpoints, pods->stale, std::move(done))](
                               std::vector<EndpointResult> endpoints) {
-                            if (!has_passed) DoubtUnreachedPods(endpoints);
+                            for (EndpointResult& pod : endpoints) {
+                              if (!has_passed && pod.ready)
+                                DoubtUnreachedPod(/*long_ready=*/false, pod.result);
+                            }
                             fold(std::move(endpoints));
                           });
   }

@@ -7,11 +7,14 @@
 #include <utility>
 
 #include "base/status.h"
+#include "base/text.h"
 #include "monitor/rounds/endpoint_probes.h"
 #include "monitor/rounds/kubelet_probe.h"
 
 namespace sloprobe::monitor {
 namespace {
+
+constexpr Millis kTimeForKubeletToNotice = std::chrono::minutes(2);
 
 prober::ProbeResult NotServing(std::string error) {
   return {.outcome = prober::Outcome::kFailure,
@@ -22,8 +25,14 @@ prober::ProbeResult NotServing(std::string error) {
 // Whether nothing has been judged since the workload was made, or since it was last idle. Only then
 // are pods that are still starting no outage.
 bool ComesFromZero(const WorkloadPods& workload, const RoundMemory& memory) {
-  return !memory.last_judged || *memory.last_judged < workload.created ||
-         memory.last_judged < memory.idle_until;
+  if (!memory.last_judged) return memory.idle_until || workload.young;
+  return *memory.last_judged < workload.created || memory.last_judged < memory.idle_until;
+}
+
+// A restart of sloprobe hides the beginning of a change, but not that all was well before it.
+bool IsChanging(const WorkloadPods& workload, const RoundMemory& memory) {
+  const bool was_up = memory.last_judged && memory.has_passed && !memory.down;
+  return workload.changing || (workload.may_be_changing && was_up);
 }
 
 // Absent if there are pods to probe.
@@ -54,8 +63,9 @@ std::optional<RoundResult> WithoutProbing(const WorkloadPods& workload, const Ro
   return std::nullopt;
 }
 
-EndpointPlan PlanForPod(const WorkloadPod& pod, const config::Target& target,
-                        const prober::ProbeRequest& shared) {
+EndpointPlan PlanForPod(const WorkloadPod& pod, const RoundRequest& round,
+                        const prober::ProbeRequest& shared, WallTime now) {
+  const config::Target& target = *round.target;
   EndpointPlan plan = {.endpoint = {pod.address ? pod.address->ToString() : "", pod.name,
                                     pod.ready && pod.address.has_value()}};
   if (!plan.endpoint.ready) {
@@ -77,11 +87,15 @@ EndpointPlan PlanForPod(const WorkloadPod& pod, const config::Target& target,
     request.timeout =
         std::min<Duration>(target.cluster().pod_timeout.value_or(request.timeout), target.interval);
     std::string prefix = probes->size() > 1 ? fmt::format("container {}: ", probe.container) : "";
-    plan.probes.push_back({std::move(request), [prefix](prober::ProbeResult& result) {
-                             // Nobody checks this certificate, so its expiry harms nobody.
-                             result.soonest_cert_expiry.reset();
-                             if (!result.success()) result.error.insert(0, prefix);
-                           }});
+    plan.probes.push_back(
+        {std::move(request),
+         [prefix, unproven = pod.ready && !round.memory.has_passed,
+          old = now - pod.created > kTimeForKubeletToNotice](prober::ProbeResult& result) {
+           // Nobody checks this certificate, so its expiry harms nobody.
+           result.soonest_cert_expiry.reset();
+           if (!result.success()) result.error.insert(0, prefix);
+           if (unproven) DoubtUnreachedPod(old, result);
+         }});
   }
   return plan;
 }
@@ -102,7 +116,7 @@ RoundResult FoldWorkload(config::EndpointRule rule, std::vector<EndpointResult> 
 std::unique_ptr<prober::Pending> StartWorkloadRound(const RoundRequest& round,
                                                     const prober::ProbeRequest& request,
                                                     prober::Prober& prober,
-                                                    const ClusterView* cluster,
+                                                    const ClusterView* cluster, WallTime now,
                                                     RoundCallback done) {
   const config::Target& target = *round.target;
   const config::ClusterTerms& terms = target.cluster();
@@ -114,19 +128,21 @@ std::unique_ptr<prober::Pending> StartWorkloadRound(const RoundRequest& round,
 
   std::vector<EndpointPlan> plans;
   plans.reserve(workload.pods.size());
-  for (const auto& pod : workload.pods) plans.push_back(PlanForPod(*pod, target, request));
+  for (const auto& pod : workload.pods) plans.push_back(PlanForPod(*pod, round, request, now));
   int min_ready = terms.min_ready ? terms.min_ready->Of(workload.wanted) : 0;
-  if (workload.changing) min_ready = std::min(min_ready, 1);
-  return ProbeEndpoints(std::move(plans), prober,
-                        [rule = target.endpoints, wanted = workload.wanted, min_ready,
-                         stale = workload.stale, has_passed = round.memory.has_passed,
-                         done = std::move(done)](std::vector<EndpointResult> pods) {
-                          if (!has_passed) DoubtUnreachedPods(pods);
-                          RoundResult result =
-                              FoldWorkload(rule, std::move(pods), wanted, min_ready);
-                          if (stale) DoubtAbsentPods(result);
-                          done(std::move(result));
-                        });
+  if (IsChanging(workload, round.memory)) min_ready = std::min(min_ready, 1);
+  return ProbeEndpoints(
+      std::move(plans), prober,
+      [rule = target.endpoints, wanted = workload.wanted, min_ready, stale = workload.stale,
+       why_no_pods = workload.why_no_pods,
+       done = std::move(done)](std::vector<EndpointResult> pods) {
+        RoundResult result = FoldWorkload(rule, std::move(pods), wanted, min_ready);
+        if (!result.probe.success() && !why_no_pods.empty()) {
+          result.probe.error += "; Kubernetes cannot make pods: " + Quote(why_no_pods);
+        }
+        if (stale) DoubtAbsentPods(result);
+        done(std::move(result));
+      });
 }
 
 }  // namespace sloprobe::monitor

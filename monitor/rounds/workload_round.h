@@ -11,7 +11,7 @@ namespace sloprobe::monitor {
 // probes share. `cluster` may be null.
 [[nodiscard]] std::unique_ptr<prober::Pending> StartWorkloadRound(
     const RoundRequest& round, const prober::ProbeRequest& request, prober::Prober& prober,
-    const ClusterView* cluster, RoundCallback done);
+    const ClusterView* cluster, WallTime now, RoundCallback done);
 
 }  // namespace sloprobe::monitor
 

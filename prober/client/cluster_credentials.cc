@@ -73,14 +73,16 @@ void ClusterCredentials::NoteRefused() {
 }
 
 absl::StatusOr<config::ClusterAccess> ClusterCredentials::ReadFiles() const {
-  if (!options_.kubeconfig.empty()) return config::LoadKubeconfig(options_.kubeconfig);
+  if (!options_.kubeconfig.empty())
+    return config::LoadKubeconfig(options_.kubeconfig, options_.context);
   absl::StatusOr<config::ClusterAccess> account = config::LoadServiceAccount();
-  if (account.ok() || !options_.for_a_person) return account;
+  if ((account.ok() && options_.context.empty()) || !options_.for_a_person) return account;
   // A pod may have no account mounted.
   const bool in_pod = !EnvironmentVariable("KUBERNETES_SERVICE_HOST").empty();
-  absl::StatusOr<config::ClusterAccess> own = config::LoadKubeconfigs(config::DefaultKubeconfigs());
+  absl::StatusOr<config::ClusterAccess> own =
+      config::LoadKubeconfigs(config::DefaultKubeconfigs(), options_.context);
   if (!absl::IsNotFound(own.status())) return own;
-  if (in_pod) return account;
+  if (in_pod && !account.ok()) return account;
   return absl::NotFoundError(
       fmt::format("{}; give --kubeconfig or set KUBECONFIG", Message(own.status())));
 }

@@ -22,6 +22,7 @@ class ClusterCredentials {
     std::string kubeconfig;  // Empty: the pod's service account.
     // Outside a pod an empty `kubeconfig` is then kubectl's, and a plugin may use the terminal.
     bool for_a_person = false;
+    std::string context;  // Empty: the kubeconfig's current one.
   };
 
   explicit ClusterCredentials(Options options);

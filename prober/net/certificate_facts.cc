@@ -93,14 +93,23 @@ std::string DnsNames(const X509* certificate) {
   return ToValidUtf8(fmt::format("{}", fmt::join(found, ",")));
 }
 
+// The epoch if it cannot be read.
+WallTime ToWallTime(const ASN1_TIME* time) {
+  std::tm fields{};
+  return WallTime(std::chrono::seconds(ASN1_TIME_to_tm(time, &fields) ? timegm(&fields) : 0));
+}
+
 }  // namespace
+
+std::pair<WallTime, WallTime> ValidityOf(const X509* certificate) {
+  return {ToWallTime(X509_get0_notBefore(certificate)),
+          ToWallTime(X509_get0_notAfter(certificate))};
+}
 
 WallTime EarliestExpiry(std::span<X509* const> chain) {
   WallTime earliest = WallTime::max();
   for (const X509* certificate : chain) {
-    std::tm fields{};
-    const bool readable = ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &fields);
-    earliest = std::min(earliest, WallTime(std::chrono::seconds(readable ? timegm(&fields) : 0)));
+    earliest = std::min(earliest, ToWallTime(X509_get0_notAfter(certificate)));
   }
   return earliest;
 }

@@ -4,12 +4,16 @@
 #include <openssl/x509.h>
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/time.h"
 #include "prober/result.h"
 
 namespace sloprobe::prober {
+
+// When it starts and ends.
+std::pair<WallTime, WallTime> ValidityOf(const X509* certificate);
 
 // The soonest end of validity in a chain that is not empty.
 WallTime EarliestExpiry(std::span<X509* const> chain);

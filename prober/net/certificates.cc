@@ -15,7 +15,7 @@ namespace sloprobe::prober {
 namespace {
 
 constexpr Duration kSystemRootsCheck = std::chrono::seconds(10);
-// Keys come from the configuration, so only reloads can bring a cache to this size.
+// Only reloads and rotated caBundles add keys, so a cache is seldom emptied at this size.
 constexpr size_t kMaxParsed = 4096;
 
 OpenSslPtr<BIO> MemoryBio(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "base/status.h"
@@ -158,6 +159,7 @@ bool TlsSession::Verify(X509_STORE_CTX* verification) {
   const X509* leaf = X509_STORE_CTX_get0_cert(verification);
   if (!info_) info_.emplace();
   info_->earliest_expiry = EarliestExpiry(ListOf(sent));
+  std::tie(info_->leaf_start, info_->leaf_expiry) = ValidityOf(leaf);
   if (detailed_) DescribeCertificate(leaf, *info_);
   if (!trust_) return true;
 

@@ -84,6 +84,9 @@ clusters: [{name: c, cluster: {server: 'https://second.test', tls-server-name: s
 users: [{name: u, user: {tokenFile: token}}])"),
       Put("three", R"(current-context: there
 contexts: [{name: here, context: {cluster: c, user: u}}])")};
+  EXPECT_THAT(ErrorOf(LoadKubeconfigs(paths, "other")),
+              HasSubstr(R"(--context: "other" names none)"));
+  EXPECT_TRUE(LoadKubeconfigs(paths, "here").ok());
   const auto access = LoadKubeconfigs(paths);
   ASSERT_TRUE(access.ok()) << access.status();
   EXPECT_EQ(access->server, "https://first.test");

@@ -74,6 +74,9 @@ struct FixedPods : ClusterView {
   ServicePods FindService(std::string_view /*host*/, uint16_t /*port*/) const override {
     return answer;
   }
+  ServicePods FindServiceOnly(std::string_view /*host*/, uint16_t /*port*/) const override {
+    return {answer.state, answer.port_listed};
+  }
   ServicePods FindContainerPort(const config::ContainerPort& /*port*/) const override {
     return answer;
   }

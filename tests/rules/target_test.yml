@@ -78,6 +78,21 @@ tests:
           - exp_labels: {job: j, target: t, severity: ticket}
             exp_annotations: {summary: The certificate of t has expired, runbook_url: ""}
 
+  - name: a certificate that replaces itself is reported only once that is overdue
+    interval: 1m
+    input_series:
+      - series: sloprobe_tls_cert_expiry_timestamp_seconds{job="j",instance="a",target="t"}
+        values: 86520x2
+      - series: sloprobe_tls_cert_renewal_due_timestamp_seconds{job="j",instance="a",target="t"}
+        values: 90x2
+    alert_rule_test:
+      - {eval_time: 1m, alertname: SloprobeCertificateExpiring}
+      - eval_time: 2m
+        alertname: SloprobeCertificateExpiring
+        exp_alerts:
+          - exp_labels: {job: j, target: t, severity: ticket}
+            exp_annotations: {summary: The certificate of t expires in 1d 0h 0m 0s, runbook_url: ""}
+
   - name: no verdict, for scheduled, adopted and rarely probed targets
     interval: 1m
     input_series:

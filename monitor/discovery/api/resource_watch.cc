@@ -203,6 +203,7 @@ void ResourceWatch::Fail(std::string_view why) {
 
 void ResourceWatch::Report(std::string_view why) {
   ++client_.errors;
+  why_ = why;
   table_.SetStale(ns_, true);
   problem_ =
       fmt::format("cannot {} {} in {}: {}", listing() ? "list" : "watch", table_.resource().plural,

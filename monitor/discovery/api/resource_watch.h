@@ -15,6 +15,7 @@
 #include "monitor/discovery/api/decode.h"
 #include "monitor/discovery/api/table.h"
 #include "monitor/discovery/api/transport.h"
+#include "monitor/discovery/api/watch_problem.h"
 
 namespace sloprobe::monitor {
 
@@ -45,6 +46,10 @@ class ResourceWatch {
   bool settled() const { return ever_listed_ || !problem_.empty(); }
   // The last failure, until the API accepts a watch again.
   const std::string& problem() const { return problem_; }
+  // The same, in its parts.
+  WatchProblem problem_in_parts() const {
+    return {std::string(table_.resource().plural), ns_, why_};
+  }
 
  private:
   bool listing() const { return version_.empty(); }
@@ -84,6 +89,7 @@ class ResourceWatch {
   bool ever_listed_ = false;
   bool watched_ = false;
   std::string problem_;
+  std::string why_;
 };
 
 }  // namespace sloprobe::monitor

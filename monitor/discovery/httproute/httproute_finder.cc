@@ -81,9 +81,17 @@ HttpRouteFinder::HttpRouteFinder()
                             .changed = [this](const ObjectKey& key, auto* before, auto* after) {
                               // A first list is followed by one pass over all the routes.
                               if (gateways_.KnowledgeOf(key.ns) == Knowledge::kUnlisted) return;
-                              if (!before || !after || *before != *after) NoteAllChanged();
+                              if (!before || !after || *before != *after) NoteRoutesOf(key);
                             }}) {
   gateways_.WhenFirstListed([this] { NoteAllChanged(); });
+}
+
+void HttpRouteFinder::NoteRoutesOf(const ObjectKey& gateway) {
+  for (const ObjectKey& key : Keys()) {
+    const auto route = table().Find(key);
+    if (std::ranges::count(route->parents, gateway, &HttpRoute::Parent::gateway) > 0)
+      NoteChange(key);
+  }
 }
 
 absl::StatusOr<Offer> HttpRouteFinder::OfferOf(const ObjectKey& key,

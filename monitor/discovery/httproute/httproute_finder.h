@@ -53,6 +53,7 @@ class HttpRouteFinder final : public TableFinder<HttpRoute> {
   ObjectTable& gateways() { return gateways_; }
 
  private:
+  void NoteRoutesOf(const ObjectKey& gateway);
   // Fails if the route has no listener.
   absl::StatusOr<std::vector<Gateway::Listener>> ListenersOf(const HttpRoute& route) const;
 

@@ -1,6 +1,7 @@
 #include "monitor/discovery/ingress/ingress_finder.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -26,8 +27,10 @@ bool HasTls(const std::set<std::string>& tls_hosts, const std::string& host) {
   return tls_hosts.contains("") || tls_hosts.contains(host) || tls_hosts.contains(wildcard);
 }
 
-Ingress ReadIngress(JsonView object, const Ingress* /*before*/) {
+std::optional<Ingress> ReadIngress(JsonView object, const Ingress* /*before*/) {
   Ingress ingress = {.metadata = Metadata::Read(object["metadata"])};
+  // cert-manager makes one of these for a minute or so, to prove a name.
+  if (ingress.metadata.labels.contains("acme.cert-manager.io/http01-solver")) return std::nullopt;
   const std::set<std::string> tls_hosts = TlsHosts(object["spec"]);
   for (const JsonView rule : object["spec"]["rules"].Items()) {
     Route route = {.host = rule["host"].Text()};

@@ -30,13 +30,13 @@ Leadership Leaders::FindLeader(const ObjectKey& key, Duration interval) const {
   using State = Leadership::State;
   const SteadyTime now = clock_.Steady();
   const auto lease = table_.Find(key);
-  const bool watch_works = table_.KnowledgeOf(key.ns) != Knowledge::kStale;
+  const Knowledge knowledge = table_.KnowledgeOf(key.ns);
   const auto all = followed_.Lock();
   Followed& followed = all->try_emplace(key, Followed{.watched_since = now}).first->second;
   followed.wanted_until = std::max(followed.wanted_until, now + 2 * interval + kAnswerLife);
   followed.CatchUp(lease.get());
 
-  Leadership leader = {.lease = key, .exists = lease != nullptr, .patience = followed.patience};
+  Leadership leader = {.lease = key, .patience = followed.patience};
   if (lease) {
     leader.holder = lease->holder;
     leader.pod = lease->pod;
@@ -44,11 +44,13 @@ Leadership Leaders::FindLeader(const ObjectKey& key, Duration interval) const {
   }
   const bool answered =
       followed.checked && !followed.in_doubt && now - *followed.checked < kAnswerLife;
+  leader.silence = now - (followed.deadline() - followed.patience);
+  leader.missing = !lease && (answered || knowledge == Knowledge::kCurrent);
   if (lease && lease->renewal_seen && now - lease->heard < lease->patience) {
     leader.state = State::kLeading;
   } else if (answered) {
     leader.state = followed.lost ? State::kLost : State::kAwaited;
-  } else if (watch_works && !followed.in_doubt && now < followed.deadline()) {
+  } else if (knowledge != Knowledge::kStale && !followed.in_doubt && now < followed.deadline()) {
     leader.state = State::kAwaited;
   }
   return leader;

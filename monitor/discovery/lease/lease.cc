@@ -40,6 +40,8 @@ Lease Lease::Read(JsonView object, const Lease* before, const Clock& clock) {
     return read;
   }
 
+  // Giving it up shortens its duration, but followers look no more often for that.
+  if (read.holder.empty()) read.patience = before->patience;
   const bool new_holder = read.holder != before->holder;
   read.since = new_holder ? clock.Now() : before->since;
   const bool renewed =

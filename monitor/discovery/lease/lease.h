@@ -15,7 +15,7 @@ namespace sloprobe::monitor {
 inline constexpr Resource kLeases = {"/apis/coordination.k8s.io/v1", "leases", "Lease",
                                      "fieldSelector=metadata.namespace%21%3Dkube-node-lease"};
 
-// How long any Lease may go without a renewal. A follower takes up to 15 s to take over.
+// How long any Lease may go without a renewal, however short its duration.
 inline constexpr Duration kLeastLeasePatience = std::chrono::seconds(20);
 
 // A Lease, timed by our own clock: a renewal is a change in what it says, whatever time it names.

@@ -29,7 +29,7 @@ absl::StatusOr<Offer> ServiceFinder::OfferOf(const ObjectKey& key,
   absl::StatusOr<config::Target> target =
       ServiceTarget(selection.config(), key, *service, annotations);
   if (target.ok() && target->cluster().container_port) {
-    const absl::Status found = CheckContainerPort(*target->cluster().container_port, *service);
+    absl::Status found = CheckContainerPort(*target->cluster().container_port, *service);
     if (!found.ok()) return found;
   }
   return OfferOfOne(std::move(target));
@@ -38,6 +38,11 @@ absl::StatusOr<Offer> ServiceFinder::OfferOf(const ObjectKey& key,
 ServicePods ServiceFinder::FindService(std::string_view host, uint16_t port) const {
   const std::optional<ServiceName> name = ParseServiceName(host, *names_.Lock());
   return name ? PodsOf(*name, port) : ServicePods();
+}
+
+ServicePods ServiceFinder::FindServiceOnly(std::string_view host, uint16_t port) const {
+  const std::optional<ServiceName> name = ParseServiceName(host, *names_.Lock());
+  return name ? PodsOf(*name, port, /*with_pods=*/false) : ServicePods();
 }
 
 ServicePods ServiceFinder::FindContainerPort(const config::ContainerPort& port) const {
@@ -57,7 +62,7 @@ ServicePods ServiceFinder::FindContainerPort(const config::ContainerPort& port) 
   return found;
 }
 
-ServicePods ServiceFinder::PodsOf(const ServiceName& name, uint16_t port) const {
+ServicePods ServiceFinder::PodsOf(const ServiceName& name, uint16_t port, bool with_pods) const {
   using State = ServicePods::State;
   const Knowledge services = table().KnowledgeOf(name.key.ns);
   if (services == Knowledge::kUnwatched) return {State::kNotAService};
@@ -69,6 +74,7 @@ ServicePods ServiceFinder::PodsOf(const ServiceName& name, uint16_t port) const 
 
   const Knowledge slices = slices_.KnowledgeOf(name.key.ns);
   if (slices < Knowledge::kStale) return {State::kUnknown};
+  if (!with_pods) return GatherPods(*service, {}, port);
   const auto own_slices = slices_.Group(name.key);
   ServicePods found = GatherPods(*service, own_slices, port);
   found.has_slices = !own_slices.empty();

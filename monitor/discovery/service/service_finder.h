@@ -29,11 +29,12 @@ class ServiceFinder final : public TableFinder<Service> {
 
   // As those of ClusterView, and safe on any thread.
   ServicePods FindService(std::string_view host, uint16_t port) const;
+  ServicePods FindServiceOnly(std::string_view host, uint16_t port) const;
   ServicePods FindContainerPort(const config::ContainerPort& port) const;
   std::string domain() const { return names_.Lock()->domain; }
 
  private:
-  ServicePods PodsOf(const ServiceName& name, uint16_t port) const;
+  ServicePods PodsOf(const ServiceName& name, uint16_t port, bool with_pods = true) const;
   void NoteSliceChange(const std::string& ns, const EndpointSlice& slice);
   // Fails if the Service has pods, and none of them has a port of this name.
   absl::Status CheckContainerPort(const config::ContainerPort& port, const Service& service) const;

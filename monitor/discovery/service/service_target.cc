@@ -88,7 +88,7 @@ absl::StatusOr<config::Target> ServiceTarget(const config::Config& config,
         "an ExternalName Service can point anywhere, so no annotation may probe it; "
         "list it under `targets`");
   }
-  const absl::Status names =
+  absl::Status names =
       config::CheckAnnotationNames(annotations, {"port", "path", "scheme", "module"});
   if (!names.ok()) return names;
   const auto module = config::ListedModule(config, config::AnnotationValue(annotations, "module"));

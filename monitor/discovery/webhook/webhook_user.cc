@@ -31,8 +31,7 @@ std::vector<JsonView> ClientConfigsOf(JsonView object) {
 std::optional<WallTime> LatestExpiry(std::string_view bundle) {
   std::optional<WallTime> latest;
   for (const auto& certificate : prober::ReadPemCertificates(bundle)) {
-    X509* const alone = certificate.get();
-    latest = std::max(latest, std::optional(prober::EarliestExpiry({&alone, 1})));
+    latest = std::max(latest, std::optional(prober::ValidityOf(certificate.get()).second));
   }
   return latest;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,7 @@ std::string OwnerOf(JsonView metadata) {
 // Empty if the container is running, or on its way to its first start.
 std::string TroubleOf(JsonView container) {
   const JsonView state = container["state"];
-  const std::string waiting = state["waiting"]["reason"].Text();
+  std::string waiting = state["waiting"]["reason"].Text();
   if (!waiting.empty() && waiting != "ContainerCreating" && waiting != "PodInitializing") {
     return waiting;
   }
@@ -38,6 +39,18 @@ std::string TroubleOf(JsonView container) {
   const bool restarted = container["restartCount"].Count() > 0;
   const bool done = container["ready"].Flag() || state["terminated"];
   return restarted && !done ? "restarted, and is not ready" : "";
+}
+
+// Until a pod is first ready, its Ready condition dates from before its containers started.
+bool WasReady(JsonView status) {
+  std::optional<WallTime> started;
+  for (const JsonView container : status["containerStatuses"].Items()) {
+    started = std::max(started, container["state"]["running"]["startedAt"].Time());
+  }
+  return started && std::ranges::any_of(status["conditions"].Items(), [&](JsonView condition) {
+           return condition["type"].Text() == "Ready" &&
+                  condition["lastTransitionTime"].Time() > *started + std::chrono::seconds(1);
+         });
 }
 
 void ExplainUnready(JsonView status, WorkloadPod& pod) {
@@ -60,6 +73,7 @@ void ExplainUnready(JsonView status, WorkloadPod& pod) {
       return;
     }
   }
+  if (WasReady(status)) pod.progress = Progress::kWasReady;
 }
 
 }  // namespace

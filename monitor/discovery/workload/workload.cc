@@ -32,12 +32,12 @@ Replicas CountReplicas(config::WorkloadKind kind, JsonView object) {
           status["updatedReplicas"].Count(), status["readyReplicas"].Count()};
 }
 
-// Empty unless it is a Deployment.
-std::string ProgressOf(JsonView object) {
+// Only a Deployment has those that sloprobe asks for.
+JsonView ConditionOf(JsonView object, std::string_view type) {
   for (const JsonView condition : object["status"]["conditions"].Items()) {
-    if (condition["type"].Text() == "Progressing") return condition["reason"].Text();
+    if (condition["type"].Text() == type) return condition;
   }
-  return "";
+  return object["none"];
 }
 
 Millis ProgressDeadlineOf(JsonView spec) {
@@ -54,7 +54,7 @@ Workload Workload::Read(config::WorkloadKind kind, JsonView object, const Worklo
   const JsonView metadata = object["metadata"];
   const JsonView pod = object["spec"]["template"];
   const Replicas replicas = CountReplicas(kind, object);
-  const std::string progress = ProgressOf(object);
+  const std::string progress = ConditionOf(object, "Progressing")["reason"].Text();
   const bool observed =
       object["status"]["observedGeneration"].Count() >= metadata["generation"].Count();
   Workload read = {.metadata = Metadata::Read(metadata),
@@ -63,46 +63,59 @@ Workload Workload::Read(config::WorkloadKind kind, JsonView object, const Worklo
                    .created = metadata["creationTimestamp"].Time().value_or(WallTime()),
                    .wanted = metadata["deletionTimestamp"] ? 0 : replicas.wanted,
                    .progress_deadline = ProgressDeadlineOf(object["spec"]),
-                   .overdue = observed && progress == "ProgressDeadlineExceeded"};
-  read.metadata.annotations.merge(Metadata::Read(pod["metadata"]).annotations);
+                   .overdue = observed && progress == "ProgressDeadlineExceeded",
+                   .why_no_pods = ConditionOf(object, "ReplicaFailure")["message"].Text()};
+  Metadata of_pod = Metadata::Read(pod["metadata"]);
+  read.metadata.annotations.merge(of_pod.annotations);
+  read.metadata.prometheus_opt_in |= of_pod.prometheus_opt_in;
 
   const bool rolling = !observed || replicas.updated < replicas.wanted ||
                        replicas.present > replicas.updated ||
                        (!progress.empty() && progress != "NewReplicaSetAvailable");
-  if (before == nullptr || before->created != read.created) {
-    if (rolling) read.change_began = read.created;
-  } else if (read.template_hash != before->template_hash || read.wanted > before->wanted) {
-    read.change_began = now;
+  const bool is_new = before == nullptr || before->created != read.created;
+  read.first_read = is_new ? now : before->first_read;
+  if (is_new) {
+    if (rolling) read.change = {read.created, replicas.updated};
+  } else if (read.template_hash != before->template_hash) {
+    read.change = {now, 0};
+  } else if (read.wanted > before->wanted) {
+    read.change = {now, replicas.updated};
   } else {
-    read.change_began = before->change_began;
-    read.change_ended = before->change_ended;
+    read.change = before->change;
   }
-  const bool settled = !rolling && replicas.ready >= replicas.wanted;
-  if (settled && read.change_began && !read.change_ended) read.change_ended = now;
+  if (!read.change || read.change->ended || !observed) return read;
+  if (replicas.updated > read.change->most_updated) read.change = {now, replicas.updated};
+  if (!rolling && replicas.ready >= replicas.wanted) read.change->ended = now;
   return read;
 }
 
 WorkloadPods Workload::Describe(std::vector<std::shared_ptr<const WorkloadPod>> pods,
                                 WallTime now) const {
   using Progress = WorkloadPod::Progress;
-  const WallTime began = change_began.value_or(created);
-  WallTime progressed = began;
+  WallTime progressed = change ? change->progressed : created;
   bool some_ready = false;
-  bool some_starting = pods.empty() && now - began < kTimeToPlacePod;
+  bool found_starting = false;
+  bool some_starting = pods.empty() && now - progressed < kTimeToPlacePod;
   for (const auto& pod : pods) {
-    progressed = std::max(progressed, pod->created);
+    // Only the pods can tell of the progress that was made before we looked.
+    if (pod->created <= first_read) progressed = std::max(progressed, pod->created);
     some_ready |= pod->ready;
     const Millis patience =
         pod->progress == Progress::kStarting ? progress_deadline : kTimeToPlacePod;
-    some_starting |= pod->progress != Progress::kTroubled && now - pod->created < patience;
+    const bool on_its_way =
+        !pod->ready && pod->progress <= Progress::kStarting && now - pod->created < patience;
+    some_starting |= on_its_way;
+    found_starting |= on_its_way && pod->created <= first_read;
   }
-  const bool under_way =
-      change_began && (!change_ended || now - *change_ended < kLagBetweenWatches);
+  const bool under_way = change && (!change->ended || now - *change->ended < kLagBetweenWatches);
   return {.state = WorkloadPods::State::kKnown,
           .created = created,
+          .young = now - created < progress_deadline,
           .wanted = wanted,
           .changing = under_way && !overdue && now - progressed < progress_deadline,
+          .may_be_changing = found_starting && !overdue,
           .starting = some_starting && !some_ready && !overdue,
+          .why_no_pods = why_no_pods,
           .pods = std::move(pods)};
 }
 

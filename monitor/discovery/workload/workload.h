@@ -23,10 +23,16 @@ inline constexpr std::array<Resource, 3> kWorkloadResources = {{
 // A Deployment, StatefulSet or DaemonSet.
 //
 // A *change* is a rollout or a scale-up. It begins when the template changes or more replicas are
-// wanted, and ends when the status says that all of them are new and ready, or when it has made no
-// pod for as long as its progress deadline. No status tells a scale-up from a lost pod, so each
-// reading builds on the one before.
+// wanted, and makes progress whenever more pods are new than before. It ends when the status says
+// that all of them are new and ready, or after a progress deadline without progress. No status
+// tells a scale-up from a lost pod, so each reading builds on the one before.
 struct Workload {
+  struct Change {
+    WallTime progressed;
+    int most_updated = 0;
+    std::optional<WallTime> ended;
+  };
+
   // `before` is the last reading of it, or null.
   static Workload Read(config::WorkloadKind kind, JsonView object, const Workload* before,
                        WallTime now);
@@ -45,8 +51,9 @@ struct Workload {
   int wanted = 0;
   Millis progress_deadline{};
   bool overdue = false;  // Kubernetes says that it has passed that deadline.
-  std::optional<WallTime> change_began;
-  std::optional<WallTime> change_ended;
+  std::string why_no_pods;
+  WallTime first_read;
+  std::optional<Change> change;  // The latest.
 };
 
 }  // namespace sloprobe::monitor

@@ -11,7 +11,7 @@ namespace sloprobe::monitor {
 namespace {
 
 absl::StatusOr<config::PodRequest> AnnotatedRequest(const config::Annotations& annotations) {
-  const absl::Status names =
+  absl::Status names =
       config::CheckAnnotationNames(annotations, {"min-ready", "port", "path", "scheme"});
   if (!names.ok()) return names;
   const absl::StatusOr<std::string> path = AnnotatedPath(annotations);

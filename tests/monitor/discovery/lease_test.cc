@@ -65,7 +65,7 @@ TEST_F(Leases, ACleanHandoverIsFreeAndShowsTheNewLeader) {
   StartWithLeader();
   Run(25s);
   Release();
-  EXPECT_EQ(VerdictsOf(kController, 18s), "up");
+  EXPECT_EQ(VerdictsOf(kController, 57s), "up") << "such a follower may look only this often";
   holder = "ctl-1_9a2e";
   const WallTime taken = clock.Now();
   EXPECT_EQ(VerdictsOf(kController, 30s, renewing), "up");
@@ -127,12 +127,20 @@ TEST_F(Leases, RenewalsCauseNoPublicationAndNoRequest) {
 TEST_F(Leases, AFoundLeaseOutlastsItsHolderAndIsForgottenWhenDeleted) {
   StartWithLeader();
   Delete("pods", "ctl-0");
-  Run(22s);
+  EXPECT_EQ(VerdictsOf(kController, 38s), "up") << "it may have left without giving the Lease up";
+  Run(3s);
   EXPECT_EQ(VerdictsOf(kController, 5s), "no_leader");
   Delete("leases", lease);
   Run(1s);
   EXPECT_EQ(VerdictsOf(kController, 1min), "up");
   EXPECT_EQ(Leader(), nullptr);
+}
+
+TEST_F(Leases, ANamedLeaseHasNoMoreTimeWhenItsHolderIsDeleted) {
+  StartWithLeader("kubernetes: {}\ntargets: [{workload: dev/deployment/ctl, lease: election}]");
+  Delete("pods", "ctl-0");
+  Run(21s);
+  EXPECT_EQ(VerdictsOf(kController, 5s), "no_leader");
 }
 
 TEST_F(Leases, AReleaseMayRenameItsLease) {
@@ -186,6 +194,19 @@ TEST_F(Leases, AnOutageGoesOnWhenTheLeaseMustBeWatchedAnew) {
   Run(1min);
   Start("kubernetes: {auto: [{kind: workload}]}");
   EXPECT_EQ(VerdictsOf(kController, 30s), "unknown,no_leader");
+}
+
+TEST_F(Leases, AFoundLeaseIsNotForgottenWhileLeasesCannotBeListed) {
+  StartWithLeader();
+  Release();
+  Start("kubernetes: {}");
+  Run(1min);
+  refusals["leases"] = 429;
+  Start("kubernetes: {auto: [{kind: workload}]}");
+  Run(1min);
+  refusals.clear();
+  Run(45s);
+  EXPECT_EQ(VerdictsOf(kController, 5s), "no_leader");
 }
 
 TEST_F(Leases, TheAnnotationIsAMistakeWhereNoneAreWatched) {

@@ -40,6 +40,11 @@ TEST_F(RoutesAndProbes, AnIngressGivesEachPlainHostAndPath) {
       {"host": "www.shop.test", "http": {"paths": [{"path": "/"}, {"path": "/"}, {"path": "/api/.*"}]}},
       {"host": "a.b.shop.test", "http": {"paths": [{"path": "/cart"}]}},
       {"host": "*.shop.test"}, {"http": {"paths": [{"path": "/"}]}}]}})");
+  Put("ingresses", "solver",
+      R"({"metadata": {"labels": {"acme.cert-manager.io/http01-solver": "true"}},
+                                "spec": {"rules": [{"host": "www.shop.test"}]}})");
+  Put("ingresses", "regex",
+      R"({"spec": {"rules": [{"host": "a.test", "http": {"paths": [{"path": "/.+"}]}}]}})");
   StartFor("ingress");
   EXPECT_THAT(Urls(),
               ElementsAre(Pair("dev/ingress/shop/a.b.shop.test/cart", "http://a.b.shop.test/cart"),

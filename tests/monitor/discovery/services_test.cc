@@ -117,9 +117,11 @@ TEST_F(Services, AMisspeltOptInIsReported) {
 }
 
 TEST_F(Services, AnAutomaticOneIsProbedThoughItsAnnotationsWereNeverRight) {
-  Annotate("services", "web", "objective", "100");
+  Annotate("services", "web", "interval", "soon");
+  Annotate("services", "web", "objective", "99");
+  Annotate("services", "web", "runbok", "https://wiki.test");
   Start("kubernetes: {auto: [{kind: service}]}");
-  EXPECT_THAT(Names(), ElementsAre("dev/web"));
+  EXPECT_EQ(Objective(), 0.99) << "by those that are";
   EXPECT_TRUE(monitor.Mistakes().at(0).kept);
 }
 

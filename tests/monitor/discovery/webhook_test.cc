@@ -91,6 +91,28 @@ TEST_F(Webhooks, AnApiServiceThatSkipsVerificationHasNoExpiry) {
   EXPECT_EQ(Snapshot(kHook).stats.cert_expiry, std::nullopt);
 }
 
+TEST_F(Webhooks, OnlyAShortLivedServingCertificateMayWaitForItsRenewal) {
+  using std::chrono::days;
+  const WallTime issued = clock.Now();
+  prober::TlsInfo tls = {issued + days(6), issued + days(6), issued, issued + days(6)};
+  prober.answer = [&](const auto&) {
+    prober::ProbeResult result = Passes();
+    result.tls = tls;
+    result.soonest_cert_expiry = tls.earliest_expiry;
+    return result;
+  };
+  PutConfiguration("validating", "a", Client());
+  StartInDev();
+  EXPECT_EQ(Snapshot(kHook).stats.cert_renewal_due, issued + days(5));
+
+  tls.chain_expiry = issued + days(3);
+  Run(2s);
+  prober.answer = [](const auto&) { return Fails(FailureReason::kConnect); };
+  Run(2s);
+  EXPECT_EQ(Snapshot(kHook).stats.cert_expiry, issued + days(3)) << "the root's, through an outage";
+  EXPECT_EQ(Snapshot(kHook).stats.cert_renewal_due, std::nullopt);
+}
+
 TEST_F(Webhooks, OneThatCallsAUrlIsSkipped) {
   PutConfiguration("validating", "outside", {{"url", "https://hook.test/"}});
   Start("kubernetes: {auto: [{kind: webhook}]}");

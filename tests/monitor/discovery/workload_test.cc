@@ -114,8 +114,24 @@ TEST_F(Workloads, GiveALongRolloutItsDeadlineAgainForEachPod) {
   Delete("pods", "web-0");
   EXPECT_EQ(VerdictsOf(kWeb, 9min), "up");
   PutPod("web", 2, false);
+  Put("deployments", "web", R"({"status": {"updatedReplicas": 1}})");
   EXPECT_EQ(VerdictsOf(kWeb, 9min), "up");
   EXPECT_EQ(VerdictsOf(kWeb, 2min), "up,no_endpoints");
+
+  Delete("pods", "web-2");
+  Put("deployments", "web", R"({"status": {"updatedReplicas": 0}})");
+  PutPod("web", 3, false);
+  Put("deployments", "web", R"({"status": {"updatedReplicas": 1}})");
+  EXPECT_EQ(VerdictsOf(kWeb, 5s), "no_endpoints") << "replacing a pod is no progress";
+}
+
+TEST_F(Workloads, ThatAreOldAreDownAtFirstSightWhileTheirOnlyPodStarts) {
+  PutDeployment("web", 1);
+  clock.Advance(1h);
+  Delete("pods", "web-0");
+  PutPod("web", 1, false);
+  Start("kubernetes: {auto: [{kind: workload}]}");
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
 }
 
 TEST_F(Workloads, AreStrictAgainOnceAScaleUpHasSettled) {
@@ -128,6 +144,38 @@ TEST_F(Workloads, AreStrictAgainOnceAScaleUpHasSettled) {
   Crash(1);
   Run(1s);
   EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
+}
+
+TEST_F(Workloads, StayInAScaleUpThatBeganBeforeTheyWereWatchedAnew) {
+  StartWith(1, "100%");
+  Start("kubernetes: {}");
+  Settle("web", 2);
+  Put("deployments", "web", R"({"status": {"readyReplicas": 1}})");
+  PutPod("web", 1, false);
+  Start("kubernetes: {auto: [{kind: workload}]}");
+  EXPECT_EQ(VerdictsOf(kWeb, 1min), "up");
+  Crash(1);
+  Run(1s);
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
+}
+
+TEST_F(Workloads, ThatAreYoungAreNotStartingIfTheirPodHasBeenReady) {
+  PutDeployment("web", 1);
+  Put("pods", "web-0", R"({"status": {
+      "conditions": [{"type": "Ready", "status": "False", "lastTransitionTime": "2026-01-01T00:01:00Z"}],
+      "containerStatuses": [{"state": {"running": {"startedAt": "2026-01-01T00:00:02Z"}}}]}})");
+  clock.Advance(2min);
+  Start("kubernetes: {auto: [{kind: workload}]}");
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
+}
+
+TEST_F(Workloads, SayWhyKubernetesCannotMakeTheirPods) {
+  StartWith(1);
+  Delete("pods", "web-0");
+  Put("deployments", "web",
+      R"({"status": {"conditions": [{"type": "ReplicaFailure", "message": "exceeded quota"}]}})");
+  Run(2s);
+  EXPECT_EQ(LastError(kWeb), R"(there is no pod; Kubernetes cannot make pods: "exceeded quota")");
 }
 
 TEST_F(Workloads, SpendNothingAtZeroOrOnTheWayBack) {
@@ -205,10 +253,22 @@ TEST_F(Workloads, ThatHaveNeverBeenReachedAreNotBlamedForDroppedPackets) {
   EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
 }
 
+TEST_F(Workloads, ThatHaveNeverBeenReachedAreNotBlamedForRefusalsWhileLongReady) {
+  prober.answer = [](const auto&) { return Fails(FailureReason::kConnect); };
+  PutDeployment("web", 1);
+  clock.Advance(1h);
+  StartWith(1);
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "unknown");
+  Crash(0);
+  Run(1s);
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "no_endpoints");
+}
+
 TEST_F(Workloads, AtZeroAreUnknownWhileTheApiFails) {
   StartWith(0);
   refusals["deployments"] = 503;
   EXPECT_EQ(VerdictsOf(kWeb, 5s), "unknown");
+  EXPECT_FALSE(Snapshot(kWeb).status.excluded) << "or no alert would tell of its lack of verdicts";
 }
 
 TEST_F(Workloads, ThatAreConfiguredAreUnknownUntilListedAndDownIfMissing) {
