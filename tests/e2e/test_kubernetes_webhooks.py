@@ -169,7 +169,8 @@ def test_a_service_is_one_target_and_each_of_its_ports_and_bundles_must_pass(rig
         same="success", bundles="tls", ports="connect", empty="no_endpoints", absent="no_endpoints")
 
     handshakes = hooks.pods["same-0"].connections
-    assert handshakes <= hooks.target("same").value("sloprobe_probes_total", result="success") + 1
+    probes = hooks.target("same").by("result", "sloprobe_probes_total")
+    assert handshakes <= sum(probes.values()) + 1
     assert outside.connections == 0
 
 

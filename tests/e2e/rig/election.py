@@ -37,7 +37,11 @@ class Election:
         pod.rig.callback(self._leave, pod)
 
     def wait_for_leader(self):
-        return wait_for(lambda: self.leader in self._candidates and self.leader, "a leader")
+        """Returns one that is not on its way out."""
+        def lasting():
+            leader = self.leader
+            return leader in self._candidates and not leader.deleted and leader
+        return wait_for(lasting, "a leader")
 
     def _leave(self, pod):
         with self._lock:
