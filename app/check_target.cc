@@ -50,11 +50,11 @@ std::optional<config::AutoRule> ObjectCalled(std::string_view name) {
 // Any object but a Service says how to probe it, so it can be checked before it is tracked.
 ConfigPointer ConfigToFind(const config::AutoRule& object, const config::Config& config) {
   auto widened = std::make_shared<config::Config>(config);
-  if (!widened->kubernetes)
-    widened->kubernetes = {
-        .discover = true, .namespaces = object.namespaces, .kube_system_leases = true};
-  if (object.kind != config::ObjectKind::kService)
-    widened->kubernetes->auto_rules.push_back(object);
+  auto& settings = widened->kubernetes;
+  if (!settings) {
+    settings = {.discover = true, .namespaces = object.namespaces, .kube_system_leases = true};
+  }
+  if (object.kind != config::ObjectKind::kService) settings->auto_rules.push_back(object);
   return widened;
 }
 
@@ -63,7 +63,12 @@ absl::Status FindDiscovered(const std::string& name, const config::AutoRule& obj
                             const config::Config& config, const Flags& flags,
                             TargetToCheck& check) {
   auto survey = Survey::Take(ConfigToFind(object, config), flags);
-  if (!survey.ok()) return absl::UnavailableError(survey.status().message());
+  const bool may_be_url = object.kind == config::ObjectKind::kService;
+  if (!survey.ok() && !may_be_url) return absl::UnavailableError(survey.status().message());
+  if (!survey.ok()) {
+    check.warnings = {fmt::format("{} is read as a URL: {}", name, Message(survey.status()))};
+    return absl::OkStatus();
+  }
   check.survey = *std::move(survey);
   check.warnings = check.survey->Problems();
 
@@ -81,17 +86,17 @@ absl::Status FindDiscovered(const std::string& name, const config::AutoRule& obj
       skipped != found.skipped.end()) {
     return Invalid("{} is skipped: {}", name, skipped->why);
   }
+  if (may_be_url) {
+    check.warnings.push_back(
+        fmt::format("no Service is known as {}, so it is read as a URL", name));
+    return absl::OkStatus();
+  }
   if (!check.warnings.empty()) {
     return absl::UnavailableError(fmt::format("{}", fmt::join(check.warnings, "\n")));
   }
-  if (object.kind != config::ObjectKind::kService) {
-    return Invalid(
-        "the cluster has nothing to track as {}, or it has opted out; see sloprobe discover",
-        Quote(name));
-  }
-  check.warnings.push_back(
-      fmt::format("no Service is tracked as {}, so it is read as a URL", name));
-  return absl::OkStatus();
+  return Invalid(
+      "the cluster has nothing to track as {}, or it has opted out; see sloprobe discover",
+      Quote(name));
 }
 
 bool MayDependOnCluster(const config::Target& target) {
@@ -154,8 +159,8 @@ absl::StatusOr<TargetToCheck> FindTargetToCheck(const ConfigPointer& config, con
   const std::optional<config::AutoRule> object = ObjectCalled(name);
   // "web/healthz" is a URL too, so it takes more than its form to go to a cluster for it.
   if (!check.target && object && (has_cluster || object->kind != config::ObjectKind::kService)) {
-    if (absl::Status found = FindDiscovered(name, *object, *config, flags, check); !found.ok())
-      return found;
+    absl::Status found = FindDiscovered(name, *object, *config, flags, check);
+    if (!found.ok()) return found;
   }
   absl::StatusOr<TargetPointer> target = WithModuleOfFlag(*config, check.target, flags.check);
   if (!target.ok()) return target.status();

@@ -55,6 +55,7 @@ struct ContainerProbe {
   std::string path;  // Ready for a request line. For gRPC, the name of the service.
   std::vector<std::pair<std::string, std::string>> headers;
   Duration timeout = std::chrono::seconds(1);
+  Millis initial_delay{};  // Only of a liveness probe, for which a pod does not wait to be ready.
 };
 
 // What the spec of a pod says about checking it.
@@ -77,6 +78,7 @@ struct WorkloadPod {
   Progress progress = Progress::kUnplaced;
   std::string trouble;  // Why it is not ready, in the words of Kubernetes.
   WallTime created;
+  std::optional<WallTime> started;  // Its newest container.
   PodProbes spec;
 };
 

@@ -63,6 +63,26 @@ std::optional<RoundResult> WithoutProbing(const WorkloadPods& workload, const Ro
   return std::nullopt;
 }
 
+// Gives the result of one container's probe what the cluster knows of it.
+struct PodProbeJudge {
+  void operator()(prober::ProbeResult& result) const {
+    // Nobody checks this certificate, so its expiry harms nobody.
+    result.soonest_cert_expiry.reset();
+    if (result.success()) return;
+    if (!container.empty()) result.error.insert(0, fmt::format("container {}: ", container));
+    if (too_early) {
+      result.outcome = prober::Outcome::kUnknown;
+      result.error += "; the kubelet would not probe it yet";
+    }
+    if (unproven) DoubtUnreachedPod(long_ready, result);
+  }
+
+  std::string container;  // Empty if it is the only one with a probe.
+  bool too_early = false;
+  bool unproven = false;  // The pod is ready, and its target has never passed.
+  bool long_ready = false;
+};
+
 EndpointPlan PlanForPod(const WorkloadPod& pod, const RoundRequest& round,
                         const prober::ProbeRequest& shared, WallTime now) {
   const config::Target& target = *round.target;
@@ -86,16 +106,13 @@ EndpointPlan PlanForPod(const WorkloadPod& pod, const RoundRequest& round,
     AimAsKubelet(probe, *pod.address, request);
     request.timeout =
         std::min<Duration>(target.cluster().pod_timeout.value_or(request.timeout), target.interval);
-    std::string prefix = probes->size() > 1 ? fmt::format("container {}: ", probe.container) : "";
     plan.probes.push_back(
         {std::move(request),
-         [prefix, unproven = pod.ready && !round.memory.has_passed,
-          old = now - pod.created > kTimeForKubeletToNotice](prober::ProbeResult& result) {
-           // Nobody checks this certificate, so its expiry harms nobody.
-           result.soonest_cert_expiry.reset();
-           if (!result.success()) result.error.insert(0, prefix);
-           if (unproven) DoubtUnreachedPod(old, result);
-         }});
+         PodProbeJudge{.container = probes->size() > 1 ? probe.container : "",
+                       .too_early = probe.initial_delay > Millis(0) && pod.started &&
+                                    now < *pod.started + probe.initial_delay,
+                       .unproven = pod.ready && !round.memory.has_passed,
+                       .long_ready = now - pod.created > kTimeForKubeletToNotice}});
   }
   return plan;
 }

@@ -27,6 +27,21 @@ def module_rig(network, tmp_path_factory):
         yield started
 
 
+@pytest.fixture(scope="module")
+def chromium(module_rig):
+    # Imported here, so that the tests with no page need no Selenium.
+    from rig.browser import Browser
+    return Browser(module_rig)
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium.emulate()
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.console() == []
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     report = (yield).get_result()

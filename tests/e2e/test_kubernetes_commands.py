@@ -11,6 +11,7 @@ from rig.certificates import Authority
 from rig.election import Election
 from rig.kubelet import RunningCluster
 from rig.kubernetes import ADMIN_TOKEN
+from rig.mocks import HttpMock
 from rig.namespace import divert
 from rig.process import free_port
 from rig.sloprobe import as_yaml, run_sloprobe
@@ -26,9 +27,10 @@ def world(module_rig):
     cluster = RunningCluster(module_rig)
     system, shop, far = map(cluster.namespace, ("kube-system", "shop", "far"))
     election = Election(module_rig, system, "karpenter-leader-election")
+    certs, remote = cluster.namespace("certs"), Election(module_rig, system, "certs-controller")
     tls = Authority(module_rig).issue("localhost").server_context()
     cluster.kubelet.programs |= {
-        "karpenter": election.run,
+        "karpenter": election.run, "certs": remote.run,
         "metrics-server": lambda pod, _: pod.serve_http(10250, tls=tls),
         "failing": lambda pod, _: pod.serve_http(8080, lambda request: 503),
         "deaf": lambda pod, _: None}
@@ -40,6 +42,7 @@ def world(module_rig):
         put_workload(shop, "nightly", replicas=0),
         put_workload(shop, "short", annotations={"min-ready": "2"}),
         put_workload(shop, "script", container(readinessProbe={"exec": {"command": ["true"]}})),
+        put_workload(certs, "controller", container(image="certs:1")),
         put_workload(far, "unroutable", brief), put_workload(far, "silent", brief)]
     put_workload(far, "crashing", container(image="app:crashing"))
     pods = {workload.name: workload.settle() for workload in workloads}
@@ -47,6 +50,7 @@ def world(module_rig):
                        selector={"app.kubernetes.io/name": "karpenter"})
     system.wait_for_endpoints("karpenter", 2)
     system.wait_for_endpoints("metrics-server", 1)
+    remote.wait_for_leader()
     # As from a laptop: there is no route to one pod, and packets to the other are lost.
     for name in ("unroutable", "silent"):
         divert(module_rig, pods[name][0].address, name)
@@ -86,6 +90,20 @@ def test_discover_says_how_each_thing_answers_and_who_leads(rig, world):
     assert "503" in found["shop/deployment/failing"]["detail"]
     assert "exec" in found["shop/deployment/script"]["detail"]
     assert not list(rig.folder.iterdir())
+
+
+def test_a_lease_in_kube_system_is_found_from_another_namespace(rig, world):
+    [row] = rows(discover(rig, world.admin, "--namespace=certs").stdout).values()
+    assert row["lease"].startswith("kube-system/certs-controller (led by controller-")
+
+
+def test_another_context_can_be_chosen(rig, world):
+    kubeconfig = yaml.safe_load(world.cluster.admin_kubeconfig.read_text())
+    path = rig.write("kubeconfig", as_yaml(kubeconfig | {"current-context": "gone"}))
+    arguments = (f"--kubeconfig={path}", "--namespace=certs")
+    assert "gone" in discover(rig, *arguments, code=1).stderr
+    assert states(discover(rig, *arguments, "--context=test").stdout) == {
+        "certs/deployment/controller": "up"}
 
 
 def test_from_a_laptop_pods_are_out_of_reach_unless_the_api_says_they_are_down(rig, world):
@@ -159,6 +177,7 @@ def test_a_user_with_few_rights_sees_what_they_may_and_is_told_of_the_rest(rig, 
 
 def check(rig, world, name, *args):
     rig.write("sloprobe.yml", as_yaml({
+        "defaults": {"http": {"bearer_token": "for-configured-targets"}},
         "kubernetes": {"discover": True, "auto": [{"kind": "workload"}, {"kind": "webhook"}]},
         "targets": [{"name": "three", "workload": KARPENTER, "min_ready": 3}]}))
     return run_sloprobe("check", name, world.admin, *args, cwd=rig.folder, env=LAPTOP)
@@ -191,3 +210,19 @@ def test_check_says_why_a_name_is_not_tracked(rig, world):
     skipped, absent = (check(rig, world, f"shop/deployment/{name}") for name in ("script", "gone"))
     assert skipped.returncode != 0 and "exec" in skipped.stdout + skipped.stderr
     assert absent.returncode != 0 and "cannot resolve" not in absent.stdout + absent.stderr
+
+
+def test_check_with_a_module_sends_a_discovered_target_nothing_from_defaults(rig, world):
+    assert check(rig, world, "kube-system/karpenter", "--module=http_2xx").returncode == 0
+    requests = [request for pod in world.pods["karpenter"]
+                for request in pod.servers[8081].requests]
+    assert any(request.headers["Host"].startswith("karpenter.kube-system") for request in requests)
+    assert not any("Authorization" in request.headers for request in requests)
+
+
+def test_check_still_reads_a_short_url_as_one_where_no_cluster_answers(rig):
+    HttpMock(rig, port=80)
+    rig.write("sloprobe.yml", "kubernetes: {discover: true}")
+    done = run_sloprobe("check", "localhost/healthz", cwd=rig.folder,
+                        env=LAPTOP | {"HOME": str(rig.folder)})
+    assert done.returncode == 0 and "is read as a URL" in done.stderr

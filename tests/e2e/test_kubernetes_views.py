@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from rig.browser import Browser
 from rig.chart import ChartPod, deploy
 from rig.dashboards import Viewer
 from rig.election import Election
@@ -80,19 +79,6 @@ def scene(module_rig):
         wait_for_state(server, name, state)
     return types.SimpleNamespace(cluster=cluster, server=server, prometheus=prometheus,
                                  leader=led.leader.name, last_leader=leaderless.leader.name)
-
-
-@pytest.fixture(scope="module")
-def chromium(module_rig):
-    return Browser(module_rig)
-
-
-@pytest.fixture
-def browser(chromium):
-    chromium.emulate()
-    yield chromium
-    chromium.driver.get("about:blank")
-    assert chromium.console() == []
 
 
 def page_of(scene, name):

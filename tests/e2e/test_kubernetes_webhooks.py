@@ -188,3 +188,15 @@ def test_annotations_are_read_on_the_object_that_names_the_service(hooks):
     assert hooks.sloprobe.reload(auto(hooks.namespace, "webhook")).status == 200
     hooks.admit("admission", annotations={"probe": "false"})
     wait_for_targets(hooks.sloprobe, hooks.name("api"), hooks.name("plain"))
+
+
+def test_a_certificate_of_a_few_days_is_due_for_renewal_with_a_sixth_of_them_left(hooks):
+    brief = hooks.serve("brief", hooks.certificate("brief", days=5))  # And from a day ago.
+    hooks.serve("lasting")
+    for name in ("brief", "lasting"):
+        hooks.admit(name)
+    hooks.start()
+    hooks.assert_verdicts(brief="success", lasting="success")
+    due = "sloprobe_tls_cert_renewal_due_timestamp_seconds"
+    assert hooks.target("brief").value(due) == brief.expiry - 86400
+    assert hooks.target("lasting").value(due) is None

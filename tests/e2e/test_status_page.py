@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from rig.browser import Browser
 from rig.mocks import HttpMock
 from rig.process import wait_for
 from rig.servers import Nginx
@@ -58,19 +57,6 @@ def server(module_rig):
     wait_for(lambda: started.get("/api/v1/targets").json()["states"]
              == {"down": 1, "unknown": 0, "excluded": 1, "up": 3}, "every state to settle")
     return started
-
-
-@pytest.fixture(scope="module")
-def chromium(module_rig):
-    return Browser(module_rig)
-
-
-@pytest.fixture
-def browser(chromium):
-    chromium.emulate()
-    yield chromium
-    chromium.driver.get("about:blank")
-    assert chromium.console() == []
 
 
 def target_page(server, name):

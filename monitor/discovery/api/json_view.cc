@@ -5,12 +5,16 @@
 
 namespace sloprobe::monitor {
 
+JsonView::JsonView() {
+  static const nlohmann::json kNull;
+  value_ = &kNull;
+}
+
 JsonView::operator bool() const { return !value_->is_null() && !value_->is_discarded(); }
 
 JsonView JsonView::operator[](const char* key) const {
-  static const nlohmann::json kNull;
   const auto found = value_->find(key);
-  return JsonView(found == value_->end() ? kNull : *found);
+  return found == value_->end() ? JsonView() : JsonView(*found);
 }
 
 std::string JsonView::Text() const { return value_->is_string() ? value_->get<std::string>() : ""; }

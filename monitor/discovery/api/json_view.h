@@ -16,6 +16,8 @@ namespace sloprobe::monitor {
 // empty, so a reader needs no checks. It borrows the document.
 class JsonView {
  public:
+  // One that is absent.
+  JsonView();
   explicit JsonView(const nlohmann::json& value) : value_(&value) {}
 
   // False if it is absent or null.

@@ -41,12 +41,16 @@ std::string TroubleOf(JsonView container) {
   return restarted && !done ? "restarted, and is not ready" : "";
 }
 
-// Until a pod is first ready, its Ready condition dates from before its containers started.
-bool WasReady(JsonView status) {
+std::optional<WallTime> LatestStart(JsonView status) {
   std::optional<WallTime> started;
   for (const JsonView container : status["containerStatuses"].Items()) {
     started = std::max(started, container["state"]["running"]["startedAt"].Time());
   }
+  return started;
+}
+
+// Until a pod is first ready, its Ready condition dates from before its containers started.
+bool WasReady(JsonView status, std::optional<WallTime> started) {
   return started && std::ranges::any_of(status["conditions"].Items(), [&](JsonView condition) {
            return condition["type"].Text() == "Ready" &&
                   condition["lastTransitionTime"].Time() > *started + std::chrono::seconds(1);
@@ -73,7 +77,7 @@ void ExplainUnready(JsonView status, WorkloadPod& pod) {
       return;
     }
   }
-  if (WasReady(status)) pod.progress = Progress::kWasReady;
+  if (WasReady(status, pod.started)) pod.progress = Progress::kWasReady;
 }
 
 }  // namespace
@@ -89,6 +93,7 @@ std::optional<WorkloadPod> ReadPod(JsonView object) {
                      .owner = OwnerOf(metadata),
                      .address = IpAddress::Parse(status["podIP"].Text()),
                      .created = metadata["creationTimestamp"].Time().value_or(WallTime()),
+                     .started = LatestStart(status),
                      .spec = ReadPodProbes(object["spec"])};
   for (const JsonView condition : status["conditions"].Items()) {
     pod.ready |= condition["type"].Text() == "Ready" && condition["status"].Text() == "True";

@@ -81,6 +81,9 @@ void AddProbeOf(JsonView container, PodProbes& pod) {
     if (!container[key]) continue;
     absl::StatusOr<ContainerProbe> probe = ReadProbe(container[key], container);
     if (probe.ok()) {
+      if (std::string_view(key) == "livenessProbe") {
+        probe->initial_delay = std::chrono::seconds(container[key]["initialDelaySeconds"].Count());
+      }
       pod.probes.push_back(*std::move(probe));
       return;
     }

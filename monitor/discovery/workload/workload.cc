@@ -37,7 +37,7 @@ JsonView ConditionOf(JsonView object, std::string_view type) {
   for (const JsonView condition : object["status"]["conditions"].Items()) {
     if (condition["type"].Text() == type) return condition;
   }
-  return object["none"];
+  return {};
 }
 
 Millis ProgressDeadlineOf(JsonView spec) {

@@ -79,6 +79,19 @@ TEST_F(Workloads, PassOnlyIfEveryContainerDoes) {
   EXPECT_THAT(LastError(kWeb), HasSubstr("web-0: container proxy: it broke"));
 }
 
+TEST_F(Workloads, AreNotHeldToALivenessProbeBeforeItsInitialDelay) {
+  StartWith(1);
+  Put("pods", "web-0", R"({"spec": {"containers": [
+      {"name": "main", "livenessProbe": {"tcpSocket": {"port": 80}, "initialDelaySeconds": 10}}]}})");
+  const Json state = {{"running", {{"startedAt", FormatTime(clock.Now())}}}};
+  Put("pods", "web-0", {{"status", {{"containerStatuses", {{{"state", state}}}}}}});
+  prober.answer = [](const auto&) { return Fails(FailureReason::kConnect); };
+  Run(1s);
+  EXPECT_EQ(VerdictsOf(kWeb, 8s), "unknown");
+  Run(2s);
+  EXPECT_EQ(VerdictsOf(kWeb, 3s), "connect");
+}
+
 TEST_F(Workloads, NeedMinReadyPodsWhenNothingChanges) {
   StartWith(3, "50%");
   Crash(0);
