@@ -74,13 +74,13 @@ TEST(RedirectTest, OnlyFiveStatusesWithALocationRedirect) {
 
 TEST(RedirectTest, TheKubeletStaysOnItsHostAndFailsAtTheTenth) {
   const config::HttpProbe module = {.redirects_as_kubelet = true};
-  const auto after = [&](const std::string& location, int followed) {
+  const auto after = [&](const char* location, int followed) {
     const Visit visit{*Url::Parse("http://192.0.2.1/")};
-    return FollowOrStop(module, visit, HeadOf(302, {"Location: " + location}), followed);
+    return FollowOrStop(module, visit, HeadOf(302, {location}), followed);
   };
-  EXPECT_TRUE(after("https://192.0.2.1:8443/b", 8).next);
-  EXPECT_TRUE(after("/b", 9).fault);
-  const Redirection away = after("http://192.0.2.2/", 9);
+  EXPECT_TRUE(after("Location: https://192.0.2.1:8443/b", 8).next);
+  EXPECT_TRUE(after("Location: /b", 9).fault);
+  const Redirection away = after("Location: http://192.0.2.2/", 9);
   EXPECT_FALSE(away.next || away.fault);
 }
 
