@@ -56,11 +56,13 @@ std::unique_ptr<prober::Pending> ProbeName(const RoundRequest& round, prober::Pr
                              destination.service.state == ServicePods::State::kUnknown;
   return prober.Start(std::move(request), [=, done = std::move(done)](prober::ProbeResult result) {
     const bool hung = Hung(result);
+    const bool unresolved =
+        result.outcome == prober::Outcome::kFailure && result.reason == FailureReason::kDns;
     if (unlisted_port != 0 && NeverConnected(result)) {
       result.error += fmt::format(
           "; the Service does not list port {}: set `endpoints: any` to probe its pods directly",
           unlisted_port);
-    } else if (may_need_pods && NeverConnected(result)) {
+    } else if (may_need_pods && (unresolved || NeverConnected(result))) {
       result.outcome = prober::Outcome::kUnknown;
       result.error += "; the Kubernetes API has not yet said whether the Service has this port";
     }

@@ -51,6 +51,8 @@ TEST_F(Services, UntilTheApiAnswersOnlyANameThatHasWorkedCanFailToConnect) {
   Start("kubernetes: {}\ntargets: [{name: in, url: 'web.dev.svc:8081'}, {name: out, url: a.test}]");
   EXPECT_EQ(VerdictsOf("in", 3s), "unknown");
   EXPECT_EQ(VerdictsOf("out", 3s), "connect");
+  prober.answer = [](const auto&) { return Fails(FailureReason::kDns); };
+  EXPECT_EQ(VerdictsOf("in", 3s), "unknown") << "its pods would need no lookup";
   prober.answer = [](const auto&) { return Passes(); };
   Run(2s);
   prober.answer = [](const auto&) { return Fails(FailureReason::kConnect); };
