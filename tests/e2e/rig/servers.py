@@ -78,6 +78,9 @@ class Prometheus:
             "prometheus", f"--config.file={self.folder}/prometheus.yml",
             f"--storage.tsdb.path={storage or self.folder / 'data'}",
             f"--web.listen-address=127.0.0.1:{self.port}", *args], self.folder)
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
         self.process.wait_for(lambda: fetch(self.url + "/-/ready").status == 200, "Prometheus")
 
     def query(self, expression, **params):
