@@ -1,88 +1,90 @@
+import { dashboard, labelFilter, labelVariable, placeVariable } from "./dashboard.js";
 import * as field from "./fields.js";
-import {
-  bar,
-  colouredText,
-  dashboard,
-  graph,
-  labelFilter,
-  labelVariable,
-  stat,
-  table,
-  withThresholds,
-} from "./panels.js";
+import * as figure from "./figures.js";
+import { graph, placed, stat, stepped, withThresholds } from "./panels.js";
 import * as query from "./queries.js";
+import { table, targetColumn } from "./table.js";
 
 const where = 'job=~"$job", target=~"(?i).*($search).*"';
-const down = `(${query.state(where)}) == 0`;
-const ratio = (name, metric, shown, cell) => ({
-  name,
-  expr: field.roundDown(query.worst(metric, where), shown),
-  field: { ...shown, ...cell },
-});
-const burnRate = `max by (target, slo) (sloprobe_slo_burn_rate{${where}, window="1h"})`;
-const firing = (severity) =>
-  `sum(max by (target, slo) (sloprobe_slo_alert{${where}, severity="${severity}"}))`;
+const state = query.state(where);
+const causeColumn = { name: "Cause", label: "reason" };
+
+// A target in an unknown state does not count towards a green 0.
+function firing(severity) {
+  const alerts = query.firing(where, severity);
+  return `sum(${alerts} == 1 or ${alerts} and ignoring (slo) ${state})`;
+}
 
 const headline = [
-  stat({
+  {
     title: "Targets",
-    description: "Each counts once, however many replicas probe it.",
-    width: 4,
-    expr: `count(group by (target) (sloprobe_target_info{${where}}))`,
+    description: "Each counts once in each cluster, however many replicas probe it.",
+    expr: `count(${query.targets(where)})`,
     field: field.count,
-  }),
-  stat({
+  },
+  {
     title: "Down",
     description: "Targets past their failure threshold, outside maintenance and startup grace.",
-    width: 4,
-    expr: `sum((${query.state(where)}) == bool 0)`,
+    expr: `sum(${state} == bool 0)`,
     field: field.trouble("red"),
-  }),
-  stat({
+  },
+  {
     title: "Pages",
     description: "SLOs that burn their budget fast.",
-    width: 4,
     expr: firing("page"),
     field: field.trouble("red"),
-  }),
-  stat({
+  },
+  {
     title: "Tickets",
     description: "SLOs on course to exhaust their budget.",
-    width: 4,
     expr: firing("ticket"),
     field: field.trouble("orange"),
-  }),
-  stat({
-    title: "Budgets exhausted",
-    description: "SLOs with no error budget left in their window.",
-    width: 4,
-    expr: `sum(${query.budget(where)} <= bool 0)`,
+  },
+  {
+    title: "Unknown",
+    description: "Targets with no verdict yet, or none of late.",
+    expr: `sum(0 * ${state} or ${query.targets(where)})`,
+    field: field.trouble("orange"),
+  },
+  {
+    title: "Not scraped",
+    description: "Processes of sloprobe that do not answer. Their targets may be missing here.",
+    expr: query.unreachable('job=~"$job"'),
     field: field.trouble("red"),
-  }),
-  stat({
+  },
+  {
+    title: "Budgets exhausted",
+    description: "SLOs with no error budget left in their own window.",
+    expr: `sum(${figure.budgetRatio(where)} <= bool 0)`,
+    field: { ...field.count, ...field.steps("text", [1, "red"]) },
+  },
+  {
     title: "Lowest coverage",
     description: "The share of an SLO window that has verdicts. A new target starts near zero.",
-    width: 4,
-    expr: field.roundDown(`min(sloprobe_slo_coverage_ratio{${where}})`, field.coverage),
-    field: field.coverage,
-  }),
-];
+    name: "{{window}}",
+    expr: `bottomk(1, ${figure.withWindow(figure.coverage(where), where)})`,
+    field: field.unpadded(field.coverage),
+  },
+].map((each) => stat({ width: 3, ...each }));
 
-const downNow = table({
-  title: "Down now",
-  description: "Last up is empty if the target was down for the whole time range.",
-  width: 12,
-  empty: "Nothing is down",
-  labels: { target: "Target" },
-  sortBy: "Last up",
+const inTrouble = query.inTrouble(where);
+const lastUp = `1000 * max_over_time(timestamp(${query.up(where)} == 1)[$__range:$__interval])`;
+
+const trouble = table({
+  title: "Down or paging now",
+  description: "Last up is as exact as one step of the time range.",
+  width: 14,
+  empty: "No target is known to be down or paging",
+  sortBy: "State",
   columns: [
-    { name: "State", expr: down, field: { ...field.state, ...colouredText } },
+    targetColumn,
+    { name: "State", expr: query.withCause(inTrouble, where), field: field.state },
+    causeColumn,
     {
       name: "Last up",
-      expr:
-        `1000 * max_over_time(timestamp(${query.up(where)} == 1)` +
-        `[$__range:$__interval]) and on (target) (${down})`,
-      field: { unit: "dateTimeFromNow" },
+      expr: query.orNoFigure(`${lastUp} and ${inTrouble}`, inTrouble),
+      field: { ...field.moment, "custom.minWidth": 190 },
+      absent: "Not in this time range",
     },
   ],
 });
@@ -90,39 +92,52 @@ const downNow = table({
 const reasons = graph({
   title: "Failing targets by reason",
   description: "Many targets with one reason point to something that they share.",
-  width: 12,
-  series: {
-    "{{reason}}": `sum by (reason) (${query.failures(where, "$__rate_interval")} > bool 0)`,
-  },
-  field: { ...field.count, min: 0, noValue: "No failed probes" },
-  style: { lineInterpolation: "stepAfter" },
+  width: 10,
+  series: { "{{reason}}": `sum by (reason) (${query.failures(where)} > bool 0)` },
+  field: field.count,
+  empty: "No failed probe is recorded",
+  style: stepped,
 });
 
+const wide = { "custom.minWidth": 180 };
+
+// Budget and coverage stay numbers, padded to their one decimal, so that they sort as numbers.
 const slos = table({
   title: "SLOs, worst budget first",
   description: "Over each SLO's own window, whatever the time range. The worst replica is shown.",
   width: 24,
-  labels: { target: "Target", slo: "SLO" },
   sortBy: "Budget left",
+  rows: figure.slos(where),
   columns: [
-    { name: "Alert", expr: query.alert(where), field: { ...field.alert, ...colouredText } },
-    ratio("Achieved", "sloprobe_slo_availability_ratio", field.availability),
-    ratio("Objective", "sloprobe_slo_objective_ratio", field.availability),
-    ratio("Budget left", "sloprobe_slo_error_budget_remaining_ratio", field.budget, bar),
-    { name: "Burn rate, 1h", expr: burnRate, field: { ...field.burnRate, ...colouredText } },
-    ratio("Coverage", "sloprobe_slo_coverage_ratio", field.coverage, colouredText),
+    targetColumn,
+    { name: "SLO", label: "slo" },
+    { name: "Window", label: "window", field: wide },
+    { name: "Alert", expr: query.alert(where), field: field.alert },
+    { name: "Result", expr: figure.result(where), field: { ...field.result, ...wide } },
+    { name: "Achieved", expr: figure.achieved(where), field: field.unpadded(field.achieved) },
+    {
+      name: "Objective",
+      expr: figure.withWindow(figure.objective(where), where),
+      field: field.unpadded(field.achieved),
+    },
+    { name: "Budget left", expr: figure.budget(where), field: field.budget },
+    { name: "Coverage", expr: figure.coverage(where), field: field.coverage },
+    { name: "Burn rate, 1h", expr: figure.burnRate(where), field: field.burnRate },
   ],
 });
+
+const peakBurnRate = query.max(
+  `max_over_time(sloprobe_slo_burn_rate{${where}, window="1h"}[$__range] @ end())`,
+  "window",
+);
 
 const fastest = graph({
   title: "Ten fastest burns",
   description:
     "The one-hour burn rate of the SLOs that peaked highest. At 1× a budget lasts exactly its window.",
-  width: 16,
+  width: 14,
   series: {
-    "{{target}} {{slo}}":
-      `${burnRate} and topk(10, max by (target, slo)` +
-      ` (max_over_time(sloprobe_slo_burn_rate{${where}, window="1h"}[$__range] @ end())))`,
+    [placed("{{target}} {{slo}}")]: `${figure.burnRate(where)} and topk(10, ${peakBurnRate})`,
   },
   field: field.burnRate,
   style: withThresholds,
@@ -131,15 +146,97 @@ const fastest = graph({
 const certificates = table({
   title: "Certificates, soonest first",
   description: "The soonest expiry over all hops of a probe, for the first 50 targets.",
-  width: 8,
-  empty: "No target uses TLS",
-  labels: { target: "Target" },
+  width: 10,
+  empty: "No certificate has been seen",
   sortBy: "Expires in",
   columns: [
+    targetColumn,
     {
       name: "Expires in",
       expr: `bottomk(50, ${query.certificateDays(where)})`,
-      field: { ...field.certificate, ...colouredText },
+      field: field.certificate,
+    },
+  ],
+});
+
+const pods = (which) => `sloprobe_pods_${which}{${where}}`;
+const enough = (bar) => `(${pods("passing")} >= bool ${pods(bar)})`;
+const redundancy = query.min(`${enough("needed")} * (1 + ${enough("wanted")})`);
+
+const workloads = table({
+  title: "Workloads",
+  description:
+    "A workload is up while as many pods pass as are needed. Fewer than wanted is lost redundancy.",
+  width: 24,
+  empty: "No workload has been seen",
+  sortBy: "Pods",
+  rows: query.max(pods("wanted")),
+  columns: [
+    targetColumn,
+    {
+      name: "Pods",
+      expr: `3 * (${query.excluded(where)}) and ${query.max(pods("wanted"))} or ${redundancy}`,
+      field: { ...field.redundancy, ...wide },
+    },
+    { name: "Passing", expr: query.min(pods("passing")), field: field.count },
+    { name: "Needed", expr: query.max(pods("needed")), field: field.count },
+    { name: "Wanted", expr: query.max(pods("wanted")), field: field.count },
+  ],
+});
+
+const lease = query.min(`sloprobe_leader_up{${where}}`);
+const changed = query.max(`sloprobe_leader_changed_timestamp_seconds{${where}}`);
+const holder = `topk without (pod) (1, ${query.byOwnPod("sloprobe_leader_info", where)})`;
+
+const leaders = table({
+  title: "Leaders",
+  description: "Not judged: idle, between leaders, or the Kubernetes API cannot tell.",
+  width: 12,
+  empty: "No Lease has been seen",
+  sortBy: "Lease",
+  rows: `${lease} or ${changed}`,
+  columns: [
+    targetColumn,
+    {
+      name: "Lease",
+      expr: `${holder} * ignoring (pod) group_left () (${lease} == 1) or ignoring (pod) ${lease}`,
+      field: field.leadership,
+      absent: "Not judged",
+    },
+    { name: "Led by", label: "pod", field: wide },
+    {
+      name: "Changed hands",
+      expr: `1000 * ${changed}`,
+      field: { ...field.moment, "custom.minWidth": 190 },
+    },
+  ],
+});
+
+const hooks = query.targets(`${where}, module="webhook", source="kubernetes"`);
+const ofPods = (operator) =>
+  query.min(`${operator} without (address, pod, exported_pod) (sloprobe_endpoint_up{${where}})`);
+
+const webhooks = table({
+  title: "Webhooks",
+  description: "The Services behind admission webhooks, conversion webhooks and APIServices.",
+  width: 12,
+  empty: "No webhook has been seen",
+  sortBy: "State",
+  rows: hooks,
+  columns: [
+    targetColumn,
+    {
+      name: "State",
+      expr: query.withCause(`(${query.condition(where)} and ${hooks})`, where),
+      field: field.state,
+    },
+    causeColumn,
+    { name: "Pods passing", expr: `${ofPods("sum")} and ${hooks}`, field: field.count },
+    { name: "Pods probed", expr: `${ofPods("count")} and ${hooks}`, field: field.count },
+    {
+      name: "Certificate",
+      expr: `${query.certificateDays(where)} and ${hooks}`,
+      field: field.certificate,
     },
   ],
 });
@@ -152,12 +249,15 @@ export default dashboard({
   variables: [
     labelVariable("job", "Job", "sloprobe_target_info", { multi: true }),
     { type: "textbox", name: "search", label: "Target matches", query: "" },
-    labelFilter,
+    labelFilter("labels"),
+    placeVariable,
   ],
   rows: [
     [4, ...headline],
-    [7, downNow, reasons],
+    [7, trouble, reasons],
     [14, slos],
     [9, fastest, certificates],
+    [8, workloads],
+    [8, leaders, webhooks],
   ],
 });

@@ -1,39 +1,95 @@
-// PromQL that several dashboards use. `where` is a list of label matchers. Where replicas
-// disagree, the worse figure is shown.
+// PromQL for a target's state, which several dashboards use. `where` is a list of label matchers.
+import { NO_TLS, RENEWS_ITSELF } from "./fields.js";
 
-const probed = (where, result) =>
-  `increase(sloprobe_probes_total{${where}, result="${result}"}[5m]) > 0`;
+// Replicas differ by `instance` and `pod`, as in the alerting rules. Every other label is kept,
+// since any may tell two clusters apart. Where replicas disagree, the worse figure is shown.
+const overReplicas =
+  (operator) =>
+  (expr, ...dropped) =>
+    `${operator} without (${["instance", "pod", ...dropped].join(", ")}) (${expr})`;
+export const min = overReplicas("min");
+export const max = overReplicas("max");
+export const avg = overReplicas("avg");
+
+export const constant = (value, rows) => `(${rows}) * 0 + ${value}`;
+
+// `expr`, and NO_FIGURE for each of `rows` that it lacks.
+export const orNoFigure = (expr, rows) =>
+  `${expr} or ignoring (window, reason, pod) (${rows}) + Inf`;
+
+export const targets = (where) =>
+  max(`sloprobe_target_info{${where}}`, "url", "module", "source", "runbook");
 
 // 0 down, 1 up. Unknown probes leave the gauge as it was, so a replica that has had only those
 // does not vouch for the target.
 export function up(where) {
   const gauge = `sloprobe_target_up{${where}}`;
-  const unless = "unless on (job, instance, target)";
-  const blind = `${probed(where, "unknown")} ${unless} ${probed(where, "success")}`;
-  return `min by (target) (${gauge} == 0 or ${gauge} ${unless} (${blind}))`;
+  const probed = (result) =>
+    `increase(sloprobe_probes_total{${where}, result="${result}"}[5m]) > 0`;
+  const unless = "unless ignoring (result)";
+  const blind = `${probed("unknown")} ${unless} ${probed("success")}`;
+  return min(`${gauge} == 0 or ${gauge} ${unless} (${blind})`);
 }
 
+export const excluded = (where) => `${max(`sloprobe_target_excluded{${where}}`)} == 1`;
+
 // 0 down, 1 up, 2 excluded.
-export const state = (where) =>
-  `2 * (max by (target) (sloprobe_target_excluded{${where}}) == 1) or ${up(where)}`;
+export const state = (where) => `(2 * (${excluded(where)}) or ${up(where)})`;
+
+export const firing = (where, severity, ...dropped) =>
+  max(`sloprobe_slo_alert{${where}, severity="${severity}"}`, "severity", ...dropped);
+
+// 0 down, 3 paging though not down.
+export const inTrouble = (where) =>
+  `(${state(where)} == 0 or 3 * (${firing(where, "page", "slo")} == 1))`;
+
+export const condition = (where) => `(${inTrouble(where)} or ${state(where)})`;
+
+// Adds the label `reason` where a cause is known. Of replicas that disagree, one is believed.
+export function withCause(expr, where) {
+  const cause = `topk without (reason) (1, ${max(`sloprobe_target_cause_info{${where}}`)})`;
+  return `${expr} + ignoring (reason) group_left (reason) (0 * ${cause} or ignoring (reason) 0 * ${targets(where)})`;
+}
 
 // 0 none, 1 ticket, 2 page.
 export const alert = (where) =>
-  `2 * (max by (target, slo) (sloprobe_slo_alert{${where}, severity="page"}) == 1)` +
-  ` or max by (target, slo) (sloprobe_slo_alert{${where}})`;
+  `2 * (${firing(where, "page")} == 1) or ${max(`sloprobe_slo_alert{${where}}`, "severity")}`;
 
-export const worst = (metric, where) => `min by (target, slo) (${metric}{${where}})`;
-
-export const budget = (where) => worst("sloprobe_slo_error_budget_remaining_ratio", where);
-
-export const certificateDays = (where) =>
-  `floor((min by (target) (sloprobe_tls_cert_expiry_timestamp_seconds{${where}}) - time()) / 86400)`;
-
-// A reason's counter first appears with a count, which increase() cannot see.
-export function failures(where, range) {
-  const counter = `sloprobe_probe_failures_total{${where}}`;
-  return (
-    `max by (target, reason) (${counter} unless last_over_time(${counter}[1h] offset ${range})` +
-    ` or increase(${counter}[${range}]))`
-  );
+// Whole days. A short-lived certificate is always about to expire, which matters only once it
+// should have been replaced.
+export function certificateDays(where) {
+  const when = (event) => min(`sloprobe_tls_cert_${event}_timestamp_seconds{${where}}`);
+  const renewing = constant(RENEWS_ITSELF, `${when("renewal_due")} > time()`);
+  return `(${renewing} or floor((${when("expiry")} - time()) / 86400))`;
 }
+
+// An adopted target reports no certificate, even if it is redirected to one.
+export const withoutTls = (where) =>
+  constant(NO_TLS, targets(`${where}, url=~"http://.*", source!="adopted"`));
+
+// A `pod` label that the target's other series have too is sloprobe's own, attached by Prometheus.
+// The series' own pod, if it has one, is then in exported_pod.
+export function byOwnPod(metric, where) {
+  const series = (operator) =>
+    `${metric}{${where}} ${operator} on (job, instance, pod) sloprobe_target_info{${where}}`;
+  const renamed = `label_replace(${series("and")}, "pod", "$1", "exported_pod", "(.*)")`;
+  return `min without (instance, exported_pod) (${series("unless")} or ${renamed})`;
+}
+
+// How often a counter counted in the moments before each point. increase() extrapolates, so it
+// serves only across a restart.
+const SPAN = "$__rate_interval";
+const difference = (counter) => `${counter} - ${counter} offset ${SPAN} >= 0`;
+const estimate = (counter) => `round(increase(${counter}[${SPAN}]))`;
+export const events = (counter) => `${difference(counter)} or ${estimate(counter)}`;
+
+// A reason's counter first appears with a count, which no difference can see.
+export function failures(where) {
+  const counter = `sloprobe_probe_failures_total{${where}}`;
+  const first = `${counter} unless last_over_time(${counter}[1h] offset ${SPAN})`;
+  return max(`${first} or ${events(counter)}`);
+}
+
+// Processes that Prometheus has scraped in the last day, and still tries to, in vain.
+export const unreachable = (where) =>
+  `sum(up{${where}} == bool 0 and ignoring (version) last_over_time(sloprobe_build_info{${where}}[1d]))`;

@@ -1,123 +1,130 @@
+import { dashboard, labelFilter, labelVariable, placeVariable } from "./dashboard.js";
 import * as field from "./fields.js";
-import {
-  colouredText,
-  dashboard,
-  graph,
-  labelVariable,
-  stacked,
-  stat,
-  table,
-  timeline,
-} from "./panels.js";
+import { toOneDecimal } from "./figures.js";
+import { eachPlaced, graph, stacked, stat, stepped, timeline } from "./panels.js";
+import * as query from "./queries.js";
+import { table, targetColumn } from "./table.js";
 
 const where = 'job=~"$job", instance=~"$instance"';
-const rate = (counter, by = "instance", matcher = "") =>
-  `sum by (${by}) (rate(${counter}{${where}${matcher}}[$__rate_interval]))`;
-const gauge = (name) => `max by (instance) (${name}{${where}})`;
-const healthy = (title, description, name, noValue) =>
-  stat({
-    title,
-    description,
-    width: 4,
-    expr: `min(${name}{${where}})`,
-    field: { ...field.health, noValue },
+const of = (metric) => `${metric}{${where}}`;
+const rate = (counter) => `rate(${of(counter)}[$__rate_interval])`;
+const reloaded = `${of("sloprobe_config_last_reload_successful")} * (${of("sloprobe_target_files_invalid")} == bool 0)`;
+
+const health = (unused) =>
+  field.words({
+    0: ["Failing", "red"],
+    1: ["OK", "green"],
+    ...(unused && { 2: [unused, "text"] }),
   });
-const third = (title, description, series, shown, style) =>
-  graph({ title, description, width: 8, series, field: shown, style });
+// Only a process that is scraped can be said not to use a feature.
+const optional = (metric, unused) => ({
+  expr: `min(${of(metric)}) or 2 * group(${of("sloprobe_build_info")})`,
+  field: health(unused),
+});
+const third = (title, description, series, shown, rest) =>
+  graph({ title, description, width: 8, series, field: shown, ...rest });
+const perInstance = (expr) => eachPlaced({ "{{instance}}": expr });
+const SPAN = "in the minute or so before each point, or one step if that is longer";
 
 const headline = [
-  stat({
+  {
     title: "Instances",
     description: "The processes that Prometheus scrapes, by version.",
     width: 4,
     name: "{{version}}",
-    expr: `count by (version) (sloprobe_build_info{${where}})`,
+    expr: `count by (version) (${of("sloprobe_build_info")})`,
     field: field.count,
-  }),
-  healthy(
-    "Last reload",
-    "A refused configuration leaves the old one running.",
-    "sloprobe_config_last_reload_successful",
-  ),
-  stat({
+  },
+  {
+    title: "Not scraped",
+    description: "Processes that do not answer Prometheus.",
+    expr: query.unreachable(where),
+    field: field.trouble("red"),
+  },
+  {
+    title: "Last reload",
+    description: "A refused configuration or target file leaves the old one running.",
+    expr: `min(${reloaded})`,
+    field: health(),
+  },
+  {
     title: "Configurations in use",
-    description: "More than one outside a rollout means that an instance missed a change.",
+    description:
+      "In one cluster. More than one outside a rollout means that an instance missed a change.",
     width: 4,
-    expr: `count(count_values("hash", sloprobe_config_hash{${where}}))`,
+    expr: `max(count without (hash) (count_values without (instance, pod) ("hash", ${of("sloprobe_config_hash")})))`,
     field: { ...field.count, ...field.steps("green", [2, "orange"]) },
-  }),
-  healthy(
-    "Store",
-    "Whether the last write succeeded on every instance.",
-    "sloprobe_store_healthy",
-    "Memory only",
-  ),
-  healthy(
-    "Discovery",
-    "Whether every instance can read the Kubernetes API.",
-    "sloprobe_discovery_healthy",
-    "Off",
-  ),
-  stat({
+  },
+  {
+    title: "Store",
+    description: "Whether the last write succeeded on every instance.",
+    width: 4,
+    ...optional("sloprobe_store_healthy", "Memory only"),
+  },
+  {
+    title: "Discovery",
+    description: "Whether every instance can read the Kubernetes API.",
+    ...optional("sloprobe_discovery_healthy", "Off"),
+  },
+  {
     title: "Skipped targets",
     description: "They asked to be probed and are not. The status page says why.",
-    width: 4,
-    expr: `max(sloprobe_targets_skipped{${where}})`,
+    expr: `sum(${query.max(of("sloprobe_targets_skipped"))})`,
     field: field.trouble("orange"),
-  }),
-];
+  },
+].map((each) => stat({ width: 3, ...each }));
+
+const unknownProbes = query.events(`sloprobe_probes_total{${where}, result="unknown"}`);
 
 const probing = [
   third(
     "Schedule lag, p99",
-    "How late probes start. It rises when sloprobe lacks CPU.",
-    {
-      "{{instance}}": `histogram_quantile(0.99, ${rate("sloprobe_schedule_lag_seconds_bucket", "instance, le")})`,
-    },
+    "How late probes start, estimated from a histogram's buckets. It rises when sloprobe lacks CPU.",
+    perInstance(`histogram_quantile(0.99, ${rate("sloprobe_schedule_lag_seconds_bucket")}) >= 0`),
     field.seconds,
   ),
   third(
     "Unknown probes",
-    "Probes that failed through sloprobe's own fault. They lower coverage and spend no budget.",
-    { "{{instance}}": rate("sloprobe_probes_total", "instance", ', result="unknown"') },
-    field.perSecond,
+    `Probes that failed through sloprobe's own fault, ${SPAN}. They lower coverage and spend no budget.`,
+    perInstance(`sum by (job, instance, $place) (${unknownProbes})`),
+    field.count,
+    { style: stepped },
   ),
   third(
     "Scheduled probes",
     "Summed over instances, so each replica counts.",
-    { "{{result}}": rate("sloprobe_probes_total", "result") },
+    { "{{result}}": `sum by (result) (${rate("sloprobe_probes_total")})` },
     field.perSecond,
-    stacked,
+    { style: stacked },
   ),
 ];
 
-const shortages = [
-  graph({
-    title: "Verdicts lost to a shortage",
-    description:
-      "For cpu, raise the CPU limit or request, or add shards. For descriptors, raise the limit " +
-      "on open files, or --probe.max-in-flight if that is set.",
-    width: 14,
-    series: {
-      "{{resource}} {{instance}}": rate("sloprobe_verdicts_lost_total", "resource, instance"),
-    },
-    field: field.perSecond,
+const shortages = graph({
+  title: "Verdicts lost to a shortage",
+  description:
+    `Counted ${SPAN}. For cpu, raise the CPU limit or request, or add shards. For descriptors, ` +
+    "raise the limit on open files, or --probe.max-in-flight if that is set.",
+  width: 14,
+  series: eachPlaced({
+    "{{resource}} {{instance}}": query.events(of("sloprobe_verdicts_lost_total")),
   }),
-];
+  field: field.count,
+  style: stepped,
+});
 
 const misconfigured = table({
   title: "Misconfigured targets",
   description:
     "Each keeps its last good settings, or is not probed if it had none. The status page names the mistake.",
   width: 10,
-  empty: "Nothing is misconfigured",
-  labels: { target: "Target" },
+  empty: "No target is known to be misconfigured",
   sortBy: "Target",
   columns: [
+    targetColumn,
     {
       name: "Settings",
-      expr: `group by (target) (sloprobe_target_misconfigured{${where}})`,
-      field: { ...field.words(["OK", "green"], ["Mistaken", "orange"]), ...colouredText },
+      expr: query.max(of("sloprobe_target_misconfigured")),
+      field: field.words({ 1: ["Mistaken", "orange"] }),
     },
   ],
 });
@@ -126,21 +133,21 @@ const load = [
   third(
     "Targets",
     "Shards should have like shares, and replicas equal ones.",
-    { "{{instance}}": `sum by (instance) (sloprobe_targets{${where}})` },
-    { ...field.count, min: 0 },
+    perInstance(`sum without (source) (${of("sloprobe_targets")})`),
+    field.count,
   ),
   third(
     "Probes in flight",
     "At each scrape, on the busiest instance.",
-    { "{{lane}}": `max by (lane) (sloprobe_probes_in_flight{${where}})` },
-    { ...field.count, min: 0 },
+    { "{{lane}}": `max by (lane) (${of("sloprobe_probes_in_flight")})` },
+    field.count,
   ),
   third(
     "Requests to /probe",
     "By outcome, summed over instances.",
-    { "{{outcome}}": rate("sloprobe_on_demand_requests_total", "outcome") },
+    { "{{outcome}}": `sum by (outcome) (${rate("sloprobe_on_demand_requests_total")})` },
     field.perSecond,
-    stacked,
+    { style: stacked },
   ),
 ];
 
@@ -148,53 +155,43 @@ const upkeep = [
   third(
     "Store size",
     "On disk.",
-    { "{{instance}}": gauge("sloprobe_store_size_bytes") },
-    { unit: "bytes", min: 0, noValue: "Memory only" },
+    perInstance(of("sloprobe_store_size_bytes")),
+    { unit: "bytes", min: 0 },
+    { empty: "No store has been seen" },
   ),
   third(
     "Store and discovery errors",
-    "Failed writes, and failed calls to the Kubernetes API.",
-    {
-      "store {{instance}}": rate("sloprobe_store_errors_total"),
-      "discovery {{instance}}": rate("sloprobe_discovery_errors_total"),
-    },
-    field.perSecond,
+    `Failed writes, and failed calls to the Kubernetes API, ${SPAN}.`,
+    eachPlaced({
+      "store {{instance}}": query.events(of("sloprobe_store_errors_total")),
+      "discovery {{instance}}": query.events(of("sloprobe_discovery_errors_total")),
+    }),
+    field.count,
+    { style: stepped },
   ),
   timeline({
     title: "Reloads",
     description: "Failing from a refused configuration or target file until a good one loads.",
     width: 8,
-    series: {
-      "{{instance}}":
-        `${gauge("sloprobe_config_last_reload_successful")}` +
-        ` * (${gauge("sloprobe_target_files_invalid")} == bool 0)`,
-    },
-    field: field.health,
+    series: perInstance(reloaded),
+    needs: of("sloprobe_config_last_reload_successful"),
+    field: health(),
   }),
 ];
 
 const resources = [
-  third(
-    "CPU",
-    "In cores.",
-    { "{{instance}}": rate("process_cpu_seconds_total") },
-    { unit: "short", decimals: 3, min: 0 },
-  ),
-  third(
-    "Memory",
-    "Resident.",
-    { "{{instance}}": gauge("process_resident_memory_bytes") },
-    { unit: "bytes", min: 0 },
-  ),
+  third("CPU", "In cores.", perInstance(rate("process_cpu_seconds_total")), {
+    unit: "none",
+    min: 0,
+  }),
+  third("Memory", "Resident.", perInstance(of("process_resident_memory_bytes")), {
+    unit: "bytes",
+    min: 0,
+  }),
   third(
     "Descriptors in use",
     "As a share of the limit. A probe that gets none is unknown.",
-    {
-      "{{instance}}": field.roundDown(
-        `${gauge("process_open_fds")} / ${gauge("process_max_fds")}`,
-        field.share,
-      ),
-    },
+    perInstance(toOneDecimal(`${of("process_open_fds")} / ${of("process_max_fds")}`)),
     { ...field.share, min: 0 },
   ),
 ];
@@ -213,11 +210,14 @@ export default dashboard({
     listed(
       labelVariable("instance", "Instance", 'sloprobe_build_info{job=~"$job"}', { multi: true }),
     ),
+    // Named apart, so that links do not bring along a filter on a target's label.
+    labelFilter("scrape_labels"),
+    placeVariable,
   ],
   rows: [
     [4, ...headline],
     [8, ...probing],
-    [6, ...shortages, misconfigured],
+    [6, shortages, misconfigured],
     [8, ...load],
     [8, ...upkeep],
     [8, ...resources],

@@ -1,73 +1,117 @@
+import { dashboard, labelFilter, labelVariable, placeVariable } from "./dashboard.js";
 import * as field from "./fields.js";
+import * as figure from "./figures.js";
 import {
-  dashboard,
+  eachPlaced,
   graph,
-  labelVariable,
+  placed,
   stacked,
   stat,
+  stepped,
   timeline,
   withThresholds,
 } from "./panels.js";
 import * as query from "./queries.js";
+import { table } from "./table.js";
 
 const where = 'job=~"$job", target="$target"';
-const ratio = (title, description, metric, shown) =>
+const of = (metric) => `${metric}{${where}}`;
+const places = query.targets(where);
+const perSlo = "{{slo}}, {{window}}";
+
+const headline = [
+  {
+    title: "State",
+    description:
+      "After the failure and success thresholds, with the cause of any trouble. Paging is not down, " +
+      "but burning a budget fast. Excluded is maintenance, startup grace or an idle workload.",
+    name: placed("{{reason}}"),
+    expr: query.orNoFigure(query.withCause(query.condition(where), where), places),
+    field: field.state,
+  },
+  {
+    title: "Alert",
+    description: "The highest severity that fires for each SLO.",
+    name: placed("{{slo}}"),
+    expr: query.alert(where),
+    field: field.alert,
+  },
+  {
+    title: "Certificate",
+    description: "Whole days until the soonest expiry over all hops.",
+    name: "{{$place}} ",
+    expr: query.orNoFigure(`${query.certificateDays(where)} or ${query.withoutTls(where)}`, places),
+    field: field.certificate,
+  },
+  {
+    title: "Clusters",
+    description:
+      "Targets of this name whose labels differ, as in two clusters, regions or jobs. Each has its " +
+      "own values and lines here. Choose one under Labels or Job.",
+    expr: `count(${places})`,
+    field: {
+      mappings: [
+        field.named({ 1: ["One", "text"] }),
+        field.between(2, 1e6, "Several: filter by a label", "orange"),
+      ],
+    },
+  },
+].map((each) => stat({ width: 6, ...each }));
+
+const sloStat = (title, description, width, exprOf, shown) =>
   stat({
     title,
     description,
-    width: 4,
-    name: "{{slo}}",
-    expr: field.roundDown(query.worst(metric, where), shown),
+    width,
+    name: placed(perSlo),
+    expr: figure.withWindow(query.orNoFigure(exprOf(where), figure.slos(where)), where),
     field: shown,
   });
-const quantile = (q) =>
-  `histogram_quantile(${q}, sum by (le) (rate(sloprobe_probe_duration_seconds_bucket{${where}}[$__rate_interval])))`;
-const overAllProbes = (suffix) =>
-  `sum(rate(sloprobe_probe_duration_seconds_${suffix}{${where}}[$__rate_interval]))`;
 
-const headline = [
-  stat({
-    title: "State",
-    description:
-      "After the failure and success thresholds. Excluded is maintenance, startup grace or an idle workload.",
-    width: 4,
-    expr: query.state(where),
-    field: { ...field.state, noValue: "Unknown" },
-  }),
-  ratio(
-    "Achieved",
-    "Good time as a share of judged time, over the SLO window.",
-    "sloprobe_slo_availability_ratio",
-    field.availability,
+const figures = [
+  sloStat(
+    "Result",
+    "Over the SLO window so far. Little is known while under half of it has verdicts.",
+    5,
+    figure.result,
+    field.result,
   ),
-  ratio("Objective", "What the SLO promises.", "sloprobe_slo_objective_ratio", field.availability),
-  ratio(
+  sloStat(
+    "Achieved",
+    "Good time as a share of judged time.",
+    5,
+    figure.achieved,
+    field.unpadded(field.achieved),
+  ),
+  sloStat(
+    "Objective",
+    "What the SLO promises.",
+    4,
+    figure.objective,
+    field.unpadded(field.achieved),
+  ),
+  sloStat(
     "Budget left",
     "Negative once overspent.",
-    "sloprobe_slo_error_budget_remaining_ratio",
-    field.budget,
+    5,
+    figure.budget,
+    field.unpadded(field.budget),
   ),
-  ratio(
+  sloStat(
     "Coverage",
     "The share of the SLO window that has verdicts.",
-    "sloprobe_slo_coverage_ratio",
-    field.coverage,
+    5,
+    figure.coverage,
+    field.unpadded(field.coverage),
   ),
-  stat({
-    title: "Certificate",
-    description: "Until the soonest expiry over all hops.",
-    width: 4,
-    expr: query.certificateDays(where),
-    field: { ...field.certificate, noValue: "No TLS" },
-  }),
 ];
 
 const states = timeline({
   title: "Up and down",
-  description:
-    "A gap is time without a scrape or a known state. An outage shorter than a step may not show.",
+  description: "A gap is time without a scrape. An outage shorter than a step may not show.",
   width: 12,
-  series: { State: query.state(where) },
+  series: eachPlaced({ State: query.orNoFigure(query.state(where), places) }),
+  needs: of("sloprobe_target_info"),
   field: field.state,
 });
 
@@ -75,7 +119,8 @@ const alerts = timeline({
   title: "Alerts",
   description: "The highest severity that fired for each SLO.",
   width: 12,
-  series: { "{{slo}}": query.alert(where) },
+  series: eachPlaced({ "{{slo}}": query.alert(where) }),
+  needs: of("sloprobe_slo_alert"),
   field: field.alert,
 });
 
@@ -83,7 +128,7 @@ const burnDown = graph({
   title: "Budget burn-down",
   description: "The share of the error budget that was left at each moment.",
   width: 12,
-  series: { "{{slo}}": field.roundDown(query.budget(where), field.budget) },
+  series: eachPlaced({ [perSlo]: figure.withWindow(figure.budget(where), where) }),
   field: { ...field.budget, ...field.steps("red", [0, "red"]) },
   style: { ...withThresholds, axisSoftMin: 0, fillOpacity: 10 },
 });
@@ -94,7 +139,7 @@ const burnRates = graph({
     "The dashed lines are the default factors. Page: 14.4× over 5m and 1h, or 6× over 30m and 6h. " +
     "Ticket: 3× over 2h and 1d, or 1× over 6h and 3d.",
   width: 12,
-  series: { "{{slo}} {{window}}": `max by (slo, window) (sloprobe_slo_burn_rate{${where}})` },
+  series: eachPlaced({ "{{slo}} {{window}}": query.max(of("sloprobe_slo_burn_rate")) }),
   field: field.burnRate,
   style: {
     ...withThresholds,
@@ -106,22 +151,32 @@ const burnRates = graph({
 const failures = graph({
   title: "Failed probes by reason",
   description:
-    "In the few minutes before each point, as seen by the replica that saw most. Adopted targets have none.",
+    "In the minute or so before each point, or one step if that is longer, as seen by the replica " +
+    "that saw most. Adopted targets have none.",
   width: 8,
-  series: { "{{reason}}": query.failures(where, "$__rate_interval") },
-  field: { ...field.count, min: 0, noValue: "No failed probes" },
+  series: eachPlaced({ "{{reason}}": query.failures(where) }),
+  field: field.count,
+  empty: "No failed probe is recorded",
   style: stacked,
 });
 
+const percentile = (name) => query.max(of(`sloprobe_probe_latency_${name}_seconds`));
+const durations = (part) =>
+  `rate(${of(`sloprobe_probe_duration_seconds_${part}`)}[$__rate_interval])`;
+
 const latency = graph({
   title: "Latency",
-  description: "Percentiles are estimated from the histogram's buckets; the mean is exact.",
+  description:
+    "Percentiles are exact, of the recent successful probes on the slowest replica. The threshold " +
+    "is the latency SLO's.",
   width: 8,
-  series: {
-    p99: quantile(0.99),
-    p50: quantile(0.5),
-    mean: `${overAllProbes("sum")} / ${overAllProbes("count")}`,
-  },
+  series: eachPlaced({
+    p99: percentile("p99"),
+    p95: percentile("p95"),
+    p50: percentile("p50"),
+    "mean, failures too": query.max(`${durations("sum")} / (${durations("count")} > 0)`),
+    threshold: query.min(of("sloprobe_slo_threshold_seconds")),
+  }),
   field: field.seconds,
 });
 
@@ -129,44 +184,37 @@ const phases = graph({
   title: "Phases",
   description: "Of the last probe before each scrape. A phase that never finished is missing.",
   width: 8,
-  series: { "{{phase}}": `avg by (phase) (sloprobe_probe_phase_seconds{${where}})` },
+  series: eachPlaced({ "{{phase}}": query.avg(of("sloprobe_probe_phase_seconds")) }),
   field: field.seconds,
   style: stacked,
 });
-
-// A `pod` label that the target's other series have too is sloprobe's own, attached by Prometheus.
-// The series' own pod, if it has one, is then in exported_pod.
-function withOwnPod(metric) {
-  const series = (operator) =>
-    `${metric}{${where}} ${operator} on (job, instance, pod) sloprobe_target_info{${where}}`;
-  return `${series("unless")} or label_replace(${series("and")}, "pod", "$1", "exported_pod", "(.*)")`;
-}
 
 const podCounts = graph({
   title: "Pods",
   description:
     "A workload is up while as many pods pass as are needed. Fewer passing than wanted is lost redundancy.",
   width: 12,
-  series: {
-    passing: `min(sloprobe_pods_passing{${where}})`,
-    needed: `max(sloprobe_pods_needed{${where}})`,
-    wanted: `max(sloprobe_pods_wanted{${where}})`,
-  },
-  field: { ...field.count, min: 0, noValue: "This target is not a workload" },
-  style: { lineInterpolation: "stepAfter" },
+  series: eachPlaced({
+    passing: query.min(of("sloprobe_pods_passing")),
+    needed: query.max(of("sloprobe_pods_needed")),
+    wanted: query.max(of("sloprobe_pods_wanted")),
+  }),
+  field: field.count,
+  empty: "No pods are recorded. Only a workload has them",
+  style: stepped,
 });
 
-// The first row always has a value, since Grafana shows an empty timeline as an error.
 const leader = timeline({
   title: "Leader",
   description:
     "Whether the Lease is renewed, and by which pod. Not judged: the target has no Lease, " +
     "is idle or between leaders, or the Kubernetes API cannot tell.",
   width: 12,
-  series: {
-    Lease: `min(sloprobe_leader_up{${where}}) or 2 * group(sloprobe_target_info{${where}})`,
-    "{{pod}}": `group by (pod) (${withOwnPod("sloprobe_leader_info")})`,
-  },
+  series: eachPlaced({
+    Lease: `${query.min(of("sloprobe_leader_up"))} or 2 * ${places}`,
+    "{{pod}}": query.byOwnPod("sloprobe_leader_info", where),
+  }),
+  needs: of("sloprobe_target_info"),
   field: field.leadership,
 });
 
@@ -175,10 +223,31 @@ const pods = timeline({
   description:
     "The last probe of each address, for a workload, a webhook or a target whose `endpoints` is any, majority or all.",
   width: 24,
-  series: {
-    "{{pod}} {{address}}": `min by (pod, address) (${withOwnPod("sloprobe_endpoint_up")})`,
-  },
-  field: { ...field.upOrDown, noValue: "This target is probed as one service" },
+  series: eachPlaced({ "{{pod}} {{address}}": query.byOwnPod("sloprobe_endpoint_up", where) }),
+  needs: of("sloprobe_endpoint_up"),
+  empty: "No probes of single pods are recorded. An ordinary target is probed as one service",
+  field: field.state,
+});
+
+const toPage = {
+  title: "Open this target's status page",
+  url: "${__value.raw:raw}?target=${target:percentencode}",
+  targetBlank: true,
+};
+
+const pages = table({
+  title: "Status pages",
+  description:
+    "Each process that probes this target. Its page has the outages and the last probes.",
+  width: 24,
+  empty: "No status page is known. A filter on a target's own label hides them",
+  sortBy: "Status page",
+  rows:
+    `${of("sloprobe_target_process_info")} * on (sloprobe_process) group_left (url)` +
+    " topk by (sloprobe_process) (1, sloprobe_process_info)",
+  columns: [
+    { name: "Status page", label: "url", field: { links: [toPage], "custom.minWidth": 320 } },
+  ],
 });
 
 export default dashboard({
@@ -189,13 +258,17 @@ export default dashboard({
   variables: [
     labelVariable("job", "Job", "sloprobe_target_info", { multi: true }),
     labelVariable("target", "Target", 'sloprobe_target_info{job=~"$job"}', { multi: false }),
+    labelFilter("labels"),
+    placeVariable,
   ],
   rows: [
-    [4, ...headline],
+    [3, ...headline],
+    [4, ...figures],
     [4, states, alerts],
     [9, burnDown, burnRates],
     [8, failures, latency, phases],
     [6, podCounts, leader],
     [7, pods],
+    [4, pages],
   ],
 });

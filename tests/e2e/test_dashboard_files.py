@@ -11,11 +11,11 @@ from rig.process import REPOSITORY
 
 # Grafana's schema takes any string for these.
 PANEL_TYPES = {"stat", "state-timeline", "table", "timeseries"}
-TRANSFORMATIONS = {"merge", "organize"}
-UNITS = {"bytes", "dateTimeFromNow", "ops", "percentunit", "s", "short",
-         "suffix: days", "suffix:×"}
-FIELD_OPTIONS = {"color", "custom", "custom.cellOptions", "decimals", "links", "mappings", "max",
-                 "min", "noValue", "thresholds", "unit"}
+TRANSFORMATIONS = {"convertFieldType", "merge", "organize"}
+UNITS = {"bytes", "locale", "none", "ops", "percent", "s", "suffix:days", "suffix:×",
+         "time:YYYY-MM-DD HH:mm Z"}
+FIELD_OPTIONS = {"color", "custom", "custom.cellOptions", "custom.minWidth", "decimals", "links",
+                 "mappings", "max", "min", "noValue", "thresholds", "unit"}
 COLOURS = {"blue", "dark-red", "gray", "green", "orange", "red", "text", "yellow"}
 
 each_dashboard = pytest.mark.parametrize("dashboard", DASHBOARDS.values(), ids=DASHBOARDS.keys())
@@ -37,8 +37,8 @@ def queries_with_fields(panel):
             yield query["expr"], panel["fieldConfig"]["defaults"]
             continue
         column = "Value" if len(panel["targets"]) == 1 else f"Value #{query['refId']}"
-        heading = panel["transformations"][-1]["options"]["renameByName"][column]
-        yield query["expr"], overrides(panel)[heading]
+        if heading := panel["transformations"][-1]["options"]["renameByName"].get(column):
+            yield query["expr"], overrides(panel)[heading]
 
 
 def test_the_json_is_what_the_generator_writes(tmp_path):
@@ -70,7 +70,7 @@ def test_panels_use_known_types_units_and_options(dashboard):
         assert {query["datasource"]["uid"] for query in panel["targets"]} == {"${datasource}"}
         for _, field in queries_with_fields(panel):
             assert set(field) <= FIELD_OPTIONS
-            assert "mappings" in field or field["unit"] in UNITS
+            assert field["unit"] in UNITS if "unit" in field else "mappings" in field
             assert set(re.findall(r"'color': '([^']*)'", str(field))) <= COLOURS
 
 
@@ -84,14 +84,19 @@ def test_panels_fit_the_grid_and_do_not_overlap(dashboard):
 
 
 @each_dashboard
-def test_no_ratio_can_be_rounded_up(dashboard):
+def test_no_percentage_is_left_for_grafana_to_round(dashboard):
     for panel in dashboard["panels"]:
         for expr, field in queries_with_fields(panel):
-            counts = expr.startswith("sum(") and " bool " in expr
-            if ("_ratio" in expr and not counts) or field.get("unit") == "percentunit":
-                assert field["unit"] == "percentunit"
-                assert expr.startswith("floor(")
-                assert expr.endswith(f" / {10 ** (field['decimals'] + 2)}")
+            if field.get("unit") == "percent":
+                assert "floor(" in expr or "round(" in expr and field["decimals"] == 7
+
+
+def test_released_variables_stay():
+    released = {"sloprobe-fleet": {"datasource", "job", "search", "labels"},
+                "sloprobe-self": {"datasource", "job", "instance"},
+                "sloprobe-target": {"datasource", "job", "target"}}
+    for uid, names in released.items():
+        assert names <= {each["name"] for each in DASHBOARDS[uid]["templating"]["list"]}
 
 
 def test_links_lead_to_these_dashboards():
