@@ -1,91 +1,320 @@
 # Prometheus alerting rules for sloprobe, explained in docs/alerting.md.
 #
-# Aggregating `without (instance, pod)` makes one alert of all replicas and keeps the target's own
-# labels. The runbook and the budget are looked up by annotations rather than joined, so that a
-# missing or changing series can neither silence an alert nor make a second one.
+# Any label may be the one that tells two clusters apart, so rules name only the labels that they
+# drop: `without (instance, pod)` makes one alert of all replicas. Where labels differ, as between a
+# target and its process, they join on sloprobe_process, which no two processes share.
+#
+# Alertmanager cannot inhibit by "all labels", so it is here that one alert mutes another. A rule
+# sees what the rules above it have just recorded, and its own result from the evaluation before.
 groups:
   - name: sloprobe-targets
     rules:
-      # Fires on sloprobe's word. Once firing, it holds for up to 15 minutes unless the target is
-      # seen to be up or excluded, so that a restart or a missed scrape does not resolve it.
-      - alert: SloprobeFastBurn
+      # ---- What is wrong with each target ----
+
+      # sloprobe's word. It holds for up to 15 minutes unless the target is seen to be up or
+      # excluded, so that a restart or a missed scrape does not resolve an alert.
+      - record: target:sloprobe_burning:group
         expr: |
-          max without (instance, pod) (max_over_time(sloprobe_slo_alert{severity="page"}[15m])) == 1
-          and on (job, target, slo) (
-            last_over_time(sloprobe_slo_alert{severity="page"}[5m]) == 1
-            or ALERTS{alertname="SloprobeFastBurn"}
-              unless on (job, target) (sloprobe_target_up == 1 or sloprobe_target_excluded == 1)
+          group without (instance, pod) (max_over_time(sloprobe_slo_alert[15m]) == 1)
+          and (
+            group without (instance, pod) (last_over_time(sloprobe_slo_alert[5m]) == 1)
+            or target:sloprobe_burning:group
+              unless ignoring (instance, pod, slo, severity)
+                (sloprobe_target_up == 1 or sloprobe_target_excluded == 1)
           )
+
+      - record: target:sloprobe_burning_budget:min
+        expr: |
+          target:sloprobe_burning:group * ignoring (severity) group_left ()
+            min without (instance, pod) (last_over_time(sloprobe_slo_error_budget_remaining_ratio[15m]))
+
+      - record: job_target_reason:sloprobe_target_down:group
+        expr: |
+          group without (instance, pod) (
+            sloprobe_target_cause_info
+            and ignoring (reason) sloprobe_target_up == 0
+            unless ignoring (reason) sloprobe_target_excluded == 1
+          )
+
+      # Here and below, topk keeps a join from failing on the series that outlive a restart of Prometheus.
+      - record: process_target_reason:sloprobe_target_cause:group
+        expr: |
+          group without (instance, pod) (
+            sloprobe_target_process_info * ignoring (sloprobe_process, reason) group_left (reason)
+              topk without (reason) (1, sloprobe_target_cause_info)
+          )
+
+      # ---- Shared faults ----
+
+      # Each process counts its adopted targets too, whatever job scrapes those, and no idle workload.
+      - record: job:sloprobe_targets:count
+        expr: |
+          sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (sloprobe_process_targets))
+
+      - record: job_reason:sloprobe_shared_fault:count
+        expr: |
+          (sum without (sloprobe_shard) (
+            max without (instance, pod, sloprobe_process) (sloprobe_process_targets_down)
+          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets:count / 2)
+
+      # Most targets fail a probe or two before the first one is down.
+      - record: job_reason:sloprobe_shared_failures:count
+        expr: |
+          (sum without (sloprobe_shard) (
+            max without (instance, pod, sloprobe_process) (sloprobe_process_targets_failing)
+          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets:count / 2)
+
+      # These wait to see whether a shared fault comes of it, for three minutes at most.
+      - record: target:sloprobe_awaiting_shared_fault:group
+        expr: |
+          group without (sloprobe_process, reason) (
+            process_target_reason:sloprobe_target_cause:group and on (sloprobe_process, reason) (
+              last_over_time(sloprobe_process_targets_failing[2m])
+              and ignoring (instance, pod, sloprobe_process, sloprobe_shard) (
+                job_reason:sloprobe_shared_failures:count
+                unless last_over_time(job_reason:sloprobe_shared_failures:count[5m] offset 3m)
+              )
+            )
+          )
+
+      # Two minutes here are for a target that is scraped late, and three in the next rule for a
+      # restart. Together they last as long as SloprobeSharedFault.
+      - record: target_reason:sloprobe_shared_cause:group
+        expr: |
+          group without (sloprobe_process) (
+            process_target_reason:sloprobe_target_cause:group and on (sloprobe_process, reason) (
+              last_over_time(sloprobe_process_targets_failing[2m])
+              and ignoring (instance, pod, sloprobe_process, sloprobe_shard)
+                last_over_time(job_reason:sloprobe_shared_fault:count[2m])
+            )
+          )
+
+      # Not so if any replica has it down for another reason.
+      - record: target:sloprobe_in_shared_fault:group
+        expr: |
+          group without (sloprobe_process, reason) (
+            process_target_reason:sloprobe_target_cause:group
+              and ignoring (sloprobe_process) last_over_time(target_reason:sloprobe_shared_cause:group[3m])
+          )
+          unless ignoring (reason) (
+            job_target_reason:sloprobe_target_down:group
+              unless last_over_time(target_reason:sloprobe_shared_cause:group[3m])
+          )
+
+      # A burn outlasts its fault by hours, and stays covered. The value is the most budget that the SLO
+      # has had since. It turns to +Inf once the burn ends, the target is down by itself, or it has
+      # spent another 2%. Nothing is recorded while the target is unseen or excluded.
+      - record: target:sloprobe_covered_budget:max
+        expr: |
+          target:sloprobe_burning_budget:min
+            and ignoring (slo, severity) target:sloprobe_in_shared_fault:group
+          or (
+            target:sloprobe_burning_budget:min > target:sloprobe_covered_burn:max
+            or target:sloprobe_covered_burn:max < target:sloprobe_burning_budget:min + 0.02
+          ) unless ignoring (instance, pod, slo, severity) sloprobe_target_up == 0
+          or target:sloprobe_covered_burn:max + Inf
+            and ignoring (instance, pod, slo, severity) sloprobe_target_excluded == 0
+
+      # It remembers for an hour, so that a restart of sloprobe or Prometheus uncovers nothing.
+      - record: target:sloprobe_covered_burn:max
+        expr: last_over_time(target:sloprobe_covered_budget:max[1h]) < Inf
+
+      # ---- What is muted ----
+
+      # Muting would resolve an alert that somebody already has, so these are never muted. A younger
+      # one is still within the example's group_wait, and can be taken back unheard.
+      - record: target:sloprobe_alert_sent:group
+        expr: |
+          group without (alertstate) (
+            ALERTS{alertname=~"Sloprobe(FastBurn|SlowBurn|BudgetExhausted|TargetDown|NoVerdict)"}
+            and ALERTS{alertname=~"Sloprobe.+", alertstate="firing"} offset 30s
+          )
+
+      # A page says all that its ticket would. A failed probe is bad for latency too, and the two
+      # burns may end some probes apart.
+      - record: target:sloprobe_muted_burn:group
+        expr: |
+          target:sloprobe_burning:group and (
+            target:sloprobe_covered_burn:max
+            or target:sloprobe_burning:group
+              and ignoring (slo, severity) target:sloprobe_awaiting_shared_fault:group
+            or target:sloprobe_burning:group{severity="ticket"}
+              and ignoring (severity) target:sloprobe_burning:group{severity="page"}
+            or target:sloprobe_burning:group{slo="latency"}
+              and ignoring (slo) last_over_time(target:sloprobe_burning:group{slo="availability"}[5m])
+              unless ignoring (instance, pod, slo, severity, reason) sloprobe_target_cause_info{reason="slow"}
+          )
+          unless ignoring (alertname) target:sloprobe_alert_sent:group{alertname=~".+Burn"}
+
+      # ---- Alerts ----
+
+      # Annotations look things up, so that a missing or changing series can neither silence an alert
+      # nor make a second one. $self is a series with just the alert's labels: a selector would also
+      # match a cluster that has one label more.
+      - alert: SloprobeFastBurn
+        expr: target:sloprobe_burning:group{severity="page"} unless target:sloprobe_muted_burn:group
         labels:
           severity: page
         annotations:
           summary: "{{ $labels.target }} is burning its {{ $labels.slo }} budget fast"
-          budget_remaining: &budget >-
-            {{ range printf
-            "floor(1000 * min(last_over_time(sloprobe_slo_error_budget_remaining_ratio{job=%q,target=%q,slo=%q}[15m]))) / 10"
-            $labels.job $labels.target $labels.slo | query }}{{ printf "%.1f%%" .Value }}{{ end }}
-          runbook_url: &runbook >-
-            {{ range printf "topk(1, last_over_time(sloprobe_target_info{job=%q,target=%q}[15m]))"
-            $labels.job $labels.target | query }}{{ .Labels.runbook }}{{ end }}
+          reason: &reason |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- $causes := printf `group by (reason) (
+                  (sloprobe_target_cause_info{target=%[1]q} or ignoring (instance, pod, reason)
+                    last_over_time(sloprobe_target_cause_info{target=%[1]q}[15m]))
+                  and ignoring (instance, pod, slo, severity, reason) %[2]s)` $labels.target $self }}
+            {{- $threshold := printf `min(last_over_time(sloprobe_slo_threshold_seconds{target=%q}[15m])
+                  and ignoring (instance, pod, severity) %s)` $labels.target $self }}
+            {{- $comma := "" }}
+            {{- range query $causes | sortByLabel "reason" }}
+              {{- if ne .Labels.reason "slow" }}{{ $comma }}{{ .Labels.reason }}{{ $comma = ", " }}
+              {{- else }}{{ range query $threshold }}
+                {{- $comma }}slow: over {{ humanizeDuration .Value }}{{ $comma = ", " }}
+              {{- end }}{{ end }}
+            {{- end }}
+            {{- if not $comma }}not known{{ end }}
+          budget_remaining: &budget |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `floor(1e-9 + 1000 * min(
+                  last_over_time(sloprobe_slo_error_budget_remaining_ratio{target=%q}[15m])
+                  and ignoring (instance, pod, severity) %s)) / 10` $labels.target $self | query }}
+              {{- .Value }}%
+            {{- end }}
+          budget_window: &window |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `topk(1, (timestamp(sloprobe_slo_window_info{target=%[1]q})
+                  or last_over_time(sloprobe_slo_window_info{target=%[1]q}[15m]))
+                  and ignoring (instance, pod, severity, window) %[2]s)` $labels.target $self | query }}
+              {{- .Labels.window }}
+            {{- end }}
+          runbook_url: &runbook |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `topk(1, last_over_time(sloprobe_target_info{target=%q}[15m])
+                  and ignoring (instance, pod, slo, severity, url, module, source, runbook) %s)`
+                  $labels.target $self | query }}
+              {{- .Labels.runbook }}
+            {{- end }}
+          # The links come from a process that probes or counts what has the alert's labels, by
+          # preference one that still runs. An alert with no job is about all of them.
+          status_url: &status |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `topk(1, (timestamp(sloprobe_process_info) or last_over_time(sloprobe_process_info[1h]))
+                  and on (sloprobe_process) (
+                    (last_over_time(sloprobe_target_process_info{target=%q}[1h]) or last_over_time(sloprobe_process_targets[1h]))
+                    and %s %s))` $labels.target (or (and $labels.job
+                    "ignoring (instance, pod, sloprobe_process, sloprobe_shard, slo, severity, reason)") "on ()") $self | query }}
+              {{- .Labels.url }}
+              {{- if $labels.target }}?target={{ urlquery $labels.target }}
+              {{- else if $labels.reason }}?state=down{{ end }}
+            {{- end }}
+          dashboard_url: &dashboard |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `topk(1, (timestamp(sloprobe_process_info) or last_over_time(sloprobe_process_info[1h]))
+                  and on (sloprobe_process) (
+                    (last_over_time(sloprobe_target_process_info{target=%q}[1h]) or last_over_time(sloprobe_process_targets[1h]))
+                    and %s %s))` $labels.target (or (and $labels.job
+                    "ignoring (instance, pod, sloprobe_process, sloprobe_shard, slo, severity, reason)") "on ()") $self | query }}
+              {{- .Labels.grafana_url }}
+            {{- end }}
+            {{- if or $labels.target $labels.reason }}/d/sloprobe-
+              {{- with $labels.target }}target?var-target={{ urlquery . }}&{{ else }}fleet?{{ end -}}
+              var-job={{ urlquery $labels.job }}
+              {{- range $name, $text := $labels }}
+                {{- if not (or (eq $name "__name__" "job" "target" "slo" "severity" "reason") (match "[|,#]" $text)) -}}
+                  &var-labels={{ urlquery $name "|=|" $text }}
+                {{- end }}
+              {{- end }}
+            {{- else }}/d/sloprobe-self{{ with $labels.job }}?var-job={{ urlquery . }}{{ end }}{{ end }}
 
       - alert: SloprobeSlowBurn
-        expr: |
-          max without (instance, pod) (max_over_time(sloprobe_slo_alert{severity="ticket"}[15m])) == 1
-          and on (job, target, slo) (
-            last_over_time(sloprobe_slo_alert{severity="ticket"}[5m]) == 1
-            or ALERTS{alertname="SloprobeSlowBurn"}
-              unless on (job, target) (sloprobe_target_up == 1 or sloprobe_target_excluded == 1)
-          )
+        expr: target:sloprobe_burning:group{severity="ticket"} unless target:sloprobe_muted_burn:group
         labels:
           severity: ticket
         annotations:
           summary: "{{ $labels.target }} is on course to exhaust its {{ $labels.slo }} budget"
+          reason: *reason
           budget_remaining: *budget
+          budget_window: *window
           runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
+
+      - record: target:sloprobe_budget_exhausted:min
+        expr: |
+          min without (instance, pod) (last_over_time(sloprobe_slo_error_budget_remaining_ratio[15m])) <= 0
 
       - alert: SloprobeBudgetExhausted
         expr: |
-          min without (instance, pod) (last_over_time(sloprobe_slo_error_budget_remaining_ratio[15m])) <= 0
+          target:sloprobe_budget_exhausted:min unless (
+            target:sloprobe_budget_exhausted:min{slo="latency"}
+            and ignoring (slo) target:sloprobe_budget_exhausted:min{slo="availability"}
+            unless ignoring (alertname, severity) target:sloprobe_alert_sent:group{alertname="SloprobeBudgetExhausted"}
+          )
         labels:
           severity: ticket
         annotations:
           summary: "{{ $labels.target }} has exhausted its {{ $labels.slo }} budget"
           budget_remaining: *budget
+          budget_window: *window
           runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
 
-      # A reason's counter first appears at 1 or more, which increase() cannot see. An adopted
-      # target has no counters, but the /probe reply that carries its gauges has a reason.
-      - record: job_target_reason:sloprobe_target_down:group
-        expr: |
-          group by (job, target, reason) (
-            increase(sloprobe_probe_failures_total[5m]) > 0
-            or sloprobe_probe_failures_total
-              unless last_over_time(sloprobe_probe_failures_total[5m] offset 5m)
-            or sloprobe_target_info{source="adopted"} * on (job, instance) group_left (reason)
-              topk by (job, instance) (1, probe_failure_info)
-          )
-          and on (job, target) sloprobe_target_up == 0
-          unless on (job, target) sloprobe_target_excluded == 1
-
+      # Once firing, it holds for up to 15 minutes while no replica is seen.
       - alert: SloprobeTargetDown
         expr: |
           (
             min without (instance, pod) (sloprobe_target_up)
             or min without (instance, pod) (last_over_time(sloprobe_target_up[15m]))
+              and ignoring (alertname, alertstate, severity) ALERTS{alertname="SloprobeTargetDown"}
           ) == 0
-          unless on (job, target) (
-            min by (job, target) (sloprobe_target_excluded)
-            or min by (job, target) (last_over_time(sloprobe_target_excluded[15m]))
+          unless (
+            min without (instance, pod) (sloprobe_target_excluded)
+            or min without (instance, pod) (last_over_time(sloprobe_target_excluded[15m]))
           ) == 1
+          unless (
+            (target:sloprobe_in_shared_fault:group or target:sloprobe_awaiting_shared_fault:group)
+            unless ignoring (alertname, severity) target:sloprobe_alert_sent:group{alertname="SloprobeTargetDown"}
+          )
         labels:
           severity: ticket
         annotations:
           summary: "{{ $labels.target }} is down"
-          reason: >-
-            {{ range $i, $cause := printf "job_target_reason:sloprobe_target_down:group{job=%q,target=%q}"
-            $labels.job $labels.target | query | sortByLabel "reason"
-            }}{{ if $i }}, {{ end }}{{ $cause.Labels.reason }}{{ end }}
+          reason: *reason
           runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
+
+      # It lingers for five minutes, since targets do not all recover at once.
+      - alert: SloprobeSharedFault
+        expr: max_over_time(job_reason:sloprobe_shared_fault:count[5m])
+        labels:
+          severity: page
+        annotations:
+          summary: "{{ $value }} targets are down for one reason: {{ $labels.reason }}"
+          description: Look first at what they share, such as DNS, the network or sloprobe's own node.
+          reason: "{{ $labels.reason }}"
+          status_url: *status
+          dashboard_url: *dashboard
+
+      # It shows whose page or down alert is muted. An Alertmanager may still inhibit by it, so it
+      # gives way to the target's own.
+      - alert: SloprobeCoveredBySharedFault
+        expr: |
+          group without (slo, severity) (
+            target:sloprobe_in_shared_fault:group or target:sloprobe_covered_burn:max{severity="page"}
+          )
+          unless ignoring (alertname, alertstate, slo, severity) ALERTS{alertname=~"Sloprobe(FastBurn|TargetDown)"}
+        labels:
+          severity: none
+        annotations:
+          summary: "{{ $labels.target }} is part of a shared fault"
 
       # A webhook that renews a week's certificate for itself is always within 14 days of an expiry.
       - alert: SloprobeCertificateExpiring
@@ -102,93 +331,101 @@ groups:
             The certificate of {{ $labels.target }} {{ if gt $value 0.0 }}expires in
             {{ humanizeDuration $value }}{{ else }}has expired{{ end }}
           runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
 
       # Adopted targets have no counters, but their 5m burn rate is absent without a verdict.
       # The last clause spares a target that is probed less often than every ten minutes.
-      - alert: SloprobeNoVerdict
+      - record: target:sloprobe_no_verdict:group
         expr: |
           group without (instance, pod, url, module, source, runbook) (sloprobe_target_info)
-          and on (job, target) sloprobe_target_info offset 10m
-          unless on (job, target) increase(sloprobe_probes_total{result!="unknown"}[10m]) > 0
-          unless on (job, target) last_over_time(sloprobe_slo_burn_rate{window="5m"}[5m])
-          unless on (job, target) max_over_time(sloprobe_target_excluded[10m]) == 1
-          unless on (job, target) (
-            sum by (job, target) (sloprobe_slo_time_seconds_total{slo="availability"})
-              / sum by (job, target) (sloprobe_probes_total{result!="unknown"}) >= 600
-            unless on (job, target) increase(sloprobe_probes_total{result="unknown"}[1h]) > 0
+          and ignoring (instance, pod, url, module, source, runbook) sloprobe_target_info offset 10m
+          unless ignoring (instance, pod, result) increase(sloprobe_probes_total{result!="unknown"}[10m]) > 0
+          unless ignoring (instance, pod, slo, window) last_over_time(sloprobe_slo_burn_rate{window="5m"}[5m])
+          unless ignoring (instance, pod) max_over_time(sloprobe_target_excluded[10m]) == 1
+          unless (
+            sum without (instance, pod, slo, verdict) (sloprobe_slo_time_seconds_total{slo="availability"})
+              / sum without (instance, pod, result) (sloprobe_probes_total{result!="unknown"}) >= 600
+            unless ignoring (instance, pod, result) increase(sloprobe_probes_total{result="unknown"}[1h]) > 0
           )
-        labels:
-          severity: ticket
-        annotations:
-          summary: "{{ $labels.target }} has had no verdict for ten minutes, so an outage would go unseen"
-          runbook_url: *runbook
 
-      # An idle workload is not probed, so it can be neither blind nor down and must not dilute a majority.
-      - record: job:sloprobe_targets:count
+      # Multiplying by x ^ 0, which is 1, gives each process's count the labels of its other counts.
+      - record: job:sloprobe_blind:count
         expr: |
-          count by (job) (
-            group by (job, target) (last_over_time(sloprobe_target_info[5m]))
-            unless on (job, target) (
-              last_over_time(sloprobe_target_excluded[5m]) == 1
-                unless on (job, target) last_over_time(sloprobe_target_up[5m])
-            )
-          )
+          sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (
+            sloprobe_process_targets ^ 0 * on (sloprobe_process) group_left ()
+              count by (sloprobe_process) (group by (sloprobe_process, target) (
+                sloprobe_target_process_info
+                  and ignoring (instance, pod, sloprobe_process) target:sloprobe_no_verdict:group
+              ))
+          )) > job:sloprobe_targets:count / 2
 
+      # It lingers for five minutes, since a starved sloprobe misses scrapes too.
       - alert: SloprobeBlind
-        expr: count by (job) (ALERTS{alertname="SloprobeNoVerdict"}) > job:sloprobe_targets:count / 2
+        expr: last_over_time(job:sloprobe_blind:count[5m])
         labels:
           severity: page
         annotations:
           summary: "sloprobe cannot judge most of its targets ({{ $value }})"
           description: Its log names the cause, such as no descriptors, no CPU or an unreadable credential.
+          reason: |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range $i, $lack := printf `group by (resource) (increase(sloprobe_verdicts_lost_total[10m]) > 0
+                  and ignoring (resource, sloprobe_process, url, grafana_url) (
+                    last_over_time(sloprobe_process_info[10m]) and on (sloprobe_process) (
+                      last_over_time(sloprobe_process_targets[10m])
+                      and ignoring (instance, pod, sloprobe_process, sloprobe_shard) %s)))`
+                  $self | query | sortByLabel "resource" }}
+              {{- if $i }} and {{ else }}short of {{ end }}{{ $lack.Labels.resource }}
+            {{- else }}probes give no verdict{{ end }}
+          status_url: *status
+          dashboard_url: *dashboard
 
-      - record: job_reason:sloprobe_shared_fault:count
+      # Targets lose and regain their verdicts over an interval. The wait lets SloprobeBlind speak for all.
+      - alert: SloprobeNoVerdict
         expr: |
-          (count by (job, reason) (job_target_reason:sloprobe_target_down:group) >= 5)
-            > on (job) group_left () (job:sloprobe_targets:count / 2)
-
-      # It lingers for five minutes, since targets do not all recover at once.
-      - alert: SloprobeSharedFault
-        expr: max_over_time(job_reason:sloprobe_shared_fault:count[5m])
-        labels:
-          severity: page
-        annotations:
-          summary: "{{ $value }} targets are down for one reason: {{ $labels.reason }}"
-          description: Look first at what they share, such as DNS, the network or sloprobe's own node.
-
-      # Only for Alertmanager to inhibit by. A page outlasts its outage, so this holds as long as the
-      # target's page does, unless the target is down when the shared fault is over.
-      - alert: SloprobeCoveredBySharedFault
-        expr: |
-          group by (job, target) (
-            job_target_reason:sloprobe_target_down:group
-              and on (job, reason) ALERTS{alertname="SloprobeSharedFault"}
-            or ALERTS{alertname="SloprobeCoveredBySharedFault"}
-              and on (job, target) ALERTS{alertname="SloprobeFastBurn"}
-              unless on (job, target) (
-                sloprobe_target_up == 0 unless on (job) ALERTS{alertname="SloprobeSharedFault"}
-              )
+          target:sloprobe_no_verdict:group unless ignoring (instance, pod, sloprobe_process) (
+            sloprobe_target_process_info and on (sloprobe_process) (
+              sloprobe_process_targets
+              and ignoring (instance, pod, sloprobe_process, sloprobe_shard, alertname, alertstate, severity)
+                ALERTS{alertname="SloprobeBlind"}
+            )
+            unless ignoring (instance, pod, sloprobe_process, alertname, severity)
+              target:sloprobe_alert_sent:group{alertname="SloprobeNoVerdict"}
           )
+        for: 1m
         labels:
-          severity: none
+          severity: ticket
         annotations:
-          summary: "{{ $labels.target }} is part of a shared fault"
+          summary: "{{ $labels.target }} has had no verdict for ten minutes, so an outage would go unseen"
+          runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
 
   - name: sloprobe-kubernetes
     rules:
+      # A replica that cannot read the API may be probing pods that are gone, and has no say.
+      - record: instance_target:sloprobe_discovery_failing:group
+        expr: |
+          group without (sloprobe_process) (
+            sloprobe_target_process_info and on (sloprobe_process) (
+              sloprobe_process_info and ignoring (sloprobe_process, url, grafana_url) sloprobe_discovery_healthy == 0
+            )
+          )
+
       # A workload is held to the pods that it wants, and any other target to those that it has.
-      # The probed pod is in exported_pod where Prometheus gives `pod` to sloprobe's own. A replica
-      # that cannot read the API may be probing pods that are gone, and has no say.
+      # The probed pod is in exported_pod where Prometheus gives `pod` to sloprobe's own.
       - record: target:sloprobe_pods_failing:bool
         expr: |
           (
             min without (instance, pod) (
               sloprobe_pods_passing / (sloprobe_pods_wanted > 0)
-                unless on (job, instance) sloprobe_discovery_healthy == 0
+                unless instance_target:sloprobe_discovery_failing:group
             )
             or min without (instance) (
               avg without (address, pod, exported_pod) (sloprobe_endpoint_up)
-                unless on (job, instance) sloprobe_discovery_healthy == 0
+                unless ignoring (pod) instance_target:sloprobe_discovery_failing:group
             )
           ) <= bool 0.5
 
@@ -197,23 +434,25 @@ groups:
       - alert: SloprobePodsFailing
         expr: |
           avg_over_time(target:sloprobe_pods_failing:bool[5m]) > 0.5
-          and on (job, target) last_over_time(sloprobe_target_up[5m]) == 1
-          unless on (job, target) (sloprobe_target_up == 0 or sloprobe_target_excluded == 1)
+          and ignoring (instance, pod) last_over_time(sloprobe_target_up[5m]) == 1
+          unless ignoring (instance, pod) (sloprobe_target_up == 0 or sloprobe_target_excluded == 1)
         for: 12m
         labels:
           severity: ticket
         annotations:
           summary: "{{ $labels.target }} is up, but half or more of its pods fail or are missing"
           runbook_url: *runbook
+          status_url: *status
+          dashboard_url: *dashboard
 
       # Once firing, it holds for up to 15 minutes while no replica has read the API, as in a restart.
       - alert: SloprobeTargetMisconfigured
         expr: |
           group without (instance, pod) (last_over_time(sloprobe_target_misconfigured[15m]))
-          and on (job, target) (
+          and ignoring (instance, pod, alertname, alertstate, severity) (
             sloprobe_target_misconfigured
             or ALERTS{alertname="SloprobeTargetMisconfigured", alertstate="firing"}
-              unless on (job) sloprobe_discovery_healthy == 1
+              unless ignoring (instance, pod, target, alertname, alertstate, severity) sloprobe_discovery_healthy == 1
           )
         for: 5m
         labels:
@@ -223,18 +462,44 @@ groups:
           description: >-
             It keeps its last good settings, or is not probed if it had none. The status page names the mistake.
 
-      # The process that tracked it, known by its address or its pod's name, must still run and read
-      # the API. Otherwise a lost shard would give a ticket for each of its targets.
+      # The processes that read the API, each as the heir of those that had its place before.
+      - record: instance:sloprobe_heir:group
+        expr: |
+          group without (sloprobe_process, url, grafana_url) (
+            label_replace(last_over_time(sloprobe_process_info[5m]), "sloprobe_heir", "$1", "sloprobe_process", "(.+)")
+          )
+          and ignoring (sloprobe_heir) max_over_time(sloprobe_discovery_healthy[5m]) == 1
+
+      # The heir of each process of the last hour has its address, or else its pod's name.
+      - record: process:sloprobe_heir:group
+        expr: |
+          group by (sloprobe_process, sloprobe_heir) (
+            last_over_time(sloprobe_process_info[1h])
+              * ignoring (pod, sloprobe_process, sloprobe_heir, url, grafana_url) group_left (sloprobe_heir)
+                topk without (pod, sloprobe_heir) (1, instance:sloprobe_heir:group)
+            or on (sloprobe_process) last_over_time(sloprobe_process_info{pod!=""}[1h])
+              * ignoring (instance, sloprobe_process, sloprobe_heir, url, grafana_url) group_left (sloprobe_heir)
+                topk without (instance, sloprobe_heir) (1, instance:sloprobe_heir:group)
+          )
+
+      # The process that tracked it must have an heir, or a lost shard would give a ticket for each of
+      # its targets. It is not gone if the heir has it under other labels, or names a mistake in it.
       - alert: SloprobeTargetGone
         expr: |
-          group without (instance, pod, url, module, source, runbook) (
-            last_over_time(sloprobe_target_info{source="kubernetes"}[1h])
-              and on (job, instance) max_over_time(sloprobe_discovery_healthy[5m]) == 1
-            or last_over_time(sloprobe_target_info{source="kubernetes", pod!=""}[1h])
-              and on (job, pod) max_over_time(sloprobe_discovery_healthy[5m]) == 1
+          group without (instance, pod, sloprobe_process, sloprobe_heir) (
+            (
+              last_over_time(sloprobe_target_process_info[1h])
+              unless ignoring (instance, pod, sloprobe_process) sloprobe_target_process_info
+              and ignoring (sloprobe_process, url, module, source, runbook)
+                last_over_time(sloprobe_target_info{source="kubernetes"}[1h])
+            ) * on (sloprobe_process) group_left (sloprobe_heir)
+              topk by (sloprobe_process) (1, process:sloprobe_heir:group)
+            unless on (sloprobe_heir, target)
+              label_replace(sloprobe_target_process_info, "sloprobe_heir", "$1", "sloprobe_process", "(.+)")
+            unless on (sloprobe_heir, target)
+              last_over_time(sloprobe_target_misconfigured[5m]) * ignoring (target, sloprobe_heir)
+                group_left (sloprobe_heir) topk without (sloprobe_heir) (1, instance:sloprobe_heir:group)
           )
-          unless on (job, target) sloprobe_target_info
-          unless on (job, target) last_over_time(sloprobe_target_misconfigured[5m])
         for: 10m
         labels:
           severity: ticket
@@ -245,28 +510,64 @@ groups:
 
   - name: sloprobe-self
     rules:
+      # While others are scraped, it names the cluster whose processes are all lost, for up to a day.
+      # There must be fewer processes than before, which spares a rollout that changes their labels.
       - alert: SloprobeAbsent
-        expr: absent(sloprobe_build_info)
+        expr: |
+          absent(sloprobe_build_info)
+          or (
+            group without (instance, pod, sloprobe_process, sloprobe_shard) (
+              sloprobe_process_targets offset 10m unless on (sloprobe_process) sloprobe_process_targets
+            ) and on () count(sloprobe_build_info) < count(sloprobe_build_info offset 10m)
+            or group without () (last_over_time(job:sloprobe_targets:count[1d]))
+              and ignoring (alertname, alertstate, severity) ALERTS{alertname="SloprobeAbsent", alertstate="firing"}
+          ) unless ignoring (instance, pod, sloprobe_process, sloprobe_shard) sloprobe_process_targets
         for: 5m
         labels:
           severity: page
         annotations:
-          summary: Prometheus scrapes no sloprobe, so no target is watched
+          summary: >-
+            {{ with $labels.job }}Prometheus has lost one cluster's {{ . }}, so none of its targets
+            {{- else }}Prometheus scrapes no sloprobe, so no target{{ end }} is watched
+          reason: no scrape has succeeded for five minutes
+          status_url: *status
+          dashboard_url: *dashboard
 
       - record: job:sloprobe_pods:count
-        expr: count by (job) (group by (job, pod) (sloprobe_build_info{pod!=""}))
+        expr: count without (pod) (group without (instance, version) (sloprobe_build_info{pod!=""}))
 
-      # A StatefulSet's pod that is replaced keeps its name and changes its address. A pod that is
-      # Pending or deleted has no `up`. It is missed only while the job has fewer pods than it kept
-      # for five minutes of the last hour, which spares a rollout that changes the pods' names.
-      - alert: SloprobeInstanceDown
+      # The first two clauses ask only whether a failing scrape is of a sloprobe: a StatefulSet's pod
+      # that is replaced keeps its name and changes its address. A pod that is Pending or deleted has
+      # no `up`. It is missed only while there are fewer pods than were kept for five minutes of the
+      # last hour, which spares a rollout that changes the pods' names.
+      - record: instance:sloprobe_unscraped:group
         expr: |
           up == 0 and on (job, instance) last_over_time(sloprobe_build_info[1d])
           or up{pod!=""} == 0 and on (job, pod) last_over_time(sloprobe_build_info[1d])
-          or group by (job, pod) (last_over_time(sloprobe_build_info{pod!=""}[1h]))
-            unless on (job, pod) up
-            unless on (job) job:sloprobe_pods:count
-              >= max_over_time(min_over_time(job:sloprobe_pods:count[5m])[1h:1m])
+          or group without (instance, version) (last_over_time(sloprobe_build_info{pod!=""}[1h]))
+            unless ignoring (instance, version) (up or sloprobe_build_info)
+            and ignoring (pod) job:sloprobe_pods:count
+              < max_over_time(min_over_time(job:sloprobe_pods:count[5m])[1h:1m])
+
+      - record: instance:sloprobe_absent:group
+        expr: |
+          group without (sloprobe_process, url, grafana_url) (
+            last_over_time(sloprobe_process_info[1d]) and on (sloprobe_process) (
+              last_over_time(sloprobe_process_targets[1d])
+              and ignoring (instance, pod, sloprobe_process, sloprobe_shard, alertname, alertstate, severity)
+                ALERTS{alertname="SloprobeAbsent"}
+            )
+          )
+
+      # SloprobeAbsent speaks for its processes, unless their ticket came first.
+      - alert: SloprobeInstanceDown
+        expr: |
+          instance:sloprobe_unscraped:group
+            and on () sloprobe_build_info
+            unless instance:sloprobe_absent:group
+            unless ignoring (instance) instance:sloprobe_absent:group{pod!=""}
+          or instance:sloprobe_unscraped:group
+            and ignoring (alertname, alertstate, severity) ALERTS{alertname="SloprobeInstanceDown", alertstate="firing"}
         for: 5m
         labels:
           severity: ticket

@@ -1,36 +1,27 @@
 """From a failing target to a pager, through real Prometheus and Alertmanager."""
 
-import json
 import time
 from signal import SIGKILL
+from urllib.parse import parse_qs, urlsplit
 
 from rig.alertmanager import Alertmanager
 from rig.mocks import HttpMock
+from rig.paging import (PAGE, TICKET, quick_defaults, start_prometheus, told,
+                        wait_until_all_is_sent)
 from rig.process import wait_for
-from rig.servers import Prometheus, scrape_job
+from rig.servers import scrape_job
 from rig.sloprobe import Sloprobe
 from rig.web import fetch
-
-# Windows of seconds, so that a page fires and clears within a test.
-DEFAULTS = {"interval": "500ms", "slo": {"objective": 99, "alerts": {"tiers": [
-    {"severity": "page", "short": "3s", "long": "30s", "factor": 10}]}}}
-
-
-def start_prometheus(rig, alertmanager, *replicas):
-    prometheus = Prometheus(rig, [scrape_job(*replicas)], alertmanager.prometheus_config(),
-                            args=["--rules.alert.resend-delay=1s"])
-    prometheus.wait_for_rows(f"count(sloprobe_build_info) == {len(replicas)}")
-    return prometheus
 
 
 def test_two_replicas_give_one_page_that_outlasts_their_restart_and_then_resolves(rig):
     shop = HttpMock(rig)
-    config = {"defaults": DEFAULTS, "targets": [
+    config = {"defaults": quick_defaults(PAGE), "targets": [
         {"name": "checkout", "url": shop.url, "labels": {"team": "shop"},
          "runbook": "https://wiki.test/checkout"}]}
     replicas = [Sloprobe(rig, config) for _ in range(2)]
     alertmanager = Alertmanager(rig)
-    prometheus = start_prometheus(rig, alertmanager, *replicas)
+    prometheus = start_prometheus(rig, alertmanager, [scrape_job(*replicas)])
 
     shop.answer = lambda request: 503
     prometheus.wait_for_rows('sum(sloprobe_slo_alert{severity="page"}) == 2')
@@ -56,37 +47,34 @@ def test_two_replicas_give_one_page_that_outlasts_their_restart_and_then_resolve
     assert not prometheus.query('ALERTS{severity="page"}')
 
 
-def test_a_shared_fault_pages_once_and_spares_an_unrelated_page(rig):
-    shared, lone = HttpMock(rig), HttpMock(rig)
-    targets = [{"name": f"shared-{n}", "url": shared.url} for n in range(5)]
-    targets += [{"name": "lone", "url": lone.url, "http": {"fail_if_body_matches_regexp": ["x"]}}]
-    server = Sloprobe(rig, {"defaults": DEFAULTS, "targets": targets})
+def test_each_target_pages_once_says_why_and_links_to_its_own_page(rig):
+    odd_name = 'a"b\\c&d=e#f+é`$1'
+    failing, slow = HttpMock(rig), HttpMock(rig)
+    defaults = quick_defaults(PAGE, TICKET, window="7d")
+    server = Sloprobe(rig, {"defaults": defaults, "targets": [
+        {"name": odd_name, "url": failing.url, "slo": {"latency": {"threshold": "10s"}}},
+        {"name": "slow", "url": slow.url, "interval": "1s",
+         "slo": {"latency": {"threshold": "50ms", "objective": 99}}}]},
+        args=["--web.grafana-url=https://grafana.test/"], prefix="/slo")
     alertmanager = Alertmanager(rig, group_wait="4s")
-    start_prometheus(rig, alertmanager, server)
+    prometheus = start_prometheus(
+        rig, alertmanager, [scrape_job(server) | {"metrics_path": "/slo/metrics"}])
 
-    shared.answer = lambda request: 503
-    wait_for(lambda: len(alertmanager.alerts(filter="alertname=SloprobeFastBurn")) == 5, "5 burns")
-    lone.answer = lambda request: (200, {}, "x")
+    failing.answer = lambda request: 503
+    slow.answer = lambda request: time.sleep(0.1) or 200
+    prometheus.wait_for_rows("sum(sloprobe_slo_alert) == 6")
+    wait_until_all_is_sent(prometheus, alertmanager)
+    assert told(alertmanager.pages(), "target", "slo") == [
+        ("SloprobeFastBurn", odd_name, "availability"), ("SloprobeFastBurn", "slow", "latency")]
+    assert told(alertmanager.tickets(), "target") == [("SloprobeTargetDown", odd_name)]
 
-    def subjects():
-        labels = [page["commonLabels"] for page in alertmanager.pages()]
-        return sorted((each["alertname"], each.get("target") or each["reason"]) for each in labels)
-    wait_for(lambda: len(subjects()) >= 2, "two pages")
-    assert subjects() == [("SloprobeFastBurn", "lone"), ("SloprobeSharedFault", "status")]
-
-
-def test_a_page_inhibits_its_ticket_and_availability_inhibits_latency(rig):
-    alertmanager = Alertmanager(rig)
-    heard = {("SloprobeFastBurn", "a", "availability"), ("SloprobeTargetDown", "a", ""),
-             ("SloprobeSlowBurn", "b", "availability"), ("SloprobeFastBurn", "b", "latency")}
-    inhibited = {("SloprobeSlowBurn", "a", "availability"), ("SloprobeFastBurn", "a", "latency"),
-                 ("SloprobeSlowBurn", "a", "latency"), ("SloprobeSlowBurn", "b", "latency")}
-    keys = ("alertname", "target", "slo")
-    alerts = [{"labels": dict(zip(keys, alert))} for alert in heard | inhibited]
-    assert fetch(alertmanager.url + "/api/v2/alerts", method="POST", body=json.dumps(alerts),
-                 headers={"Content-Type": "application/json"}).status == 200
-
-    def active():
-        return {tuple(alert["labels"].get(key, "") for key in keys)
-                for alert in alertmanager.alerts(inhibited="false")}
-    wait_for(lambda: active() == heard, "the inhibitions")
+    for page in alertmanager.pages():
+        name, notes = page["commonLabels"]["target"], page["commonAnnotations"]
+        assert notes["reason"] == {odd_name: "status", "slow": "slow: over 50ms"}[name]
+        assert notes["budget_window"] == "7d"
+        assert notes["status_url"].startswith(server.url + "/?")
+        assert parse_qs(urlsplit(notes["status_url"]).query) == {"target": [name]}
+        assert fetch(notes["status_url"]).status == 200
+        assert notes["dashboard_url"].startswith("https://grafana.test/d/sloprobe-target?")
+        assert parse_qs(urlsplit(notes["dashboard_url"]).query) == {
+            "var-job": ["sloprobe"], "var-target": [name]}

@@ -25,6 +25,8 @@ tests:
             exp_annotations:
               summary: t is up, but half or more of its pods fail or are missing
               runbook_url: https://wiki.test/t
+              status_url: ""
+              dashboard_url: /d/sloprobe-target?var-target=t&var-job=j&var-labels=team%7C%3D%7Cshop
       - {eval_time: 43m, alertname: SloprobePodsFailing}
 
   - name: where `pod` is the probed one, half of the pods give a ticket and a third do not
@@ -45,6 +47,8 @@ tests:
             exp_annotations:
               summary: t is up, but half or more of its pods fail or are missing
               runbook_url: ""
+              status_url: ""
+              dashboard_url: /d/sloprobe-target?var-target=t&var-job=j
 
   - name: a workload's missing pods count, and the ticket outlasts a restart of sloprobe
     interval: 1m
@@ -95,6 +99,8 @@ tests:
       - {series: 'sloprobe_pods_wanted{job="j",instance="a",target="down"}', values: 2x40}
       - {series: 'sloprobe_pods_passing{job="j",instance="a",target="down"}', values: 0x29 2x10}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="b"}', values: 0x40}
+      - {series: 'sloprobe_process_info{job="j",instance="b",sloprobe_process="b"}', values: 1x40}
+      - {series: 'sloprobe_target_process_info{job="j",instance="b",target="stale",sloprobe_process="b"}', values: 1x40}
       - {series: 'sloprobe_target_up{job="j",instance="b",target="stale"}', values: 1x40}
       - {series: 'sloprobe_pods_wanted{job="j",instance="b",target="stale"}', values: 2x40}
       - {series: 'sloprobe_pods_passing{job="j",instance="b",target="stale"}', values: 1x40}
@@ -127,11 +133,17 @@ tests:
     interval: 1m
     input_series:
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="dev/web",team="shop",source="kubernetes",url="u",module="m"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="dev/web",team="shop",sloprobe_process="ja"}', values: 1x4 stale}
       - {series: 'sloprobe_target_info{job="j",instance="b",pod="s-0-1",target="dev/web",team="shop",source="kubernetes",url="u",module="m"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="b",pod="s-0-1",target="dev/web",team="shop",sloprobe_process="jb"}', values: 1x4 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="a",pod="s-0-0"}', values: 1x19 stale}
+      - {series: 'sloprobe_process_info{job="j",instance="a",pod="s-0-0",sloprobe_process="ja"}', values: 1x19 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="b",pod="s-0-1"}', values: 1x19 stale}
+      - {series: 'sloprobe_process_info{job="j",instance="b",pod="s-0-1",sloprobe_process="jb"}', values: 1x19 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="c",pod="s-0-0"}', values: _x22 1x50}
+      - {series: 'sloprobe_process_info{job="j",instance="c",pod="s-0-0",sloprobe_process="jc"}', values: _x22 1x50}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="d",pod="s-0-1"}', values: _x22 1x50}
+      - {series: 'sloprobe_process_info{job="j",instance="d",pod="s-0-1",sloprobe_process="jd"}', values: _x22 1x50}
     alert_rule_test:
       - {eval_time: 14m, alertname: SloprobeTargetGone}
       - eval_time: 15m
@@ -149,7 +161,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'sloprobe_target_info{job="j",instance="a",target="dev/web",team="shop",source="kubernetes"}', values: 1x4 stale _x14 1}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",target="dev/web",team="shop",sloprobe_process="ja"}', values: 1x4 stale _x14 1}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="a"}', values: 1x20}
+      - {series: 'sloprobe_process_info{job="j",instance="a",sloprobe_process="ja"}', values: 1x20}
     alert_rule_test:
       - {eval_time: 19m, alertname: SloprobeTargetGone, exp_alerts: *gone}
       - {eval_time: 20m, alertname: SloprobeTargetGone}
@@ -158,26 +172,50 @@ tests:
     interval: 1m
     input_series:
       - {series: 'sloprobe_discovery_healthy{job="j",instance="a",pod="s-0-0"}', values: 1x70}
+      - {series: 'sloprobe_process_info{job="j",instance="a",pod="s-0-0",sloprobe_process="ja"}', values: 1x70}
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="configured",source="config"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="configured",sloprobe_process="ja"}', values: 1x4 stale}
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="relabelled",source="kubernetes",team="a"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="relabelled",team="a",sloprobe_process="ja"}', values: 1x4 stale}
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="relabelled",source="kubernetes",team="b"}', values: _x5 1x65}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="relabelled",team="b",sloprobe_process="ja"}', values: _x5 1x65}
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="mistaken",source="kubernetes"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="mistaken",sloprobe_process="ja"}', values: 1x4 stale}
       - {series: 'sloprobe_target_misconfigured{job="j",instance="a",pod="s-0-0",target="mistaken"}', values: _x5 1x65}
       # A shard is added, and takes some minutes to get its volume.
       - {series: 'sloprobe_target_info{job="j",instance="a",pod="s-0-0",target="moved",source="kubernetes"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="a",pod="s-0-0",target="moved",sloprobe_process="ja"}', values: 1x4 stale}
       - {series: 'sloprobe_target_info{job="j",instance="b",pod="s-1-0",target="moved",source="kubernetes"}', values: _x12 1x58}
+      - {series: 'sloprobe_target_process_info{job="j",instance="b",pod="s-1-0",target="moved",sloprobe_process="jb"}', values: _x12 1x58}
       # A shard is lost for good.
       - {series: 'sloprobe_discovery_healthy{job="j",instance="c",pod="s-2-0"}', values: 1x4 stale}
+      - {series: 'sloprobe_process_info{job="j",instance="c",pod="s-2-0",sloprobe_process="jc"}', values: 1x4 stale}
       - {series: 'sloprobe_target_info{job="j",instance="c",pod="s-2-0",target="lost",source="kubernetes"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="c",pod="s-2-0",target="lost",sloprobe_process="jc"}', values: 1x4 stale}
       # A restart takes 20 minutes.
       - {series: 'sloprobe_discovery_healthy{job="j",instance="d",pod="s-3-0"}', values: &slow 1x4 stale _x19 1x45}
+      - {series: 'sloprobe_process_info{job="j",instance="d",pod="s-3-0",sloprobe_process="jd"}', values: *slow}
       - {series: 'sloprobe_target_info{job="j",instance="d",pod="s-3-0",target="restarted",source="kubernetes"}', values: *slow}
+      - {series: 'sloprobe_target_process_info{job="j",instance="d",pod="s-3-0",target="restarted",sloprobe_process="jd"}', values: *slow}
       # It restarts while the API is down, and so finds nothing.
       - {series: 'sloprobe_discovery_healthy{job="j",instance="e",pod="s-4-0"}', values: 1x4 0x65}
+      - {series: 'sloprobe_process_info{job="j",instance="e",pod="s-4-0",sloprobe_process="je"}', values: 1x70}
       - {series: 'sloprobe_target_info{job="j",instance="e",pod="s-4-0",target="unlisted",source="kubernetes"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="j",instance="e",pod="s-4-0",target="unlisted",sloprobe_process="je"}', values: 1x4 stale}
+      # A restart at a new address changes the labels of every target.
+      - {series: 'sloprobe_discovery_healthy{job="j",instance="f",pod="s-5-0"}', values: &before 1x4 stale}
+      - {series: 'sloprobe_process_info{job="j",instance="f",pod="s-5-0",sloprobe_process="jf"}', values: *before}
+      - {series: 'sloprobe_target_info{job="j",instance="f",pod="s-5-0",target="rolled",source="kubernetes"}', values: *before}
+      - {series: 'sloprobe_target_process_info{job="j",instance="f",pod="s-5-0",target="rolled",sloprobe_process="jf"}', values: *before}
+      - {series: 'sloprobe_discovery_healthy{job="j",instance="g",pod="s-5-0"}', values: &after _x6 1x64}
+      - {series: 'sloprobe_process_info{job="j",instance="g",pod="s-5-0",sloprobe_process="jg"}', values: *after}
+      - {series: 'sloprobe_target_process_info{job="j",instance="g",pod="s-5-0",target="rolled",team="new",sloprobe_process="jg"}', values: *after}
       # Shards that have no `pod` label, of which one is lost.
+      - {series: 'sloprobe_process_info{job="k",instance="b",sloprobe_process="kb"}', values: 1x4 stale}
       - {series: 'sloprobe_discovery_healthy{job="k",instance="a"}', values: 1x70}
+      - {series: 'sloprobe_process_info{job="k",instance="a",sloprobe_process="ka"}', values: 1x70}
       - {series: 'sloprobe_target_info{job="k",instance="b",target="lost",source="kubernetes"}', values: 1x4 stale}
+      - {series: 'sloprobe_target_process_info{job="k",instance="b",target="lost",sloprobe_process="kb"}', values: 1x4 stale}
     promql_expr_test:
       - {eval_time: 70m, expr: 'count_over_time(ALERTS{alertname="SloprobeTargetGone",alertstate="firing"}[2h])'}
 
@@ -190,7 +228,7 @@ tests:
       - {series: 'sloprobe_target_up{job="j",instance="a",target="t"}', values: 1 0x3 stale}
       - {series: 'sloprobe_target_excluded{job="j",instance="a",target="t"}', values: 0x4 1x35}
       - {series: 'sloprobe_probes_total{job="j",instance="a",target="t",result="failure"}', values: 0+6x4 24x35}
-      - {series: 'sloprobe_probe_failures_total{job="j",instance="a",target="t",reason="no_leader"}', values: _ 6+6x3 24x35}
+      - {series: 'sloprobe_target_cause_info{job="j",instance="a",target="t",reason="no_leader"}', values: _ 1x3 stale}
       - {series: 'sloprobe_slo_alert{job="j",instance="a",target="t",slo="availability",severity="page"}', values: 0 0 1x2 0x35}
       - {series: 'sloprobe_pods_wanted{job="j",instance="a",target="t"}', values: 2x4 0x35}
       - {series: 'sloprobe_pods_passing{job="j",instance="a",target="t"}', values: 2x4 0x35}
@@ -199,7 +237,12 @@ tests:
         alertname: SloprobeTargetDown
         exp_alerts:
           - exp_labels: {job: j, target: t, severity: ticket}
-            exp_annotations: {summary: t is down, reason: no_leader, runbook_url: ""}
+            exp_annotations:
+              summary: t is down
+              reason: no_leader
+              runbook_url: ""
+              status_url: ""
+              dashboard_url: /d/sloprobe-target?var-target=t&var-job=j
     promql_expr_test:
       - eval_time: 3m
         expr: count(ALERTS{alertname="SloprobeFastBurn"})
@@ -209,7 +252,9 @@ tests:
   - name: idle workloads do not hide that the others have no verdict
     interval: 1m
     input_series:
+      - {series: 'sloprobe_process_targets{job="j",sloprobe_process="1"}', values: 1x20}
       - {series: 'sloprobe_target_info{job="j",target="stuck"}', values: 1x20}
+      - {series: 'sloprobe_target_process_info{job="j",target="stuck",sloprobe_process="1"}', values: 1x20}
       - {series: 'sloprobe_target_info{job="j",target="idle-1"}', values: 1x20}
       - {series: 'sloprobe_target_excluded{job="j",target="idle-1"}', values: 1x20}
       - {series: 'sloprobe_target_info{job="j",target="idle-2"}', values: 1x20}
@@ -222,3 +267,6 @@ tests:
             exp_annotations:
               summary: sloprobe cannot judge most of its targets (1)
               description: Its log names the cause, such as no descriptors, no CPU or an unreadable credential.
+              reason: probes give no verdict
+              status_url: ""
+              dashboard_url: /d/sloprobe-self?var-job=j

@@ -6,6 +6,8 @@ tests:
       - {series: 'sloprobe_build_info{job="j",instance="old",pod="p-0"}', values: 1 stale}
       - {series: 'up{job="j",instance="new",pod="p-0"}', values: _ 0x20}
       - {series: 'sloprobe_build_info{job="j",instance="b"}', values: 1x9 stale}
+      - {series: 'sloprobe_process_targets{job="j",instance="b",sloprobe_process="2"}', values: 9x9 stale}
+      - {series: 'sloprobe_process_info{job="j",instance="b",sloprobe_process="2",url="http://b.test/",grafana_url="http://g.test"}', values: 1x9 stale}
       - {series: 'up{job="j",instance="b"}', values: 1x9 0x10}
       - {series: 'up{job="j",instance="not-sloprobe"}', values: 0x20}
     alert_rule_test:
@@ -22,11 +24,61 @@ tests:
         alertname: SloprobeAbsent
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Prometheus scrapes no sloprobe, so no target is watched"}
+            exp_annotations:
+              summary: Prometheus scrapes no sloprobe, so no target is watched
+              reason: no scrape has succeeded for five minutes
+              status_url: http://b.test/
+              dashboard_url: http://g.test/d/sloprobe-self
     promql_expr_test:
-      - expr: count(ALERTS{alertname="SloprobeInstanceDown",alertstate="firing"})
+      # The first ticket stays open, and the page speaks for the second.
+      - expr: group by (instance) (ALERTS{alertname="SloprobeInstanceDown"})
         eval_time: 15m
-        exp_samples: [{labels: "{}", value: 2}]
+        exp_samples: [{labels: '{instance="new"}', value: 1}]
+
+  - name: one of two clusters is lost for over an hour, while the other loses a replica
+    interval: 1m
+    input_series:
+      - {series: 'up{job="sloprobe",instance="a",pod="p-0",zone="eu"}', values: 1x19 0x69 1x5}
+      - {series: 'sloprobe_build_info{job="sloprobe",instance="a",pod="p-0",zone="eu"}', values: &lost 1x19 stale _x69 1x5}
+      - {series: 'sloprobe_process_targets{job="sloprobe",instance="a",pod="p-0",zone="eu",sloprobe_process="1"}', values: *lost}
+      - {series: 'sloprobe_process_info{job="sloprobe",instance="a",pod="p-0",zone="eu",sloprobe_process="1",url="http://eu.test/"}', values: *lost}
+      - {series: 'up{job="sloprobe",instance="a",pod="p-0",zone="us"}', values: 1x19 0x69 1x5}
+      - {series: 'sloprobe_build_info{job="sloprobe",instance="a",pod="p-0",zone="us"}', values: *lost}
+      - {series: 'sloprobe_process_targets{job="sloprobe",instance="a",pod="p-0",zone="us",sloprobe_process="2"}', values: *lost}
+      - {series: 'sloprobe_process_info{job="sloprobe",instance="a",pod="p-0",zone="us",sloprobe_process="2",url="http://us.test/"}', values: *lost}
+      - {series: 'up{job="sloprobe",instance="b",pod="p-1",zone="us"}', values: 1x95}
+      - {series: 'sloprobe_build_info{job="sloprobe",instance="b",pod="p-1",zone="us"}', values: 1x95}
+      - {series: 'sloprobe_process_targets{job="sloprobe",instance="b",pod="p-1",zone="us",sloprobe_process="3"}', values: 1x95}
+    alert_rule_test:
+      - {eval_time: 24m, alertname: SloprobeAbsent}
+      - eval_time: 25m
+        alertname: SloprobeAbsent
+        exp_alerts:
+          - exp_labels: {job: sloprobe, zone: eu, severity: page}
+            exp_annotations:
+              summary: Prometheus has lost one cluster's sloprobe, so none of its targets is watched
+              reason: no scrape has succeeded for five minutes
+              status_url: http://eu.test/
+              dashboard_url: /d/sloprobe-self?var-job=sloprobe
+      - {eval_time: 90m, alertname: SloprobeAbsent}
+    promql_expr_test:
+      - expr: sum by (alertname, zone) (count_over_time(ALERTS{alertstate="firing"}[2h]))
+        eval_time: 95m
+        exp_samples:
+          - {labels: '{alertname="SloprobeAbsent",zone="eu"}', value: 65}
+          - {labels: '{alertname="SloprobeInstanceDown",zone="us"}', value: 65}
+
+  - name: a rollout that changes a label is no lost cluster
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j",instance="a",pod="old",revision="1"}', values: &old 1x15 stale}
+      - {series: 'sloprobe_build_info{job="j",instance="a",pod="old",revision="1"}', values: *old}
+      - {series: 'sloprobe_process_targets{job="j",instance="a",pod="old",revision="1",sloprobe_process="1"}', values: *old}
+      - {series: 'up{job="j",instance="b",pod="new",revision="2"}', values: &new _x14 1x30}
+      - {series: 'sloprobe_build_info{job="j",instance="b",pod="new",revision="2"}', values: *new}
+      - {series: 'sloprobe_process_targets{job="j",instance="b",pod="new",revision="2",sloprobe_process="2"}', values: *new}
+    promql_expr_test:
+      - {eval_time: 40m, expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])'}
 
   - name: a reload, the store and discovery fail
     interval: 1m
