@@ -9,8 +9,8 @@ import yaml
 from rig.chart import CHART, container_environment, deploy, helm, pod_template, render_chart
 from rig.dashboards import DASHBOARDS
 from rig.kubernetes import Cluster
-from rig.process import REPOSITORY, wait_for
-from rig.sloprobe import run_sloprobe
+from rig.process import REPOSITORY, free_port, wait_for
+from rig.sloprobe import Sloprobe, run_sloprobe
 
 OPERATOR_KINDS = ("ServiceMonitor", "PrometheusRule", "Probe")
 OPERATOR = [f"--api-versions=monitoring.coreos.com/v1/{kind}" for kind in OPERATOR_KINDS]
@@ -201,7 +201,40 @@ def test_the_operators_objects_and_the_dashboards(rig):
                 "sloprobe-shard-0", "sloprobe-shard-1"]
 
 
+def start_last_shard(rig, values, prefix=""):
+    objects = render_chart(rig, values | {"config": {"kubernetes": None}})
+    *_, last = of_kind(objects, "StatefulSet").values()
+    [container] = last["spec"]["template"]["spec"]["containers"]
+    env = container_environment(rig, container, of_kind(objects, "ConfigMap")["sloprobe"])
+    env["SLOPROBE_WEB_HEALTH_ADDRESS"] = f"127.0.0.1:{free_port()}"
+    server = Sloprobe(rig, env=env, ready=False)
+    server.url += prefix
+    server.wait_until_ready()
+    return server
+
+
+@pytest.mark.parametrize("values, prefix, url, grafana_url", [
+    ({}, "", "http://sloprobe.default.svc:9115/", ""),
+    ({"shards": 2}, "", "http://sloprobe-shard-1-0.sloprobe-pods.default.svc:9115/", ""),
+    ({"shards": 2, "externalUrl": "https://ops.test/slo/{shard}", "grafanaUrl": "https://g.test/"},
+     "", "https://ops.test/slo/1/", "https://g.test"),
+    ({"env": [{"name": "SLOPROBE_WEB_EXTERNAL_URL", "value": "https://ops.test/slo"}]},
+     "/slo", "https://ops.test/slo/", ""),
+])
+def test_the_links_follow_the_values_which_move_no_route(rig, values, prefix, url, grafana_url):
+    server = start_last_shard(rig, values, prefix)
+    assert server.metrics().sum("sloprobe_process_info", url=url, grafana_url=grafana_url) == 1
+    assert server.get("/probe").status == 400
+
+
+def test_the_default_link_does_not_override_one_from_a_config_map(rig):
+    objects = render_chart(rig, {"envFrom": [{"configMapRef": {"name": "flags"}}]})
+    [container] = template_of(objects)["spec"]["containers"]
+    assert "SLOPROBE_WEB_EXTERNAL_URL" not in {variable["name"] for variable in container["env"]}
+
+
 @pytest.mark.parametrize("values, word", [
+    ({"externalUrl": "ops.test"}, "externalUrl"), ({"grafanaUrl": "http://g/?a"}, "grafanaUrl"),
     ({"shard": 3}, "shard"), ({"shards": 0}, "shards"), ({"logging": {"level": "loud"}}, "level"),
     ({"probe": {"enabled": True}}, "targets")])
 def test_the_schema_refuses_a_mistake(rig, values, word):

@@ -43,6 +43,12 @@ ports:
   web: 9115
   health: 8081
 
+# Where alerts link to. externalUrl is the status page as users reach it, such as
+# https://ops.example.com/sloprobe. The pods still serve at /, so the proxy must strip that path.
+# Each shard has its own page: {shard} stands for its number.
+externalUrl: ""  # Default: the address within the cluster.
+grafanaUrl: ""
+
 # Every flag has a variable: {name: SLOPROBE_STORAGE_RETENTION, value: 90d}.
 env: []
 envFrom: []

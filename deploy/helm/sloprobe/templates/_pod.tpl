@@ -11,6 +11,24 @@ securityContext:
 {{- end }}
 {{- end -}}
 
+{{/* The settings that alerts take their links from. Takes root and shard. */}}
+{{- define "sloprobe.links" -}}
+{{- $values := .root.Values }}
+{{- $name := include "sloprobe.fullname" .root }}
+{{- if $values.externalUrl }}
+SLOPROBE_WEB_EXTERNAL_URL: {{ replace "{shard}" (toString .shard) $values.externalUrl | quote }}
+{{- /* The URL's path would otherwise move /metrics and /probe. */}}
+SLOPROBE_WEB_ROUTE_PREFIX: /
+{{- else if not $values.envFrom }}
+{{- /* A pod's bare name resolves nowhere. `envFrom` may hold a better URL, which this would override. */}}
+{{- $host := eq (int $values.shards) 1 | ternary $name (printf "%s-shard-%d-0.%s-pods" $name .shard $name) }}
+SLOPROBE_WEB_EXTERNAL_URL: http://{{ $host }}.{{ .root.Release.Namespace }}.svc:{{ int $values.ports.web }}
+{{- end }}
+{{- with $values.grafanaUrl }}
+SLOPROBE_WEB_GRAFANA_URL: {{ quote . }}
+{{- end }}
+{{- end -}}
+
 {{/* Takes root and shard. */}}
 {{- define "sloprobe.container" -}}
 {{- $values := .root.Values -}}
@@ -30,6 +48,7 @@ resources:
   "SLOPROBE_LOG_FORMAT" $values.logging.format
   "SLOPROBE_SHARD_COUNT" (int $values.shards)
   "SLOPROBE_SHARD_INDEX" .shard }}
+{{- $settings = include "sloprobe.links" . | fromYaml | merge $settings }}
 {{- range $values.env }}{{ $_ := unset $settings .name }}{{ end }}
 env:
   {{- range $name, $value := $settings }}
