@@ -11,17 +11,17 @@ export const toOneDecimal = (ratio) => `floor((${ratio} + ${SLACK}) * 1000) / 10
 // One row for each SLO.
 export const slos = (where) => max(gauge("objective", where));
 
-const objectiveInBillionths = (where) => `round(${slos(where)} * 1e9)`;
+const objectiveInBillionths = (where) => `round(${gauge("objective", where)} * 1e9)`;
 
-export const objective = (where) => `${objectiveInBillionths(where)} / 1e7`;
+export const objective = (where) => max(`${objectiveInBillionths(where)} / 1e7`);
 
 // To three decimals, or as many as the objective has.
 export function achieved(where) {
-  const billionths = `floor((${min(gauge("availability", where))} + ${SLACK}) * 1e9)`;
+  const billionths = `floor((${gauge("availability", where)} + ${SLACK}) * 1e9)`;
   const zeros = [10, 100, 1000, 10000].map(
     (unit) => `(${objectiveInBillionths(where)} % ${unit} == bool 0)`,
   );
-  return `(${billionths} - ${billionths} % 10 ^ (${zeros.join(" + ")})) / 1e7`;
+  return min(`(${billionths} - ${billionths} % 10 ^ (${zeros.join(" + ")})) / 1e7`);
 }
 
 // With no good or bad probe, a budget is not whole but unknown.

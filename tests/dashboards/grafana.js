@@ -5,8 +5,11 @@ import { createRequire } from "node:module";
 globalThis.window = { location: { origin: "http://grafana.test" } };
 globalThis.navigator ??= { languages: ["en-US"] };
 
-// Its ES modules need a bundler.
-const grafana = createRequire(import.meta.url)("@grafana/data");
+// Its ES modules need a bundler. Its CommonJS requires one ES module, which Node 18 can only import.
+const require = createRequire(import.meta.url);
+const exports = await import("d3-interpolate");
+require.cache[require.resolve("d3-interpolate")] = { exports, loaded: true };
+const grafana = require("@grafana/data");
 
 grafana.standardTransformersRegistry.setInit(() =>
   Object.values(grafana.standardTransformers)
