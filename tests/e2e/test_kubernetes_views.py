@@ -6,14 +6,19 @@ from urllib.parse import urlencode
 
 import pytest
 
+from rig.certificates import Authority
 from rig.chart import ChartPod, deploy
 from rig.dashboards import Viewer
 from rig.election import Election
 from rig.kubelet import RunningCluster
+from rig.page import cards
+from rig.kubernetes import ca_bundle
+from rig.mocks import HttpMock
 from rig.pod import serve_every_port
 from rig.process import REPOSITORY, wait_for
-from rig.servers import Prometheus
+from rig.servers import Prometheus, scrape_job
 from rig.store import rfc3339
+from rig.tracking import auto, start_as_admin
 from rig.workloads import NOWHERE, container, put_workload
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -177,18 +182,68 @@ def test_the_dashboards_show_pods_the_leader_and_mistakes(scene, job):
     def viewer(name):
         return Viewer(scene.prometheus, "sloprobe-target", job=job, target=f"ops/deployment/{name}")
 
-    crashed, led = viewer("crashed"), viewer("led")
-    assert [crashed.values("Pods", index) for index in range(3)] == [[1], [1], [5]]
-    assert sorted(crashed.values("Each pod")) == [0, 0, 0, 0, 1]
-    assert led.run(led.panels["Leader"]["targets"][1]) == [({"pod": scene.leader}, 1)]
-    assert [viewer(name).values("Leader") for name in ("leaderless", "led", "crashed", "idle")] == [
-        [0], [1], [2], [2]]
-    assert viewer("idle").values("State") == [2]
+    scene.prometheus.wait_for_rows(f'sloprobe_pods_passing{{job="{job}",target=~".*crashed"}} == 1')
+    crashed = viewer("crashed")
+    assert {name: seen.text for name, seen in crashed.values("Pods").items()} == {
+        "passing": "1", "needed": "1", "wanted": "5"}
+    assert sorted(crashed.values("Each pod").values()) == [("Down", "red")] * 4 + [("Up", "green")]
+    assert viewer("led").values("Leader") == dict.fromkeys(
+        ["Lease", scene.leader], ("Leading", "green"))
+    assert [viewer(name).values("Leader")["Lease"] for name in ("leaderless", "idle")] == [
+        ("No leader", "red"), ("Not judged", "gray")]
+    assert viewer("leaderless").values("State") == {"no_leader": ("Down", "red")}
+    assert viewer("idle").value("State") == ("Excluded", "blue")
+
+    fleet = Viewer(scene.prometheus, "sloprobe-fleet", job=job)
+    workloads = {target.text.rpartition("/")[2]: (*pods, passing.text, wanted.text)
+                 for target, pods, passing, wanted
+                 in fleet.rows("Workloads", "Target", "Pods", "Passing", "Wanted")}
+    assert list(workloads)[:2] == ["unscheduled", "crashed"]
+    assert [workloads[name] for name in ("unscheduled", "crashed", "led", "idle")] == [
+        ("Too few", "red", "0", "1"), ("Fewer than wanted", "orange", "1", "5"),
+        ("All passing", "green", "2", "2"), ("Excluded", "blue", "0", "0")]
+    assert [(target.text, lease, pod.text) for target, lease, pod in fleet.rows(
+        "Leaders", "Target", "Lease", "Led by")] == [
+            ("ops/deployment/leaderless", ("No leader", "red"), "–"),
+            ("ops/deployment/led", ("Leading", "green"), scene.leader)]
 
     itself = Viewer(scene.prometheus, "sloprobe-self", job=job)
-    assert sorted(labels["target"] for labels, _ in itself.run(
-        itself.panels["Misconfigured targets"]["targets"][0])) == [
-            "ops/deployment/misspelt", "ops/refused"]
+    assert itself.rows("Misconfigured targets", "Target", "Settings") == [
+        ((name, "text"), ("Mistaken", "orange"))
+        for name in ("ops/deployment/misspelt", "ops/refused")]
+
+
+def test_the_dashboards_show_webhooks(scene, rig):
+    hooks, authority = scene.cluster.namespace("hooks"), Authority(rig)
+    pods = {"stale": {"192.0.2.201": -1}, "policy": {"192.0.2.202": 90, "192.0.2.203": None}}
+    for service, days_by_address in pods.items():
+        for address, days in days_by_address.items():
+            if days:
+                certificate = authority.issue(f"{service}.hooks.svc", days=days)
+                HttpMock(rig, host=address, port=9443, tls=certificate.server_context())
+        hooks.put_service(service, ports=[{"name": "http", "port": 443, "targetPort": 9443}])
+        hooks.put_pods(service, {f"{service}-{index}": address
+                                 for index, address in enumerate(days_by_address)}, port=9443)
+    scene.cluster.put({
+        "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": "hooks"},
+        "webhooks": [{"name": f"{service}.hooks.test", "sideEffects": "None",
+                      "admissionReviewVersions": ["v1"],
+                      "clientConfig": {"service": {"namespace": "hooks", "name": service},
+                                       "caBundle": ca_bundle(authority)}} for service in pods]})
+    prometheus = Prometheus(
+        rig, [scrape_job(start_as_admin(rig, scene.cluster, auto(hooks, "webhook")))])
+    prometheus.wait_for_rows("count(sloprobe_target_up) == 2 and count(sloprobe_endpoint_up) == 3")
+
+    assert [(target.text, *rest) for target, *rest in Viewer(prometheus, "sloprobe-fleet").rows(
+        "Webhooks", "Target", "State", "Cause", "Pods passing", "Pods probed", "Certificate")] == [
+            ("webhook/hooks/stale", ("Down", "red"), ("tls", "text"), ("0", "text"), ("1", "text"),
+             ("Expired", "red")),
+            ("webhook/hooks/policy", ("Up", "green"), ("–", "text"), ("1", "text"), ("2", "text"),
+             ("89 days", "green"))]
+    policy = Viewer(prometheus, "sloprobe-target", target="webhook/hooks/policy")
+    assert {name.split()[0]: seen for name, seen in policy.values("Each pod").items()} == {
+        "policy-0": ("Up", "green"), "policy-1": ("Down", "red")}
 
 
 @pytest.mark.parametrize("alert, targets", [
