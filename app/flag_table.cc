@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace sloprobe::app {
 namespace {
@@ -80,6 +81,20 @@ absl::Status AssignLevel(LogLevel& field, Text text) {
   return absl::OkStatus();
 }
 
+absl::Status AssignLinkBase(std::string& field, Text text) {
+  std::string_view address = Trim(text);
+  while (address.ends_with('/')) address.remove_suffix(1);
+  field = address;
+  if (address.empty()) return absl::OkStatus();
+  const absl::StatusOr<Url> url = Url::Parse(address);
+  const std::string scheme = SchemeOf(address);
+  if (!url.ok() || (scheme != "http" && scheme != "https") || url->credentials ||
+      address.find_first_of("?#") != std::string_view::npos) {
+    return Invalid("it must be such as https://grafana.example.com, with no password or query");
+  }
+  return absl::OkStatus();
+}
+
 // A flag whose value needs no check beyond its type's and its choices.
 template <typename Group, typename Field>
 FlagSpec Plain(FlagSpec spec, Group Flags::* group, Field Group::* field) {
@@ -117,7 +132,14 @@ std::vector<FlagSpec> MakeFlagTable() {
 
     Plain({"month", "YYYY-MM", {kReport}, "The month to report on; \"last\" is the one before this",
            "this month so far"}, &Flags::span, &SpanFlags::month),
-    Plain({"format", "table|markdown|csv|json", {kReport}, "The form of the report", "table"},
+    Plain({"window", "", {kReport}, "Report on each SLO's own window, as the status page does"},
+          &Flags::span, &SpanFlags::window),
+    // SLOPROBE_LABEL is the label that an import reads.
+    WithoutVariable(Plain({"label", "NAME=VALUE", {kReport}, "Report only on targets with this label", "all"},
+                          &Flags::report, &ReportFlags::labels)),
+    Plain({"group-by", "LABEL", {kReport}, "Give each value of this label a section"},
+          &Flags::report, &ReportFlags::group_by),
+    Plain({"format", "table|markdown|html|csv|json", {kReport}, "The form of the report", "table"},
           &Flags::report, &ReportFlags::format),
     // SLOPROBE_TARGET defines the server's targets, and must not hide the rest from a report.
     WithoutVariable(Plain({"target", "NAME", {kReport}, "Report only on this target", "all"},
@@ -160,7 +182,9 @@ std::vector<FlagSpec> MakeFlagTable() {
           &Flags::span, &SpanFlags::from),
     Plain({"to", "TIME", {kReport, kImport}, "The end, which is not included", "now"},
           &Flags::span, &SpanFlags::to),
-    Plain({"timezone", "ZONE", {kReport}, "The IANA zone of months, dates and shown times", "UTC"},
+    Plain({"timezone", "ZONE", {kReport}, 
+           "The IANA zone of months, dates and shown times; \"slo\" is each SLO's own",
+           "UTC, or slo with --window"},
           &Flags::span, &SpanFlags::timezone),
     Plain({"timezone", "ZONE", {kImport}, "The IANA zone of the times that name none"},
           &Flags::span, &SpanFlags::timezone),
@@ -205,6 +229,8 @@ std::vector<FlagSpec> MakeFlagTable() {
           &Flags::web, &WebFlags::config_file),
     Plain({"web.external-url", "URL", {kServe}, "Where users reach sloprobe, as behind a proxy",
            "this host's name and the first port"}, &Flags::web, &WebFlags::external_url),
+    {"web.grafana-url", "URL", {kServe}, "Where users reach Grafana, for the links of alerts", "",
+     [](Flags& flags, Text text) { return AssignLinkBase(flags.web.grafana_url, text); }},
     {"web.route-prefix", "PATH", {kServe}, "A prefix for every route", "the external URL's path",
      [](Flags& flags, Text text) {
        if (!text.empty()) flags.web.route_prefix = text;

@@ -30,6 +30,7 @@ struct WebFlags {
   std::string config_file;
   std::string external_url;                 // Empty: the host's name and the first port.
   std::optional<std::string> route_prefix;  // Absent: the external URL's path.
+  std::string grafana_url;                  // With no slash at its end. Empty: not known.
   std::string health_address;               // Empty: off.
 };
 
@@ -69,10 +70,13 @@ struct SpanFlags {
   std::string from;
   std::string to;
   std::string timezone;
+  bool window = false;
 };
 
 struct ReportFlags {
   std::vector<std::string> targets;  // Empty: all.
+  std::vector<std::string> labels;   // Each NAME=VALUE.
+  std::string group_by;
   std::string format = "table";
   bool objective_typed = false;  // --objective is on the command line, not in the environment.
 };

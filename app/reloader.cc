@@ -38,7 +38,7 @@ absl::Status Reloader::LoadAndApply(Files& files) {
   const auto config = LoadConfig(flags_);
   absl::Status applied = config.ok() ? Apply(*config, files) : config.status();
   if (!applied.ok()) {
-    status_.Lock()->succeeded = false;
+    status_.Lock()->error = Trim(Message(applied));
     for (const std::string_view problem : Split(Trim(Message(applied)), '\n')) {
       Log(LogLevel::kError, "reload failed; the old configuration stays", {{"error", problem}});
     }
@@ -57,7 +57,7 @@ absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config
   ReturnFreeMemory();  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();
-  status->succeeded = true;
+  status->error.clear();
   status->last_success = SystemClock().Now();
   return absl::OkStatus();
 }

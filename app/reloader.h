@@ -8,7 +8,7 @@
 #include "app/flags.h"
 #include "base/guarded.h"
 #include "config/target_files.h"
-#include "exporter/metrics/self_metrics.h"
+#include "exporter/self_readings.h"
 #include "monitor/monitor.h"
 
 namespace sloprobe::app {

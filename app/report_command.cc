@@ -1,11 +1,13 @@
 #include "app/report_command.h"
 
-#include <utility>
+#include <string>
 
 #include "app/configured_targets.h"
 #include "app/output.h"
 #include "base/clock.h"
+#include "base/field_error.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "slo/maintenance.h"
 #include "slo/report/format.h"
 #include "slo/report/report.h"
@@ -26,13 +28,28 @@ void WarnOfLostMaintenance(const slo::SeriesRegistry& registry, const slo::Ruleb
   }
 }
 
+absl::StatusOr<slo::ReportRequest> RequestOf(const Flags& flags, const slo::ReportFormat& format) {
+  const auto& [month, from, to, timezone, window] = flags.span;
+  const absl::StatusOr<slo::SpanChoice> span =
+      slo::SpanChoice::Parse({month, from, to, timezone, window}, SystemClock().Now());
+  if (!span.ok()) return span.status();
+  slo::ReportRequest request = {.span = *span,
+                                .targets = flags.report.targets,
+                                .group_by = std::string(Trim(flags.report.group_by)),
+                                .charts = format.has_charts};
+  for (const std::string& label : flags.report.labels) {
+    if (absl::Status added = request.labels.Add(label); !added.ok()) return added;
+  }
+  return request;
+}
+
 }  // namespace
 
 int RunReport(const Flags& flags) {
   const ScopedLogging logging(flags.log.level, flags.log.format);
-  const absl::StatusOr<slo::Span> span = slo::ParseSpan(
-      {flags.span.month, flags.span.from, flags.span.to, flags.span.timezone}, SystemClock().Now());
-  if (!span.ok()) return Fail(span.status(), kExitMisuse);
+  const slo::ReportFormat format = *slo::FindReportFormat(flags.report.format);
+  const absl::StatusOr<slo::ReportRequest> request = RequestOf(flags, format);
+  if (!request.ok()) return Fail(request.status(), kExitMisuse);
   absl::StatusOr<ConfiguredTargets> configured = LoadConfiguredTargets(flags);
   if (!configured.ok()) return Fail(configured.status());
   slo::Rulebook& rulebook = configured->rulebook;
@@ -42,13 +59,13 @@ int RunReport(const Flags& flags) {
   const absl::Status status =
       slo::ViewStore(flags.storage.path, [&](slo::SeriesRegistry& registry) {
         configured->ApplyRenames(registry);
-        WarnOfLostMaintenance(registry, rulebook, span->range);
-        report = slo::MakeReport(registry, rulebook, *span, flags.report.targets);
-        return absl::IsNotFound(report.status()) ? absl::OkStatus() : report.status();
+        report = slo::MakeReport(registry, rulebook, *request);
+        if (report.ok()) WarnOfLostMaintenance(registry, rulebook, report->span.range);
+        return FieldOf(report.status()).empty() ? report.status() : absl::OkStatus();
       });
   if (!status.ok()) return Fail(status);
   if (!report.ok()) return Fail(report.status(), kExitMisuse);
-  return Print(slo::FindReportFormat(flags.report.format)->write(*report));
+  return Print(format.write(*report));
 }
 
 }  // namespace sloprobe::app

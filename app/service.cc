@@ -9,8 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "app/page_url.h"
 #include "app/signals.h"
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "exporter/blackbox/routes.h"
@@ -30,6 +32,12 @@ absl::Status Install(absl::StatusOr<Part> started, Part& part) {
   if (!started.ok()) return started.status();
   part = *std::move(started);
   return absl::OkStatus();
+}
+
+uint64_t ShardHash(const Flags& flags) {
+  return StableHash(fmt::format("{}/{} {}", flags.shard.index, flags.shard.count,
+                                fmt::join(flags.config.targets, " ")),
+                    0);
 }
 
 }  // namespace
@@ -116,14 +124,20 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
 
 absl::Status Service::StartServing() {
   const WebFlags& web = flags_.web;
-  return Install(exporter::Server::Start({.listen_addresses = web.listen_addresses,
-                                          .systemd_socket = web.systemd_socket,
-                                          .external_url = web.external_url,
-                                          .route_prefix = web.route_prefix.value_or(""),
-                                          .web_config_file = web.config_file,
-                                          .max_connections = capacity_.web_connections},
-                                         MakeRoutes()),
-                 web_);
+  // Held throughout, so that the very first scrape has it.
+  const auto page_url = page_url_.Lock();
+  absl::Status started =
+      Install(exporter::Server::Start({.listen_addresses = web.listen_addresses,
+                                       .systemd_socket = web.systemd_socket,
+                                       .external_url = web.external_url,
+                                       .route_prefix = web.route_prefix.value_or(""),
+                                       .web_config_file = web.config_file,
+                                       .max_connections = capacity_.web_connections},
+                                      MakeRoutes()),
+              web_);
+  if (started.ok())
+    *page_url = PageUrl(web, HostName(), web_->addresses().front(), web_->serves_tls());
+  return started;
 }
 
 // It opens before all else, so that the kubelet sits out a long migration.
@@ -169,12 +183,16 @@ exporter::Router Service::MakeRoutes() {
   exporter::AddReportRoutes(routes, *monitor_, registry_, SystemClock());
   exporter::AddBlackboxRoutes(routes, *on_demand_, *monitor_,
                               [this] { return reloader_->Reload(); });
-  exporter::AddStatusRoutes(routes, registry_, *monitor_, SystemClock());
+  exporter::AddStatusRoutes(routes, registry_, *monitor_, SystemClock(),
+                            [this] { return ReadSelf(); });
   return routes;
 }
 
 exporter::SelfReadings Service::ReadSelf() const {
-  exporter::SelfReadings readings{.reload = reloader_->status(),
+  exporter::SelfReadings readings{.page_url = page_url_.Copy(),
+                                  .grafana_url = flags_.web.grafana_url,
+                                  .shard_hash = ShardHash(flags_),
+                                  .reload = reloader_->status(),
                                   .on_demand_requests = on_demand_->requests(),
                                   .unknown_modules = on_demand_->unknown_modules(),
                                   .discovery = discovery_->health()};

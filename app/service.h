@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "app/capacity.h"
 #include "app/flags.h"
@@ -50,6 +51,7 @@ class Service {
   const Flags& flags_;
   const Capacity capacity_;
   std::atomic<bool> ready_ = false;  // Once it is true, all the parts are there.
+  Guarded<std::string> page_url_;    // Known once the web port is open.
   std::weak_ptr<const config::Config> maintenance_checked_;
 
   // Each part uses only those above it, so they are destroyed in a safe order.

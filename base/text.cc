@@ -144,6 +144,18 @@ std::string Quote(std::string_view text) {
   return EscapeC1Controls(quoted) + '"';
 }
 
+std::string EscapeHtml(std::string_view text) {
+  std::string html;
+  for (const char c : ToValidUtf8(text)) {
+    if (std::string_view("<>&\"'").find(c) == std::string_view::npos) {
+      html += c;
+    } else {
+      html += fmt::format("&#{:d};", c);
+    }
+  }
+  return html;
+}
+
 std::string PercentDecode(std::string_view text) {
   std::string decoded;
   decoded.reserve(text.size());

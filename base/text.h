@@ -38,6 +38,9 @@ std::string EscapeC1Controls(std::string_view text);
 // suits logs, terminals and error messages.
 std::string Quote(std::string_view text);
 
+// Valid UTF-8 that stays text in an element or a quoted attribute, of HTML or SVG.
+std::string EscapeHtml(std::string_view text);
+
 // Decodes %XX, and leaves a malformed escape as it is.
 std::string PercentDecode(std::string_view text);
 // Escapes all but letters, digits and "-._~".

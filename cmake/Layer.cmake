@@ -37,3 +37,29 @@ const std::string_view @symbol@ = R"embedded(@content@)embedded";
   target_sources(${target} PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP embedded)
 endfunction()
+
+# Compiles the other arguments, which are files, into `target` as sloprobe::embedded::<symbol>: a
+# std::span of pairs of std::string_view, each a file's name and its content.
+function(sloprobe_embed_files target symbol)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} content)
+    string(APPEND entries "{\"${name}\", R\"embedded(${content})embedded\"},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cc)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include <span>
+#include <string_view>
+#include <utility>
+namespace sloprobe::embedded {
+using File = std::pair<std::string_view, std::string_view>;
+constexpr File @symbol@_files[] = {@entries@};
+extern const std::span<const File> @symbol@;
+const std::span<const File> @symbol@ = @symbol@_files;
+}
+]])
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP embedded)
+endfunction()

@@ -1,6 +1,8 @@
 #include "monitor/tracked_target.h"
 
 #include <algorithm>
+#include <chrono>
+#include <span>
 #include <utility>
 
 #include "base/log.h"
@@ -173,5 +175,27 @@ TargetSnapshot TrackedTarget::Snapshot(WallTime now) const {
 }
 
 RecentProbes TrackedTarget::Recent() const { return state_.Lock()->recent; }
+
+std::optional<slo::Percentiles> TrackedTarget::RecentLatency(WallTime now) const {
+  std::array<float, RecentProbes::kSamples> seconds;
+  size_t count = 0;
+  {
+    const auto state = state_.Lock();
+    const WallTime oldest =
+        now - std::max<Millis>(3 * state->target->interval, std::chrono::minutes(5));
+    for (const ProbeSample& sample : state->recent.samples) {
+      if (sample.outcome == prober::Outcome::kSuccess && sample.time >= oldest) {
+        seconds[count++] = sample.seconds;
+      }
+    }
+  }
+  if (count == 0) return std::nullopt;
+  std::ranges::sort(std::span(seconds).first(count));
+  const auto at = [&](size_t percent) -> Duration {
+    const std::chrono::duration<double> value(seconds[(count * percent + 99) / 100 - 1]);
+    return std::chrono::round<std::chrono::microseconds>(value);
+  };
+  return slo::Percentiles{at(50), at(95), at(99)};
+}
 
 }  // namespace sloprobe::monitor

@@ -96,6 +96,8 @@ class TrackedTarget {
   TargetSnapshot Snapshot(WallTime now) const;
   ProbeStats Stats() const { return state_.Lock()->stats; }
   RecentProbes Recent() const;
+  // Of the recent successes in the last five minutes, or three intervals if that is longer.
+  std::optional<slo::Percentiles> RecentLatency(WallTime now) const;
 
  private:
   struct State {

@@ -7,6 +7,7 @@
 
 #include "base/time.h"
 #include "slo/alert.h"
+#include "slo/attainment.h"
 #include "slo/rules.h"
 #include "slo/tally.h"
 
@@ -17,16 +18,10 @@ struct BurnRate {
   std::optional<double> rate;
 };
 
-// One SLO at one moment. No figure is NaN or infinite.
-struct Figures {
+// One SLO at one moment: its window so far, and how it burns.
+struct Figures : Attainment {
   Indicator indicator = Indicator::kAvailability;
-  Objective objective;
   Millis window{};
-  std::optional<double> availability;
-  std::optional<bool> met;  // In the window so far.
-  double coverage = 0;
-  double budget_seconds = 0;
-  double budget_remaining = 1;
   std::vector<BurnRate> burn_rates;  // The tiers' windows, rising.
   std::array<bool, 2> alert{};       // By Severity; false during maintenance.
   // Counted since the history was loaded, and never falling.

@@ -1,4 +1,4 @@
-// A History as its producer and the scrapes use it.
+// A History as its producer uses it.
 
 #include "slo/history.h"
 
@@ -60,6 +60,7 @@ Transitions History::Record(const Observation& observation) {
   VerdictRun verdict = {observation.time, observation.interval, 1, observation.success};
   LeaveIdle();
   NoteFirsts(observation);
+  if (!observation.success) last_reason_ = observation.reason;
   if (!cache_span_.Contains(verdict.start)) RefreshExcluded(verdict.start);
   Transitions transitions = {.up = MoveUpState(verdict, observation)};
   if (!held_.Contains(verdict.start)) return transitions;
@@ -160,21 +161,11 @@ bool History::Judge(Indicator indicator, const VerdictRun& verdict, Transitions&
   return is_new;
 }
 
-SloStatus History::Read(WallTime now) const {
-  std::vector<TimeRange> uncached;
-  const bool cached = cache_span_.Contains(now);
-  if (!cached) uncached = Excluded(HorizonAt(rules_.policy->window, now));
-  const std::span<const TimeRange> excluded = cached ? cached_excluded_ : uncached;
-
-  SloStatus status = {.excluded = idle_ || !Overlapping(excluded, Instant(now)).empty()};
-  if (!series_[Indicator::kAvailability].LongGapBefore(now)) status.up = up_.up;
-  for (const Indicator indicator : kIndicators) {
-    if (const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator)) {
-      status.slos.push_back(series_[indicator].Read({*rules_.policy, *objective, excluded}, now));
-      if (idle_) status.slos.back().alert = {};
-    }
-  }
-  return status;
+std::span<const TimeRange> History::ExcludedAt(WallTime now,
+                                               std::vector<TimeRange>& scratch) const {
+  if (cache_span_.Contains(now)) return cached_excluded_;
+  scratch = Excluded(HorizonAt(rules_.policy->window, now));
+  return scratch;
 }
 
 void History::RefreshExcluded(WallTime now) {

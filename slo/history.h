@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_SLO_HISTORY_H_
 #define SLOPROBE_SLO_HISTORY_H_
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "base/time.h"
 #include "slo/alert_replay.h"
 #include "slo/figures.h"
+#include "slo/glance.h"
 #include "slo/idle_cause.h"
 #include "slo/record.h"
 #include "slo/rules.h"
@@ -53,6 +55,8 @@ struct SloStatus {
   std::optional<bool> up;
   bool excluded = false;
   std::vector<Figures> slos;  // Those that the policy has, availability first.
+  std::shared_ptr<const Policy> policy;
+  std::string_view cause;  // As in a Glance, but only while it is down or has an alert.
 };
 
 // One time at which a maintenance window or an announcement applied, or the subject was idle.
@@ -95,7 +99,13 @@ class History {
   void AnnounceMaintenance(std::optional<WallTime> until, WallTime now);
   // Keeps a word that the producer wants back after a restart.
   void RememberLease(std::string lease);
+
+  // These tell how it stands at `now`; history_status.cc has them.
+
   SloStatus Read(WallTime now) const;
+  Glance TakeGlance(WallTime now) const;
+  // The least that any of its SLOs has.
+  double BudgetLeft(WallTime now) const;
 
   // These apply the present rules to a range of what was read.
 
@@ -162,6 +172,7 @@ class History {
   // The stamp of the newest verdict, unless that is an idle one.
   std::optional<WallTime> last_judged() const;
   bool has_passed() const { return first_success_.has_value(); }
+  const UpState& up_state() const { return up_; }
   bool has_open_outage() const { return up_.has_open_outage(); }
 
  private:
@@ -176,6 +187,10 @@ class History {
 
   void SetState(StoredState state);
   void RefreshExcluded(WallTime now);
+  // What is excluded as far back as the figures at `now` look. It may be kept in `scratch`.
+  std::span<const TimeRange> ExcludedAt(WallTime now, std::vector<TimeRange>& scratch) const;
+  std::string_view CauseOf(const Glance& glance, std::span<const TimeRange> excluded,
+                           WallTime now) const;
   void NoteFirsts(const Observation& observation);
   std::optional<bool> MoveUpState(const VerdictRun& verdict, const Observation& observation);
   bool Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions);
@@ -207,7 +222,9 @@ class History {
   DurationLog durations_;
   Unsaved unsaved_;
 
+  // These are of this process alone.
   std::optional<WallTime> last_observed_;
+  std::optional<FailureReason> last_reason_;
   // Excluded(), good for any moment in `cache_span_`, since time zones are slow to consult.
   std::vector<TimeRange> cached_excluded_;
   TimeRange cache_span_;

@@ -63,6 +63,19 @@ Figures SloSeries::Read(const SloTerms& terms, WallTime now) const {
   return figures;
 }
 
+std::optional<Severity> SloSeries::Firing(const SloTerms& terms, WallTime now) const {
+  const bool damped = terms.policy.alerts.style == AlertPolicy::Style::kDamped;
+  const LedgerView verdicts(ledger_, terms.excluded);
+  for (const Severity severity : kSeverities) {
+    const AlertState& state = alerts_[static_cast<size_t>(severity)];
+    if (damped && (!state.firing || LongGapBefore(now))) continue;
+    if (AlertRule(terms.policy, terms.objective, severity, verdicts).Firing(state, now)) {
+      return severity;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<VerdictRun> SloSeries::Fill(std::span<const VerdictRun> runs) {
   std::vector<VerdictRun> added = ledger_.Fill(runs);
   extent_.Include(added);

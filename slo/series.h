@@ -38,6 +38,8 @@ class SloSeries {
   // False if the time has a verdict already. Otherwise appends what the alerts did to `changes`.
   bool Record(const VerdictRun& verdict, const SloTerms& terms, std::vector<AlertChange>& changes);
   Figures Read(const SloTerms& terms, WallTime now) const;
+  // The more urgent of the alerts that fire, unless `now` is excluded.
+  std::optional<Severity> Firing(const SloTerms& terms, WallTime now) const;
 
   // Adds the verdicts of `runs` that lie in unknown time, and gives them.
   std::vector<VerdictRun> Fill(std::span<const VerdictRun> runs);

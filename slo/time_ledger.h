@@ -65,6 +65,8 @@ class TimeLedger final : public Ledger {
   TimeLedger ForManyQuestions() const;
 
   bool empty() const { return segments_.empty(); }
+  // False only if it has no bad verdict. It needs no search.
+  bool may_have_bad() const { return sum_.bad != Amount(); }
   // The oldest stamp and the newest.
   std::optional<WallTime> first() const;
   std::optional<WallTime> last() const;

@@ -10,6 +10,7 @@
 #include "app/import/samples.h"
 #include "base/file.h"
 #include "monitor/discovery/service/service_name.h"
+#include "slo/figure_text.h"
 #include "slo/report/table.h"
 
 namespace sloprobe::app {

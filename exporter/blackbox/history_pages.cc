@@ -26,15 +26,6 @@ constexpr std::string_view kProbesPage = R"(<!doctype html>
 </html>
 )";
 
-// For the content of an element, not for an attribute.
-std::string HtmlText(std::string_view text) {
-  std::string html;
-  for (const char c : ToValidUtf8(text)) {
-    html += c == '<' || c == '>' || c == '&' ? fmt::format("&#{:d};", c) : std::string(1, c);
-  }
-  return html;
-}
-
 std::string FormatHistoryRow(const ProbeRecord& record) {
   constexpr std::array kOutcomes = {"Success", "Failure", "Unknown", "Overloaded", "Denied"};
   const prober::ProbeResult& result = record.result;
@@ -42,9 +33,9 @@ std::string FormatHistoryRow(const ProbeRecord& record) {
       "<tr><td>{}<td>{}<td>{}<td class=\"{}\">{}<td>{:.1f} ms<td>{}"
       "<td><a href=\"logs?id={}\">Logs</a>\n",
       FormatTime(std::chrono::floor<std::chrono::seconds>(record.started)),
-      HtmlText(record.module->name), HtmlText(RedactUrl(record.target.Reveal())),
+      EscapeHtml(record.module->name), EscapeHtml(RedactUrl(record.target.Reveal())),
       result.success() ? "good" : "bad", kOutcomes.at(static_cast<size_t>(result.outcome)),
-      ToSeconds(result.duration) * 1000, HtmlText(result.error), record.id);
+      ToSeconds(result.duration) * 1000, EscapeHtml(result.error), record.id);
 }
 
 // People copy the target from the page, where it is redacted.

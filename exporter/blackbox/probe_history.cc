@@ -1,8 +1,13 @@
 #include "exporter/blackbox/probe_history.h"
 
+#include <chrono>
 #include <utility>
 
 namespace sloprobe::exporter {
+
+ProbeHistory::ProbeHistory(size_t limit, WallTime start) : limit_(limit) {
+  state_.Lock()->next_id = std::chrono::microseconds(start.time_since_epoch()).count();
+}
 
 void ProbeHistory::Add(std::shared_ptr<ProbeRecord> record) {
   const auto state = state_.Lock();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/guarded.h"
+#include "base/time.h"
 #include "exporter/blackbox/probe_record.h"
 
 namespace sloprobe::exporter {
@@ -18,7 +19,9 @@ class ProbeHistory {
  public:
   using Entry = std::shared_ptr<const ProbeRecord>;
 
-  explicit ProbeHistory(size_t limit) : limit_(limit) {}
+  // Ids count up from the microsecond of `start`, so that a link to a probe of an earlier process
+  // finds none of this one's.
+  ProbeHistory(size_t limit, WallTime start);
 
   // Gives the record its id.
   void Add(std::shared_ptr<ProbeRecord> record);

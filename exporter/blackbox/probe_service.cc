@@ -29,7 +29,7 @@ ProbeService::ProbeService(monitor::Monitor& monitor,
       threads_(std::move(threads)),
       clock_(clock),
       options_(options),
-      history_(options.history_limit) {}
+      history_(options.history_limit, clock.Now()) {}
 
 Cancel ProbeService::Start(const Request& request, Finish finish) {
   auto read = ReadProbeCall(request, *monitor_.config(), options_.timeout_offset);

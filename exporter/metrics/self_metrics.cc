@@ -1,5 +1,6 @@
 #include "exporter/metrics/self_metrics.h"
 
+#include <fmt/format.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -8,8 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/run_id.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "exporter/metrics/process_usage.h"
+#include "exporter/metrics/target_families.h"
 
 namespace sloprobe::exporter {
 namespace {
@@ -71,7 +75,8 @@ void AddConfigFamilies(const monitor::Monitor& monitor, const SelfReadings::Relo
   // Alerts written for blackbox_exporter keep working.
   for (const std::string program : {"sloprobe", "blackbox_exporter"}) {
     families.Add(program + "_config_last_reload_successful",
-                 "Whether the last load of the configuration succeeded.", reload.succeeded ? 1 : 0);
+                 "Whether the last load of the configuration succeeded.",
+                 reload.error.empty() ? 1 : 0);
     families.Add(program + "_config_last_reload_success_timestamp_seconds",
                  "When a load of the configuration last succeeded.",
                  ToUnixSeconds(reload.last_success));
@@ -116,6 +121,28 @@ void AddProbingFamilies(const monitor::Monitor& monitor, const SelfReadings& rea
                static_cast<double>(readings.unknown_modules));
 }
 
+void AddCensusFamilies(const Census& census, uint64_t shard, SelfFamilies& families) {
+  Labels own = census.common_labels;
+  own[std::string(kProcessLabel)] = RunId();
+  own["sloprobe_shard"] = fmt::format("{:08x}", shard >> 32);
+  std::vector<ClientMetric::Label> labels;
+  for (const auto& [name, value] : own) labels.push_back({name, ToValidUtf8(value)});
+
+  families.Add("sloprobe_process_targets", "Targets with adopted ones, less idle workloads.",
+               static_cast<double>(census.active), labels);
+  labels.push_back({"reason", ""});
+  const auto add_by_reason = [&](const char* name, const char* help, const auto& counts) {
+    for (const auto& [reason, count] : counts) {
+      labels.back().value = reason;
+      families.Add(name, help, static_cast<double>(count), labels);
+    }
+  };
+  add_by_reason("sloprobe_process_targets_down", "Those that are down and not excluded.",
+                census.down);
+  add_by_reason("sloprobe_process_targets_failing", "Those too whose last probe failed.",
+                census.failing);
+}
+
 void AddStoreFamilies(const slo::StoreHealth& store, SelfFamilies& families) {
   families.Add("sloprobe_store_healthy", "Whether history is reaching the disk.",
                store.healthy ? 1 : 0);
@@ -147,12 +174,18 @@ void AddProcessFamilies(const ProcessUsage& usage, SelfFamilies& families) {
 
 }  // namespace
 
-std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReadings& readings) {
+std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReadings& readings,
+                              const Census& census) {
   SelfFamilies families;
   for (const std::string program : {"sloprobe", "blackbox_exporter"}) {
     families.Add(program + "_build_info", "sloprobe's version. Always 1.", 1,
                  {{"version", std::string(Version())}});
   }
+  families.Add("sloprobe_process_info", "Where alerts link to. Always 1.", 1,
+               {{std::string(kProcessLabel), RunId()},
+                {"url", ToValidUtf8(readings.page_url)},
+                {"grafana_url", ToValidUtf8(readings.grafana_url)}});
+  AddCensusFamilies(census, monitor.config()->hash ^ readings.shard_hash, families);
   AddConfigFamilies(monitor, readings.reload, families);
   AddProbingFamilies(monitor, readings, families);
   if (readings.store) AddStoreFamilies(*readings.store, families);

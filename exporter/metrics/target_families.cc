@@ -5,6 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "base/run_id.h"
+#include "slo/figure_text.h"
+
 namespace sloprobe::exporter {
 namespace {
 
@@ -16,6 +19,16 @@ void WriteInfo(const ListedSnapshot& snapshot, SampleWriter& samples) {
                   {"module", listing.module},
                   {"source", listing.source},
                   {"runbook", listing.runbook}});
+}
+
+// A label that came twice would spoil the whole scrape.
+void WriteProcess(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (snapshot.listing->labels.contains(kProcessLabel)) return;
+  samples.Add(1, {{kProcessLabel, RunId()}});
+}
+
+void WriteCause(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (!snapshot.status.cause.empty()) samples.Add(1, {{"reason", snapshot.status.cause}});
 }
 
 void WriteUp(const ListedSnapshot& snapshot, SampleWriter& samples) {
@@ -54,6 +67,11 @@ void WriteDurations(const ListedSnapshot& snapshot, SampleWriter& samples) {
   }
   samples.AddPart("_sum", ToSeconds(stats.duration_sum));
   samples.AddPart("_count", count);
+}
+
+template <Duration slo::Percentiles::* Percentile>
+void WriteRecentLatency(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto& latency = snapshot.recent_latency) samples.Add(ToSeconds((*latency).*Percentile));
 }
 
 void WritePhases(const ListedSnapshot& snapshot, SampleWriter& samples) {
@@ -118,6 +136,19 @@ std::optional<double> CoverageOf(const Figures& slo) { return slo.coverage; }
 std::optional<double> BudgetOf(const Figures& slo) { return slo.budget_seconds; }
 std::optional<double> BudgetLeftOf(const Figures& slo) { return slo.budget_remaining; }
 
+void WriteWindowInfo(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  const std::string window = slo::WindowAndZone(snapshot.status.policy->window);
+  for (const Figures& slo : snapshot.status.slos) {
+    samples.Add(1, {{"slo", Name(slo.indicator)}, {"window", window}});
+  }
+}
+
+void WriteThreshold(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto& latency = snapshot.status.policy->latency) {
+    samples.Add(ToSeconds(latency->threshold), {{"slo", Name(slo::Indicator::kLatency)}});
+  }
+}
+
 void WriteBurnRates(const ListedSnapshot& snapshot, SampleWriter& samples) {
   for (const Figures& slo : snapshot.status.slos) {
     for (const auto& [window, rate] : slo.burn_rates) {
@@ -150,6 +181,10 @@ constexpr MetricGroup kProbe = MetricGroup::kProbe;
 
 constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_target_info", "gauge", kSlo, "What is probed and how. Always 1.", WriteInfo},
+    {"sloprobe_target_process_info", "gauge", kSlo, "The process that probes it. Always 1.",
+     WriteProcess},
+    {"sloprobe_target_cause_info", "gauge", kSlo, "Why it is down or has an alert. Always 1.",
+     WriteCause},
     {"sloprobe_target_up", "gauge", kSlo,
      "Whether the target is up, after its failure and success thresholds.", WriteUp},
     {"sloprobe_target_excluded", "gauge", kSlo,
@@ -160,6 +195,15 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_probe_failures_total", "counter", kProbe, "Failed probes by reason.", WriteFailures},
     {"sloprobe_probe_duration_seconds", "histogram", kProbe,
      "How long probes took to succeed or fail.", WriteDurations},
+    {"sloprobe_probe_latency_p50_seconds", "gauge", kProbe,
+     "The median of the successful probes of the last minutes.",
+     WriteRecentLatency<&slo::Percentiles::p50>},
+    {"sloprobe_probe_latency_p95_seconds", "gauge", kProbe,
+     "The 95th percentile of the successful probes of the last minutes.",
+     WriteRecentLatency<&slo::Percentiles::p95>},
+    {"sloprobe_probe_latency_p99_seconds", "gauge", kProbe,
+     "The 99th percentile of the successful probes of the last minutes.",
+     WriteRecentLatency<&slo::Percentiles::p99>},
     {"sloprobe_probe_phase_seconds", "gauge", kProbe, "The phases that the last probe finished.",
      WritePhases},
     {"sloprobe_tls_cert_expiry_timestamp_seconds", "gauge", kProbe,
@@ -183,6 +227,10 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
      WriteFigure<ObjectiveRatioOf>},
     {"sloprobe_slo_window_seconds", "gauge", kSlo, "The length of the SLO window.",
      WriteFigure<WindowOf>},
+    {"sloprobe_slo_window_info", "gauge", kSlo, "The SLO window by name, with its zone. Always 1.",
+     WriteWindowInfo},
+    {"sloprobe_slo_threshold_seconds", "gauge", kSlo, "The longest that a good probe may take.",
+     WriteThreshold},
     {"sloprobe_slo_availability_ratio", "gauge", kSlo,
      "Good time over good and bad time in the SLO window.", WriteFigure<AvailabilityOf>},
     {"sloprobe_slo_coverage_ratio", "gauge", kSlo,
@@ -204,7 +252,10 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
 ListedSnapshot ListedSnapshot::Of(const slo::ListedHistory& listed,
                                   const monitor::TrackedTarget* probed, WallTime now) {
   ListedSnapshot snapshot = {listed.listing, listed.history->Lock()->Read(now)};
-  if (probed != nullptr) snapshot.stats = probed->Stats();
+  if (probed != nullptr) {
+    snapshot.stats = probed->Stats();
+    snapshot.recent_latency = probed->RecentLatency(now);
+  }
   return snapshot;
 }
 

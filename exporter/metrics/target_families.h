@@ -15,6 +15,9 @@ namespace sloprobe::exporter {
 // The values of the `collect[]` parameter.
 enum class MetricGroup { kSlo, kProbe, kSelf };
 
+// Its value is the RunId. Rules join a target with its process by it, whatever their other labels.
+inline constexpr std::string_view kProcessLabel = "sloprobe_process";
+
 // One listed history at one moment.
 struct ListedSnapshot {
   // `probed` is the target that produces it, or null if something else does.
@@ -24,6 +27,7 @@ struct ListedSnapshot {
   std::shared_ptr<const slo::Listing> listing;
   slo::SloStatus status;
   std::optional<monitor::ProbeStats> stats;  // The families of kProbe need it.
+  std::optional<slo::Percentiles> recent_latency;
 };
 
 // A metric that each target has.

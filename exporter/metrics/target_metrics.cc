@@ -50,7 +50,7 @@ bool TargetExposition::AppendNext(std::string& out) {
 size_t TargetExposition::HeldBytes() const {
   size_t bytes = HeapBytesOf(snapshots_) + HeapBytesOf(labels_);
   for (const std::string& labels : labels_) bytes += labels.capacity();
-  for (const auto& [listing, status, stats] : snapshots_) {
+  for (const auto& [listing, status, stats, latency] : snapshots_) {
     if (stats) bytes += HeapBytesOf(stats->duration_counts) + HeapBytesOf(stats->endpoints);
     bytes += HeapBytesOf(status.slos);
     for (const slo::Figures& figures : status.slos) bytes += HeapBytesOf(figures.burn_rates);

@@ -2,7 +2,7 @@
 #define SLOPROBE_EXPORTER_REPORT_RULEBOOK_H_
 
 #include "config/config.h"
-#include "slo/report/report.h"
+#include "slo/report/subjects.h"
 
 namespace sloprobe::exporter {
 

@@ -1,7 +1,12 @@
 #include "exporter/server/message.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "base/field_error.h"
+#include "base/status.h"
 #include "base/text.h"
 
 namespace sloprobe::exporter {
@@ -20,8 +25,27 @@ std::optional<std::string_view> Request::Header(std::string_view name) const {
   return std::nullopt;
 }
 
+absl::Status Request::CheckParameters(std::initializer_list<std::string_view> known) const {
+  for (const auto& [name, value] : query) {
+    if (std::ranges::find(known, name) == known.end()) {
+      return Invalid("unknown parameter {}; there are {}", Quote(name), fmt::join(known, ", "));
+    }
+  }
+  return absl::OkStatus();
+}
+
 Response ErrorResponse(int status, std::string_view message) {
   return {.status = status, .body = fmt::format("{}\n", message)};
+}
+
+Response ApiError(const absl::Status& error) {
+  Response response = ErrorResponse(503, Message(error));
+  if (absl::IsInvalidArgument(error)) response.status = 400;
+  if (absl::IsNotFound(error)) response.status = 404;
+  const std::string field = FieldOf(error);
+  response.headers = {{"Sloprobe-Error", field.empty() ? "request" : field},
+                      {"X-Content-Type-Options", "nosniff"}};
+  return response;
 }
 
 }  // namespace sloprobe::exporter

@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "absl/status/status.h"
 
 namespace sloprobe::exporter {
 
@@ -17,6 +20,8 @@ struct Request {
   // The first value of each.
   std::optional<std::string_view> Parameter(std::string_view name) const;
   std::optional<std::string_view> Header(std::string_view name) const;
+  // To ignore a misspelt parameter would answer another question than the caller believes.
+  absl::Status CheckParameters(std::initializer_list<std::string_view> known) const;
 
   std::string method;
   std::string path;  // Decoded, less the route prefix.
@@ -37,6 +42,10 @@ struct Response {
 
 // Plain text that ends in a newline.
 Response ErrorResponse(int status, std::string_view message);
+
+// The API's refusal: 400 for a bad argument, 404 for what is not found, and else 503. The header
+// Sloprobe-Error names the parameter at fault, and tells it from a proxy's error.
+Response ApiError(const absl::Status& error);
 
 }  // namespace sloprobe::exporter
 

@@ -1,5 +1,7 @@
 #include "exporter/server/route_prefix.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "base/secret.h"
@@ -20,6 +22,16 @@ Response RedirectResponse(int status, std::string location) {
   return {.status = status, .headers = {{"Location", std::move(location)}}};
 }
 
+// Empty, or with its question mark.
+std::string QueryText(const Fields& query) {
+  std::string text;
+  for (const auto& [name, value] : query) {
+    text +=
+        fmt::format("{}{}={}", text.empty() ? '?' : '&', PercentEncode(name), PercentEncode(value));
+  }
+  return text;
+}
+
 }  // namespace
 
 absl::StatusOr<RoutePrefix> RoutePrefix::Make(std::string_view external_url,
@@ -36,15 +48,17 @@ absl::StatusOr<RoutePrefix> RoutePrefix::Make(std::string_view external_url,
   RoutePrefix made;
   if (!path.empty()) made.prefix_ = "/" + PercentDecode(path);
   const bool url_has_path = PathOfExternalUrl(external_url).size() > 1;
-  made.home_ = url_has_path ? std::string(external_url) : made.prefix_ + "/";
+  made.home_ = url_has_path ? std::string(external_url.substr(0, external_url.find_first_of("?#")))
+                            : made.prefix_ + "/";
   return made;
 }
 
 std::optional<Response> RoutePrefix::Enter(Request& request) const {
   if (prefix_.empty()) return std::nullopt;
-  if (request.path == "/") return RedirectResponse(302, home_);
+  if (request.path == "/") return RedirectResponse(302, home_ + QueryText(request.query));
   // Pages link relatively, which works only from below the prefix.
-  if (request.path == prefix_) return RedirectResponse(301, prefix_ + "/");
+  if (request.path == prefix_)
+    return RedirectResponse(301, prefix_ + "/" + QueryText(request.query));
   if (!request.path.starts_with(prefix_) || request.path[prefix_.size()] != '/') {
     return ErrorResponse(404, "404 page not found");
   }

@@ -278,9 +278,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options, Ro
   auto route_prefix = RoutePrefix::Make(options.external_url, options.route_prefix);
   if (!route_prefix.ok()) return route_prefix.status();
   std::unique_ptr<AccessControl> access_control;
+  bool serves_tls = false;
   if (!options.web_config_file.empty()) {
     auto policy = LoadWebPolicy(options.web_config_file);
     if (!policy.ok()) return policy.status();
+    serves_tls = (*policy)->tls != nullptr;
     access_control = std::make_unique<AccessControl>(options.web_config_file, *std::move(policy));
   }
 
@@ -298,10 +300,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options, Ro
     }
   }
   impl->Run();
-  return std::unique_ptr<Server>(new Server(std::move(impl)));
+  return std::unique_ptr<Server>(new Server(std::move(impl), serves_tls));
 }
 
-Server::Server(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Server::Server(std::unique_ptr<Impl> impl, bool serves_tls)
+    : impl_(std::move(impl)), serves_tls_(serves_tls) {}
 Server::~Server() = default;
 
 bool Server::Stop() { return impl_->Stop(); }

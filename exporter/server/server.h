@@ -41,14 +41,17 @@ class Server {
   // These are safe on any thread.
   // Where it listens, with the port that the system chose for ":0".
   const std::vector<std::string>& addresses() const;
+  // Whether its web configuration had TLS at the start.
+  bool serves_tls() const { return serves_tls_; }
   // Whether the I/O thread has run nothing for longer than a healthy one ever would.
   bool Stuck() const;
 
  private:
   class Impl;
-  explicit Server(std::unique_ptr<Impl> impl);
+  Server(std::unique_ptr<Impl> impl, bool serves_tls);
 
   std::unique_ptr<Impl> impl_;
+  bool serves_tls_;
 };
 
 }  // namespace sloprobe::exporter

@@ -1,88 +1,65 @@
-// The formats for people. They have the same parts, and differ only in markup.
+// The table and Markdown. They have the same parts, and differ only in markup.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <chrono>
-#include <functional>
-#include <map>
-#include <set>
-#include <tuple>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "slo/calendar.h"
+#include "slo/figure_text.h"
 #include "slo/report/format.h"
 #include "slo/report/table.h"
+#include "slo/report/wording.h"
 
 namespace sloprobe::slo {
 namespace {
-
-constexpr double kThinCoverage = 0.95;
-constexpr size_t kMostListedForOneSlo = 10;
 
 struct ReportPart {
   std::string title;
   Table table;
   size_t left_out = 0;
+  std::string summary;
 };
 
-std::string LocalTime(WallTime time, absl::TimeZone zone,
-                      const char* format = "%Y-%m-%d %H:%M:%S") {
-  return absl::FormatTime(format, ToAbsl(time), zone);
-}
+struct Markup {
+  std::string_view title;
+  std::string_view heading;
+  std::string_view after_heading;
+  std::string (*escape)(std::string_view);
+  std::string (Table::*table)() const;
+};
 
-std::string LocalMinute(WallTime time, absl::TimeZone zone) {
-  return LocalTime(time, zone, "%Y-%m-%d %H:%M");
-}
-
-std::string ReportTitle(const Span& span) {
+std::string ReportTitle(const Report& report) {
+  const Span& span = report.span;
+  if (span.window) {
+    return fmt::format("SLO report: each SLO's own window, as of {} {}",
+                       LocalMinute(span.now, span.zone), span.zone.name());
+  }
+  if (report.zones_differ) return "SLO report: in each SLO's own zone";
   return fmt::format("SLO report: {} to {} {}", LocalMinute(span.range.from, span.zone),
                      LocalMinute(span.range.to, span.zone), span.zone.name());
 }
 
-std::string ReportSummary(const Report& report) {
-  const auto count = [&](std::optional<bool> met) {
-    return std::ranges::count(report.slos, met, &SloReport::met);
-  };
-  std::string text = fmt::format("{} missed, {} met", count(false), count(true));
-  if (count(std::nullopt) > 0) text += fmt::format(", {} with no data", count(std::nullopt));
-  text = report.slos.empty() ? "No target was probed in this time.\n" : text + ".\n";
-  if (report.span.partial()) {
-    text += fmt::format("Partial period: it runs until {}, and budgets are for the time so far.\n",
-                        LocalMinute(report.span.period_end, report.span.zone));
+std::string ReportSummary(const Report& report, const Markup& markup) {
+  std::string text;
+  if (!report.scope.empty()) {
+    text += markup.escape(fmt::format("Only: {}.", fmt::join(report.scope, ", "))) + '\n';
   }
+  if (!report.slos.empty()) {
+    text += ResultsText(Results::Of(report.slos)) + ".\n";
+  } else {
+    text += report.scope.empty() ? "No target was probed in this time.\n"
+                                 : "No such target was probed in this time.\n";
+  }
+  if (const std::string note = PartialNote(report); !note.empty()) text += note + '\n';
   return text;
 }
 
-std::string CoverageNote(const SloReport& slo, const Span& span) {
-  if (slo.probed.empty() || slo.coverage >= kThinCoverage) return "";
-  std::string note = fmt::format("thin coverage: {}", FormatPercent(slo.coverage, 1));
-  const Millis slack = span.range.length() / 100;
-  if (slo.probed.from > span.range.from + slack) {
-    note += fmt::format(", from {}", LocalMinute(slo.probed.from, span.zone));
-  }
-  if (slo.probed.to < span.range.to - slack) {
-    note += fmt::format(", until {}", LocalMinute(slo.probed.to, span.zone));
-  }
-  return note;
-}
-
-std::string ResultWord(std::optional<bool> met) {
-  if (!met) return "no data";
-  return *met ? "met" : "MISSED";
-}
-
-// Enough places that a missed objective never reads as met, nor a met one as missed.
-int PlacesFor(Objective objective) {
-  int places = 3;
-  for (int64_t unit = 10'000; objective.parts_per_billion % unit != 0; unit /= 10) ++places;
-  return places;
-}
-
-ReportPart OverviewPart(const Report& report) {
+ReportPart OverviewPart(const Report& report, std::span<const SloReport> section) {
   ReportPart part = {.table = {.columns = {{"Target"},
                                            {"SLO"},
+                                           {"Window"},
                                            {"Result"},
                                            {"Objective", true},
                                            {"Achieved", true},
@@ -95,35 +72,23 @@ ReportPart OverviewPart(const Report& report) {
                                            {"Outages", true},
                                            {"Pages", true},
                                            {"Note"}}}};
-  for (const SloReport& slo : report.slos) {
-    const int places = PlacesFor(slo.objective);
+  if (!report.group_by.empty()) {
+    part.title = SectionTitle(report, section.front());
+    part.summary = ResultsText(Results::Of(section)) + ".\n";
+  }
+  const bool names_spans = report.span.window || report.zones_differ;
+  for (const SloReport& slo : section) {
     part.table.rows.push_back(
-        {slo.target, std::string(Name(slo.indicator)), ResultWord(slo.met),
-         FormatPercent(slo.objective.ratio(), places),
-         slo.availability ? FormatPercent(*slo.availability, places) : "-",
-         fmt::format("{:.1f} min", slo.budget_seconds / 60),
-         slo.met ? FormatPercent(slo.budget_remaining, 0) : "-",
+        {slo.target, std::string(Name(slo.indicator)), names_spans ? SpanName(slo.span) : "",
+         ResultWord(slo.met), FormatObjective(slo.objective),
+         slo.availability ? FormatAchieved(*slo.availability, slo.objective) : "-",
+         FormatRoughly(BudgetOf(slo)), slo.met ? FormatBudgetLeft(slo.budget_remaining) : "-",
          FormatRoughly(slo.tally.good.time()), FormatRoughly(slo.tally.bad.time()),
          FormatRoughly(slo.tally.excluded), FormatRoughly(slo.tally.unknown),
-         std::to_string(slo.outages.size()),
-         std::to_string(std::ranges::count(slo.alerts, Severity::kPage, &AlertSpan::severity)),
-         CoverageNote(slo, report.span)});
+         std::to_string(slo.outages.size()), std::to_string(CountAlerts(slo, Severity::kPage)),
+         CoverageNote(slo)});
   }
   return part;
-}
-
-// The items that `rank` puts highest, in their own order. Counts the rest in `part`.
-template <typename Item, typename Rank>
-std::vector<const Item*> Foremost(const std::vector<Item>& items, Rank rank, ReportPart& part) {
-  std::vector<const Item*> chosen;
-  chosen.reserve(items.size());
-  for (const Item& item : items) chosen.push_back(&item);
-  std::ranges::sort(chosen, std::greater(),
-                    [&](const Item* item) { return std::pair(std::invoke(rank, item), item); });
-  chosen.resize(std::min(chosen.size(), kMostListedForOneSlo));
-  std::ranges::sort(chosen);
-  part.left_out += items.size() - chosen.size();
-  return chosen;
 }
 
 std::string LengthOrOpen(WallTime start, std::optional<WallTime> end) {
@@ -136,18 +101,26 @@ std::string OutageLength(const Outage& outage) {
 }
 
 ReportPart OutagesPart(const Report& report) {
-  ReportPart part = {
-      "Outages",
-      {{{"Target"}, {"Start"}, {"Length", true}, {"Spent", true}, {"Reason"}, {"Error"}}}};
+  ReportPart part = {"Outages",
+                     {{{"Target"},
+                       {"Start"},
+                       {"Length", true},
+                       {"Spent", true},
+                       {"Excused", true},
+                       {"Reason"},
+                       {"Error"}}}};
   for (const SloReport& slo : report.slos) {
     if (slo.indicator != Indicator::kAvailability) continue;
-    for (const ReportedOutage* reported : Foremost(slo.outages, &ReportedOutage::cost, part)) {
-      const Outage& outage = reported->outage;
-      part.table.rows.push_back({slo.target, LocalTime(outage.start, report.span.zone),
-                                 OutageLength(outage), FormatRoughly(reported->cost.time()),
+    part.left_out += slo.outages.size();
+    for (const ReportedOutage* reported : Foremost(slo.outages, &ReportedOutage::cost)) {
+      const auto& [outage, cost, excused] = *reported;
+      part.table.rows.push_back({slo.target, MomentIn(report, slo, outage.start),
+                                 OutageLength(outage), FormatRoughly(cost.time()),
+                                 excused > Millis(0) ? FormatRoughly(excused) : "",
                                  std::string(ReasonOf(outage)), std::string(outage.error())});
     }
   }
+  part.left_out -= part.table.rows.size();
   return part;
 }
 
@@ -159,65 +132,61 @@ ReportPart AlertsPart(const Report& report) {
                      alert->end.value_or(kAllTime.to) - alert->start);
   };
   for (const SloReport& slo : report.slos) {
-    for (const AlertSpan* alert : Foremost(slo.alerts, urgency, part)) {
+    part.left_out += slo.alerts.size();
+    for (const AlertSpan* alert : Foremost(slo.alerts, urgency)) {
       part.table.rows.push_back(
           {slo.target, std::string(Name(slo.indicator)), std::string(Name(alert->severity)),
-           LocalTime(alert->start, report.span.zone), LengthOrOpen(alert->start, alert->end)});
+           MomentIn(report, slo, alert->start), LengthOrOpen(alert->start, alert->end)});
     }
   }
+  part.left_out -= part.table.rows.size();
   return part;
 }
 
-// Two digits are all that a histogram can vouch for.
-std::string RoughLatency(Duration latency) {
-  const double seconds = ToSeconds(latency);
-  if (seconds >= 1) return fmt::format("{:.1f} s", seconds);
-  return fmt::format("{:.{}f} ms", seconds * 1000,
-                     seconds < 0.001 ? 2 : static_cast<int>(seconds < 0.01));
+ReportPart MaintenancePart(const Report& report) {
+  ReportPart part = {"Maintenance", {{{"Start"}, {"Length", true}, {"Reason"}, {"Targets"}}}};
+  for (const auto& [reason, range, slos] : MaintenanceOf(report)) {
+    part.table.rows.push_back({MomentIn(report, *slos.front(), range.from),
+                               FormatRoughly(range.length()), reason,
+                               TargetsText(slos.front()->target, slos.size())});
+  }
+  return part;
 }
 
 ReportPart LatencyPart(const Report& report) {
   ReportPart part = {"Latency of successful probes",
                      {{{"Target"}, {"p50", true}, {"p95", true}, {"p99", true}}}};
   for (const SloReport& slo : report.slos) {
-    if (!slo.latency) continue;
-    part.table.rows.push_back({slo.target, RoughLatency(slo.latency->p50),
-                               RoughLatency(slo.latency->p95), RoughLatency(slo.latency->p99)});
+    if (!slo.latency || slo.indicator != Indicator::kAvailability) continue;
+    part.table.rows.push_back({slo.target, FormatLatency(slo.latency->p50),
+                               FormatLatency(slo.latency->p95), FormatLatency(slo.latency->p99)});
   }
   return part;
 }
 
-ReportPart MaintenancePart(const Report& report) {
-  std::map<std::tuple<WallTime, WallTime, std::string_view>, std::set<std::string_view>> windows;
-  for (const SloReport& slo : report.slos) {
-    if (slo.indicator != Indicator::kAvailability) continue;
-    for (const AppliedMaintenance& applied : slo.maintenance) {
-      windows[{applied.range.from, applied.range.to, applied.reason}].insert(slo.target);
-    }
+std::string WritePart(const ReportPart& part, const Markup& markup) {
+  if (part.table.rows.empty()) return "";
+  std::string text = "\n";
+  if (!part.title.empty()) {
+    text +=
+        fmt::format("{}{}\n{}", markup.heading, markup.escape(part.title), markup.after_heading);
   }
-  ReportPart part = {"Maintenance", {{{"Start"}, {"Length", true}, {"Reason"}, {"Targets"}}}};
-  for (const auto& [window, targets] : windows) {
-    const auto& [from, to, reason] = window;
-    std::string names(*targets.begin());
-    if (targets.size() > 1) names += fmt::format(" and {} more", targets.size() - 1);
-    part.table.rows.push_back(
-        {LocalTime(from, report.span.zone), FormatRoughly(to - from), std::string(reason), names});
+  if (!part.summary.empty()) text.append(part.summary).append(markup.after_heading);
+  text += (part.table.*markup.table)();
+  if (part.left_out > 0) {
+    text += fmt::format("\nAnd {} lesser ones, which the json format lists.\n", part.left_out);
   }
-  return part;
+  return text;
 }
 
-std::string WriteParts(const Report& report, std::string_view title_mark,
-                       std::string (Table::*write)() const) {
-  std::string text;
-  for (const auto make : {OverviewPart, OutagesPart, AlertsPart, MaintenancePart, LatencyPart}) {
-    const ReportPart part = make(report);
-    if (part.table.rows.empty()) continue;
-    if (!part.title.empty()) text += fmt::format("\n{}{}\n", title_mark, part.title);
-    if (part.title.empty() || !title_mark.empty()) text += '\n';
-    text += (part.table.*write)();
-    if (part.left_out > 0) {
-      text += fmt::format("\nAnd {} lesser ones, which the json format lists.\n", part.left_out);
-    }
+std::string WriteText(const Report& report, const Markup& markup) {
+  std::string text = fmt::format("{}{}\n{}{}", markup.title, ReportTitle(report),
+                                 markup.after_heading, ReportSummary(report, markup));
+  for (const std::span<const SloReport> section : report.Sections()) {
+    text += WritePart(OverviewPart(report, section), markup);
+  }
+  for (const auto make : {OutagesPart, AlertsPart, MaintenancePart, LatencyPart}) {
+    text += WritePart(make(report), markup);
   }
   return text;
 }
@@ -225,13 +194,11 @@ std::string WriteParts(const Report& report, std::string_view title_mark,
 }  // namespace
 
 std::string FormatTable(const Report& report) {
-  return fmt::format("{}\n{}{}", ReportTitle(report.span), ReportSummary(report),
-                     WriteParts(report, "", &Table::ToText));
+  return WriteText(report, {"", "", "", Printable, &Table::ToText});
 }
 
 std::string FormatMarkdown(const Report& report) {
-  return fmt::format("# {}\n\n{}{}", ReportTitle(report.span), ReportSummary(report),
-                     WriteParts(report, "## ", &Table::ToMarkdown));
+  return WriteText(report, {"# ", "## ", "\n", EscapeMarkdown, &Table::ToMarkdown});
 }
 
 }  // namespace sloprobe::slo

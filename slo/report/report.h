@@ -1,64 +1,74 @@
 #ifndef SLOPROBE_SLO_REPORT_REPORT_H_
 #define SLOPROBE_SLO_REPORT_REPORT_H_
 
-#include <functional>
-#include <map>
-#include <memory>
+#include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "slo/attainment.h"
 #include "slo/history.h"
 #include "slo/report/span.h"
+#include "slo/report/subjects.h"
 #include "slo/series_registry.h"
+#include "slo/timeline.h"
 
 namespace sloprobe::slo {
 
-// How the present configuration judges any history.
-struct Rulebook {
-  // A target's own rules; else those that it was last probed under, as for one that was removed,
-  // discovered or adopted; else, for one that was only imported, the defaults.
-  Rules For(const History& history) const;
-
-  std::map<std::string, Rules, std::less<>> targets;
-  Rules defaults;                      // Its maintenance applies to all.
-  std::optional<Objective> objective;  // Replaces the objective that a history was probed under.
+struct ReportedOutage {
+  Outage outage;     // Not cut to the span.
+  Amount cost;       // The bad time that it put into the span.
+  Millis excused{};  // Its time there that was excluded.
 };
 
-struct ReportedOutage {
-  Outage outage;  // Not cut to the span.
-  Amount cost;    // The bad time that it put into the span.
+struct SloCharts {
+  std::vector<BudgetPoint> burn_down;
+  std::vector<DayTally> days;
+  int days_in_one = 1;  // Above 1 where the span is too long for a bar a day.
 };
 
 // One SLO over one span.
-struct SloReport {
+struct SloReport : Attainment {
   std::string target;
   Indicator indicator = Indicator::kAvailability;
-  Objective objective;
-  Tally tally;
-  std::optional<double> availability;
-  std::optional<bool> met;
-  double coverage = 0;
-  double budget_seconds = 0;
-  double budget_remaining = 1;
-  std::optional<Percentiles> latency;  // Only for availability.
+  Labels labels;
+  std::string group;                  // Its value of the label that the report is grouped by.
+  std::optional<Duration> threshold;  // Only for latency.
+  Span span;
+  std::optional<Percentiles> latency;  // Of the target, so the same for each of its SLOs.
   TimeRange probed;  // The part of the span between the oldest probe kept and the newest.
   std::vector<ReportedOutage> outages;
   std::vector<AlertSpan> alerts;  // Not cut to the span.
   std::vector<AppliedMaintenance> maintenance;
+  SloCharts charts;  // Empty unless they were asked for.
+};
+
+struct Results {
+  static Results Of(std::span<const SloReport> slos);
+
+  size_t missed = 0;
+  size_t met = 0;
+  size_t no_data = 0;
 };
 
 struct Report {
-  Span span;
-  std::vector<SloReport> slos;  // Worst first.
+  // The runs of `slos` that share a group. With no grouping that is one run, or none.
+  std::vector<std::span<const SloReport>> Sections() const;
+
+  Span span;  // It covers those of all its SLOs. Its zone is UTC where theirs differ.
+  bool spans_differ = false;
+  bool zones_differ = false;
+  std::vector<std::string> scope;  // The terms that chose its targets, such as "team=shop".
+  std::string group_by;
+  std::vector<SloReport> slos;  // By group, and worst first.
 };
 
-// Reports on the targets of `rulebook` and on any other with a probe in the span; or on those in
-// `only`, where an unknown name is NotFound. It reads one history at a time, and of that
-// only the span and as much around it as the alerts need.
+// It reads one history at a time, and of that only the span and as much around it as the alerts
+// need. Its errors are those of ChooseSubjects, or of the store.
 absl::StatusOr<Report> MakeReport(const SeriesRegistry& registry, const Rulebook& rulebook,
-                                  const Span& span, const std::vector<std::string>& only = {});
+                                  const ReportRequest& request);
 
 }  // namespace sloprobe::slo
 

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "absl/strings/ascii.h"
 #include "base/text.h"
@@ -13,25 +12,6 @@ namespace sloprobe::slo {
 namespace {
 
 using Cells = std::vector<std::string>;
-
-// With nothing left in it that a terminal would obey.
-std::string Printable(std::string_view text) {
-  return std::ranges::any_of(text, absl::ascii_iscntrl) ? Quote(text)
-                                                        : EscapeC1Controls(ToValidUtf8(text));
-}
-
-std::string EscapeMarkdown(std::string_view cell) {
-  constexpr std::string_view kMarkup = "\\`*_[]<>|&~$";
-  const std::string text = Printable(cell);
-  std::string escaped;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool inside_word = text[i] == '_' && i > 0 && absl::ascii_isalnum(text[i - 1]) &&
-                             absl::ascii_isalnum(text[i + 1]);
-    if (kMarkup.find(text[i]) != std::string_view::npos && !inside_word) escaped += '\\';
-    escaped += text[i];
-  }
-  return escaped;
-}
 
 // In a terminal's columns. fmt knows the wide characters, but tells only by how much it pads.
 size_t ColumnsOf(const std::string& text) {
@@ -57,6 +37,24 @@ std::vector<Cells> LayOut(const Table& table, std::string (*escape)(std::string_
 
 }  // namespace
 
+std::string Printable(std::string_view text) {
+  return std::ranges::any_of(text, absl::ascii_iscntrl) ? Quote(text)
+                                                        : EscapeC1Controls(ToValidUtf8(text));
+}
+
+std::string EscapeMarkdown(std::string_view text) {
+  constexpr std::string_view kMarkup = "\\`*_[]<>|&~$";
+  const std::string line = Printable(text);
+  std::string escaped;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const bool inside_word = line[i] == '_' && i > 0 && absl::ascii_isalnum(line[i - 1]) &&
+                             absl::ascii_isalnum(line[i + 1]);
+    if (kMarkup.find(line[i]) != std::string_view::npos && !inside_word) escaped += '\\';
+    escaped += line[i];
+  }
+  return escaped;
+}
+
 std::string Table::ToText() const {
   std::vector<Cells> lines = LayOut(*this, Printable);
   for (std::string& title : lines.front()) absl::AsciiStrToUpper(&title);
@@ -80,15 +78,6 @@ std::string Table::ToMarkdown() const {
   std::string text;
   for (const Cells& cells : lines) text += fmt::format("| {} |\n", fmt::join(cells, " | "));
   return text;
-}
-
-std::string FormatRoughly(Millis time) {
-  using std::chrono::floor;
-  if (time == Millis(0)) return "0";
-  if (time >= std::chrono::days(1)) return FormatDuration(floor<std::chrono::hours>(time));
-  if (time >= std::chrono::hours(1)) return FormatDuration(floor<std::chrono::minutes>(time));
-  if (time >= std::chrono::seconds(1)) return FormatDuration(floor<std::chrono::seconds>(time));
-  return FormatDuration(time);
 }
 
 }  // namespace sloprobe::slo

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/time.h"
-
 namespace sloprobe::slo {
+
+// Each gives one line that stays text: in a terminal, and in Markdown.
+std::string Printable(std::string_view text);
+std::string EscapeMarkdown(std::string_view text);
 
 // Rows of text for people. A cell may hold anything: it stays text, on one line.
 struct Table {
@@ -23,9 +25,6 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows;
 };
-
-// The two largest units, rounded down: "29d23h", "43m12s", "250ms", "0".
-std::string FormatRoughly(Millis time);
 
 }  // namespace sloprobe::slo
 

@@ -1,6 +1,7 @@
 """/probe beyond parity: adoption, guards, secrets, overload and hang-ups."""
 
 import contextlib
+import re
 import resource
 import socket
 import subprocess
@@ -46,6 +47,10 @@ def operator_job(probe_object, prober_address):
         "relabel_configs": [{"source_labels": ["__address__"], "target_label": "__param_target"},
                             {"source_labels": ["__param_target"], "target_label": "instance"},
                             {"target_label": "__address__", "replacement": prober_address}]}
+
+
+def listed_ids(server):
+    return [int(number) for number in re.findall(r"logs\?id=(\d+)", server.get("/probes").text)]
 
 
 def test_two_prometheus_store_the_probe_and_its_burn_rate_and_count_it_once(rig):
@@ -159,7 +164,8 @@ def test_secrets_reach_the_target_and_nothing_else(rig):
              ("http_2xx", "http://ann:hunter2/slash@[broken?key=hunter2-query")]
     shown = [server.get("/probe", {"module": module, "target": target, "objective": "99", **debug})
              for module, target in calls for debug in ({}, {"debug": "true"})]
-    shown += [server.get("/logs", {"id": number}) for number in range(len(shown))]
+    shown += [server.get("/logs", {"id": number}) for number in listed_ids(server)]
+    assert len(shown) == 4 * len(calls)
     shown += [server.get(path) for path in
               ("/probes", "/config", "/metrics", "/api/v1/targets", "/api/v1/report")]
     assert {reply.status for reply in shown} == {200}
@@ -181,9 +187,9 @@ def test_debug_text_history_and_log_level(rig):
         probe(server, mock.url + "/good")
 
     assert server.get("/logs", {"target": mock.url + "/bad"}).text == debug
-    assert [server.get("/logs", {"id": n}).status for n in range(3)] == [200, 404, 200]
-    page = server.get("/probes").text
-    assert page.index("logs?id=2") < page.index("logs?id=0")
+    newest, failed = listed_ids(server)
+    assert newest == failed + 2
+    assert [server.get("/logs", {"id": failed + n}).status for n in range(3)] == [200, 404, 200]
     server.process.stop()
     assert "Probe failed" in server.log() and "Probe succeeded" not in server.log()
 

@@ -64,7 +64,8 @@ def test_the_command_and_the_api_agree_while_the_server_runs(rig):
     store = Store(rig, folder=server.folder)
     server.process.wait_for(lambda: list(store.report(START, end).values()) == [served], "a write")
     table = server.get("/api/v1/report", {**query, "format": "table", "target": "api"})
-    assert table.text == store.run("report", f"--from={START}", f"--to={end}").stdout
+    assert table.text == store.run("report", f"--from={START}", f"--to={end}",
+                                   "--target=api").stdout
 
     elsewhere = Store(rig).run("report", f"--storage.path={store.path}", f"--from={START}")
     assert "drill" in elsewhere.stderr and "--config.file" in elsewhere.stderr

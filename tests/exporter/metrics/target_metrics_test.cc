@@ -104,6 +104,32 @@ TEST_F(Scraping, GivesTheFiguresOfAnOutage) {
   }
 }
 
+TEST_F(Scraping, PercentilesAreThoseOfTheRecentSuccesses) {
+  Load("targets: [a]");
+  prober.answer = [](const auto&) { return Passes(20ms); };
+  loop.RunFor(3min);
+  prober.answer = [](const auto&) { return Passes(405ms); };
+  loop.RunFor(1min);
+  EXPECT_THAT(Get().body, HasSubstr("_p50_seconds{target=\"a\"} 0.02\n"));
+  EXPECT_THAT(Get().body, HasSubstr("_p95_seconds{target=\"a\"} 0.405\n"));
+  prober.answer = [](const auto&) { return Fails(FailureReason::kConnect, 0ms); };
+  loop.RunFor(6min);
+  EXPECT_THAT(Get().body, Not(HasSubstr("_p50_seconds{")));
+}
+
+TEST_F(Scraping, TheProcessCountsItsAdoptedTargetsUnderItsCommonLabels) {
+  Load("defaults: {labels: {cluster: eu}}\ntargets: [a, {url: b, labels: {sloprobe_process: x}}]");
+  ASSERT_TRUE(monitor.Adopt({"adopted-one", "http_2xx", "", "99"}).ok());
+  prober.answer = [](const auto&) { return Fails(FailureReason::kDns, 0ms); };
+  loop.RunFor(1min);
+  const std::string text = Get().body;
+  EXPECT_THAT(
+      text, testing::ContainsRegex(R"(process_targets_down\{cluster="eu",[^}]*,reason="dns"\} 3)"));
+  EXPECT_THAT(text,
+              HasSubstr(R"(sloprobe_target_cause_info{target="a",cluster="eu",reason="dns"} 1)"));
+  EXPECT_THAT(text, Not(HasSubstr(R"(sloprobe_process="x",sloprobe_process=)")));
+}
+
 TEST_F(Scraping, CollectChoosesGroups) {
   Load("targets: [a]");
   const std::string text = Get({{"collect[]", "slo"}, {"collect[]", "self"}}).body;

@@ -10,7 +10,8 @@
 #include "exporter/status/api_json.h"
 #include "exporter/status/badge.h"
 #include "exporter/status/condition.h"
-#include "exporter/status/series.h"
+#include "exporter/status/detail_json.h"
+#include "slo/timeline.h"
 #include "tests/exporter/status/fleet.h"
 
 namespace sloprobe::exporter {
@@ -26,18 +27,19 @@ slo::History HistoryOf(const std::string& past, const slo::Policy& policy = {}) 
 }
 
 TEST(ConditionTest, AnOldSuccessIsUnknownButAnOldOutageIsStillDown) {
-  EXPECT_EQ(ReadCondition(HistoryOf("+  "), Fleet::kNow).state, TargetState::kUp);
-  EXPECT_EQ(ReadCondition(HistoryOf("+   "), Fleet::kNow).state, TargetState::kUnknown);
-  EXPECT_EQ(ReadCondition(HistoryOf("---??????"), Fleet::kNow).state, TargetState::kDown);
-  EXPECT_EQ(ReadCondition(HistoryOf(""), Fleet::kNow).state, TargetState::kUnknown);
+  EXPECT_EQ(StateOf(HistoryOf("+  ").TakeGlance(Fleet::kNow)), TargetState::kUp);
+  EXPECT_EQ(StateOf(HistoryOf("+   ").TakeGlance(Fleet::kNow)), TargetState::kUnknown);
+  EXPECT_EQ(StateOf(HistoryOf("---??????").TakeGlance(Fleet::kNow)), TargetState::kDown);
+  EXPECT_EQ(StateOf(HistoryOf("").TakeGlance(Fleet::kNow)), TargetState::kUnknown);
 }
 
 TEST(DailyHistoryTest, DaysEndAtThePolicysMidnight) {
   slo::Policy policy;
   policy.window.zone = absl::FixedTimeZone(11 * 3600);  // There it is 23:00.
   const std::string since_midnight(size_t{23} * 60, '+');
-  const std::vector<DayTally> days =
-      DailyHistory(HistoryOf("+--" + since_midnight, policy), 3, Fleet::kNow);
+  const std::vector<slo::DayTally> days =
+      DailyHistory(HistoryOf("+--" + since_midnight, policy), slo::Indicator::kAvailability,
+                   slo::LastDays(3, policy.window.zone, Fleet::kNow), policy.window.zone);
 
   ASSERT_EQ(days.size(), 3);
   EXPECT_EQ(days[0].tally, (slo::Tally{.unknown = hours(24)}));
@@ -52,9 +54,11 @@ TEST(BurnDownTest, RunsFromAWholeBudgetToWhatIsLeft) {
   for (const auto kind : {slo::Window::Kind::kRolling, slo::Window::Kind::kMonth}) {
     policy.window.kind = kind;
     const slo::History history = HistoryOf("+----+", policy);
-    const slo::Figures figures = history.Read(Fleet::kNow).slos[0];
-    const std::vector<BudgetPoint> points = BurnDown(history, figures, Fleet::kNow);
+    const std::vector<slo::BudgetPoint> points = BurnDown(
+        history, slo::Indicator::kAvailability, slo::Period::Of(policy.window, Fleet::kNow), 180);
     EXPECT_EQ(points.front().remaining, 1);
+    EXPECT_FALSE(points[179].known);
+    EXPECT_TRUE(points[180].known);
     EXPECT_EQ(points.back().time, Fleet::kNow);
     EXPECT_DOUBLE_EQ(points.back().remaining, 1 - 240.0 / 2592);
   }
@@ -66,14 +70,78 @@ TEST(BadgeTest, SaysItsFigureInWords) {
     const size_t start = svg.find("<title>") + 7;
     return svg.substr(start, svg.find("</title>") - start);
   };
-  EXPECT_EQ(title("++", "availability"), "availability 30d: 100%");
-  EXPECT_EQ(title("++-", "availability"), "availability 30d: 66.666%, missed");
-  EXPECT_EQ(title("-" + std::string(999, '+'), "availability"), "availability 30d: 99.9%");
+  EXPECT_EQ(title("++", "availability"), "availability 30d: 100%, 0% coverage");
+  EXPECT_EQ(title("++-", "availability"), "availability 30d: 66.666%, missed, 0% coverage");
+  EXPECT_EQ(title("-" + std::string(999, '+'), "availability"),
+            "availability 30d: 99.9%, 2.3% coverage");
   EXPECT_EQ(title("", "availability"), "availability 30d: no data");
-  EXPECT_EQ(title("+-", "budget"), "error budget: 97.6% left");
+  EXPECT_EQ(title("+-", "budget"), "error budget 30d: 97.6% left, 0% coverage");
+  EXPECT_EQ(title("", "budget"), "error budget 30d: no data");
   EXPECT_EQ(title("---", "state"), "state: down");
   EXPECT_FALSE(DrawBadge(HistoryOf("+"), "latency", Fleet::kNow).ok());
   EXPECT_FALSE(DrawBadge(HistoryOf("+"), "<b>", Fleet::kNow).ok());
+}
+
+TEST(BadgeTest, IsGreenOnlyWhenEnoughIsKnown) {
+  const auto badge = [](size_t minutes_known) {
+    const slo::Policy hour = {.window = {.length = hours(1)}};
+    return *DrawBadge(HistoryOf(std::string(minutes_known, '+'), hour), "availability",
+                      Fleet::kNow);
+  };
+  constexpr const char* kGreen = "#1a7f4b";
+  EXPECT_THAT(badge(2), ::testing::Not(::testing::HasSubstr(kGreen)));
+  EXPECT_THAT(badge(60),
+              ::testing::AllOf(::testing::HasSubstr(kGreen), ::testing::HasSubstr("1h: 100%<")));
+}
+
+const slo::Policy kWithLatency = {.latency = {{std::chrono::milliseconds(250), {990'000'000}}}};
+
+TEST(GlanceTest, TheCauseIsThatOfTheMostUrgentTrouble) {
+  const auto cause = [](const std::string& past) {
+    return HistoryOf(past, kWithLatency).Read(Fleet::kNow).cause;
+  };
+  const std::string outage(10, '-');
+  EXPECT_EQ(cause("++-"), "");
+  EXPECT_EQ(cause("+---"), "status");
+  EXPECT_EQ(cause(outage + "+"), "status");
+  EXPECT_EQ(cause(std::string(12, 's')), "slow");
+  // The outage's ticket still fires, but the page is for slowness.
+  EXPECT_EQ(cause(outage + std::string(70, '+') + std::string(12, 's')), "slow");
+}
+
+Json DetailOf(Fleet& fleet, const std::string& past, const slo::Policy& policy = {}) {
+  const slo::ListedHistory& listed =
+      fleet.Add({.name = "t", .policy = std::make_shared<slo::Policy>(policy)}, past);
+  const StatusSources sources = {fleet.registry, [](std::string_view) { return nullptr; }};
+  return DetailJson(sources, listed, Fleet::kNow).value();
+}
+
+TEST(TargetDetailTest, SaysSinceWhenItPagesAndWhatThatHasCost) {
+  Fleet fleet;
+  const Json slo = DetailOf(fleet, "++++-----+")["slos"][0];
+  EXPECT_EQ(slo["alert_since"], FormatTime(Fleet::kNow - minutes(4)));
+  EXPECT_EQ(slo["alert_cost"],
+            (Json{{"since", FormatTime(Fleet::kNow - minutes(6))}, {"bad_seconds", 300}}));
+}
+
+TEST(TargetDetailTest, CountsAStreakThatHasNotChangedTheState) {
+  Fleet fleet;
+  EXPECT_EQ(DetailOf(fleet, "-")["streak"],
+            (Json{{"result", "failure"}, {"count", 1}, {"threshold", 3}}));
+}
+
+TEST(TargetDetailTest, TellsSlownessFromFailureAndExcusedTime) {
+  Fleet fleet;
+  fleet.maintenance = {
+      {.when = slo::TimeRange{Fleet::kNow - minutes(5), Fleet::kNow - minutes(2)}}};
+  const Json detail = DetailOf(fleet, "ss+s-++++++++s+++++++s---+", kWithLatency);
+  EXPECT_EQ(detail["days"].back()["slow_seconds"], 240);
+  EXPECT_EQ(detail["days"].back()["latency_met"], false);
+  EXPECT_EQ(detail["slow_spells"], Json::array({{{"start", FormatTime(Fleet::kNow - minutes(26))},
+                                                 {"end", FormatTime(Fleet::kNow - minutes(22))},
+                                                 {"slow_seconds", 180}}}));
+  EXPECT_EQ(detail["outages"][0]["bad_seconds"], 60);
+  EXPECT_EQ(detail["outages"][0]["excused_seconds"], 120);
 }
 
 TEST(TargetDetailTest, HoldsNoSecretAndOnlyValidText) {

@@ -18,7 +18,8 @@ class Fleet {
       std::chrono::sys_days(std::chrono::year(2026) / 11 / 10) + std::chrono::hours(12);
   static constexpr Millis kInterval = std::chrono::minutes(1);
 
-  // `past` has a letter a minute: '+' success, '-' failure, '?' unknown, ' ' no probe.
+  // `past` has a letter a minute: '+' success, '-' failure, 's' a success that takes a
+  // second, '?' unknown, ' ' no probe.
   // Add them in the order of their names.
   const slo::ListedHistory& Add(config::Target target, const std::string& past) {
     target.module = std::make_shared<config::Module>(config::Module{.name = "http_2xx"});
@@ -44,6 +45,9 @@ class Fleet {
  private:
   static prober::ProbeResult Result(char letter) {
     if (letter == '+') return {.outcome = prober::Outcome::kSuccess};
+    if (letter == 's') {
+      return {.outcome = prober::Outcome::kSuccess, .duration = std::chrono::seconds(1)};
+    }
     if (letter == '?') return {.outcome = prober::Outcome::kUnknown, .error = "no descriptor"};
     return {prober::Outcome::kFailure, FailureReason::kStatus, "status 503 \xff"};
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "exporter/status/target_page.h"
 #include "tests/exporter/status/fleet.h"
 
 namespace sloprobe::exporter {
@@ -43,7 +44,6 @@ class TargetQueryTest : public ::testing::Test {
     return names;
   }
 
- private:
   Fleet fleet_;
 };
 
@@ -75,9 +75,47 @@ TEST_F(TargetQueryTest, NeedsEveryLabel) {
 
 TEST_F(TargetQueryTest, CountsStatesBeforeFilteringByOne) {
   const TargetPage page = Select({{"state", "unknown"}});
-  EXPECT_THAT(page.states, ElementsAre(1, 1, 1, 3));
+  EXPECT_THAT(page.counts.states, ElementsAre(1, 1, 1, 3));
   ASSERT_EQ(page.total, 1);
   EXPECT_EQ(page.targets[0].listing->name, "unseen");
+}
+
+TEST_F(TargetQueryTest, CountsAndFiltersWhatPagesWhileItIsUp) {
+  const TargetPage page = Select({{"alert", "page"}, {"state", "up"}});
+  EXPECT_THAT(page.counts.alerts, ElementsAre(2, 0));
+  EXPECT_EQ(page.counts.paging_not_down, 1);
+  EXPECT_THAT(Names({{"alert", "page"}, {"state", "up"}}), ElementsAre("paging"));
+}
+
+TEST_F(TargetQueryTest, AWholeNameComesFirstAndCaseIsIgnoredInAnyScript) {
+  fleet_.Add({.name = "z/svc-4"}, "+");
+  fleet_.Add({.name = "z/svc-40"}, "---");
+  fleet_.Add({.name = "Überweisung"}, "+");
+  EXPECT_THAT(Names({{"search", "SVC-4"}}), ElementsAre("z/svc-4", "z/svc-40"));
+  EXPECT_THAT(Names({{"search", "über"}}), ElementsAre("Überweisung"));
+  EXPECT_THAT(Names({{"search", "svc.4"}}), IsEmpty());
+  EXPECT_THAT(Names({{"search", "\xff"}}), IsEmpty());
+}
+
+TEST_F(TargetQueryTest, TheUrgentOrderHoldsWhileBudgetsMove) {
+  fleet_.Add({.name = "x_old"}, "------");
+  fleet_.Add({.name = "y_spent"}, "---------+---");
+  const Fields down = {{"sort", "urgent"}, {"state", "down"}};
+  EXPECT_THAT(Names(down), ElementsAre("down", "y_spent", "x_old"));
+  EXPECT_THAT(Names({{"state", "down"}}), ElementsAre("y_spent", "x_old", "down"));
+}
+
+TEST_F(TargetQueryTest, TheNextPageSkipsNothingWhenEarlierTargetsRecover) {
+  fleet_.Add({.name = "x_1"}, "---");
+  fleet_.Add({.name = "x_2"}, "---");
+  Fields query = {{"sort", "urgent"}, {"state", "down"}, {"limit", "2"}};
+  const TargetPage first = Select(query);
+  for (const slo::ListedHistory& shown : first.targets) {
+    shown.history->Lock()->Record({Fleet::kNow, Fleet::kInterval, true});
+  }
+  query.emplace_back("after", first.next.value().ToString());
+  EXPECT_THAT(Names(query), ElementsAre("x_2"));
+  EXPECT_FALSE(Select(query).next);
 }
 
 TEST_F(TargetQueryTest, NamesABadParameter) {
@@ -90,6 +128,8 @@ TEST_F(TargetQueryTest, NamesABadParameter) {
                                       {"label", "=shop"},
                                       {"state", "Up"},
                                       {"sort", ""},
+                                      {"alert", "paging"},
+                                      {"after", "50"},
                                       {"serach", "a"}}) {
     const absl::StatusOr<TargetQuery> query = ParseTargetQuery({.query = {parameter}});
     EXPECT_THAT(std::string(Message(query.status())), HasSubstr(parameter.first));

@@ -57,7 +57,7 @@ class World {
     rules.maintenance = std::make_shared<std::vector<MaintenanceWindow>>(windows_);
     request.timezone = scene_.zone;
     return *MakeReport(registry, {.targets = {{"api", rules}}},
-                       *ParseSpan(request, start_ + days(99)));
+                       {*SpanChoice::Parse(request, start_ + days(99))});
   }
 
   template <typename Holds>

@@ -4,13 +4,15 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "base/field_error.h"
 #include "base/status.h"
 #include "slo/report/format.h"
-#include "slo/report/moment.h"
 #include "slo/time_zone.h"
+#include "tests/slo/report/reporting.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -18,98 +20,6 @@ namespace {
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-const WallTime kNow = *ParseTime("2026-12-10T12:00:00Z");
-
-std::string SpanText(const SpanRequest& request) {
-  const absl::StatusOr<Span> span = ParseSpan(request, kNow);
-  if (!span.ok()) return std::string(Message(span.status()));
-  return FormatTime(span->range.from) + " " + FormatTime(span->range.to) +
-         (span->partial() ? " partial" : "");
-}
-
-TEST(Span, IsThisMonthSoFarOrWhatWasAsked) {
-  EXPECT_EQ(SpanText({}), "2026-12-01T00:00:00Z 2026-12-10T12:00:00Z partial");
-  EXPECT_EQ(SpanText({.month = "last"}), "2026-11-01T00:00:00Z 2026-12-01T00:00:00Z");
-  EXPECT_EQ(SpanText({.month = "2026-10", .timezone = "Europe/Berlin"}),
-            "2026-09-30T22:00:00Z 2026-10-31T23:00:00Z");
-  EXPECT_EQ(
-      SpanText({.from = "2026-11-03", .to = "2026-11-04T01:00:00Z", .timezone = "Asia/Tokyo"}),
-      "2026-11-02T15:00:00Z 2026-11-04T01:00:00Z");
-  EXPECT_EQ(SpanText({.from = "7d"}), "2026-12-03T12:00:00Z 2026-12-10T12:00:00Z");
-}
-
-TEST(Span, RefusesWhatItCannotBeSureOf) {
-  EXPECT_THAT(SpanText({.month = "2026-13"}), HasSubstr("not a month"));
-  EXPECT_THAT(SpanText({.month = "2026-11-03"}), HasSubstr("not a month"));
-  EXPECT_THAT(SpanText({.month = "2027-01"}), HasSubstr("has not come yet"));
-  EXPECT_THAT(SpanText({.month = "2026-11", .from = "7d"}), HasSubstr("not both"));
-  EXPECT_THAT(SpanText({.to = "2026-11-03"}), HasSubstr("needs from"));
-  EXPECT_THAT(SpanText({.from = "2026-11-03", .to = "2026-11-03"}), HasSubstr("must be before"));
-  EXPECT_THAT(SpanText({.from = "2026-02-30"}), HasSubstr("from: \"2026-02-30\" is not a time"));
-  EXPECT_THAT(SpanText({.from = "03/11/2026"}), HasSubstr("ambiguous"));
-  EXPECT_THAT(SpanText({.timezone = "/etc/localtime"}), HasSubstr("not a time zone"));
-}
-
-std::string MomentText(std::string_view text, MomentStyle style) {
-  const absl::StatusOr<WallTime> time = MomentReader(style).Read(text);
-  return time.ok() ? FormatTime(*time) : std::string(Message(time.status()));
-}
-
-TEST(Moment, ReadsEachSpellingOfOneTime) {
-  const MomentStyle berlin = {.zone = *ParseTimeZone("Europe/Berlin")};
-  for (const char* text :
-       {"2026-11-23T21:00:00Z", "2026-11-23t21:00:00z", "2026-11-23 22:00:00+01:00",
-        "2026-11-23 16:00:00 -0500", "2026-11-23 21:00:00+00", "2026-11-23 21:00:00 UTC",
-        "2026-11-23T22:00", "2026/11/23 22:00:00", "23.11.2026 22:00", "23/11/2026 22:00",
-        "11/23/2026 10:00:00 PM", "11/23/2026, 10:00 pm", "23 Nov 2026 22:00",
-        "Nov 23, 2026 10:00 PM", "1795467600", "1795467600,0", "1795467600000"}) {
-    EXPECT_EQ(MomentText(text, berlin), "2026-11-23T21:00:00Z") << text;
-  }
-  EXPECT_EQ(MomentText("11/23/2026 12:30 AM", berlin), "2026-11-22T23:30:00Z");
-  EXPECT_EQ(MomentText("2026-11-23 22:00:00,25", berlin), "2026-11-23T21:00:00.250Z");
-}
-
-TEST(Moment, NeverGuesses) {
-  const MomentStyle berlin = {.zone = *ParseTimeZone("Europe/Berlin")};
-  EXPECT_THAT(MomentText("2026-11-23 22:00", {}), HasSubstr("no time zone"));
-  EXPECT_THAT(MomentText("03/11/2026 22:00", berlin), HasSubstr("day or month first"));
-  EXPECT_THAT(MomentText("2026-10-25 02:30", berlin), HasSubstr("came twice"));
-  EXPECT_THAT(MomentText("2026-03-29 02:30", berlin), HasSubstr("never happened"));
-  EXPECT_THAT(MomentText("2026-11-23", berlin), HasSubstr("no time of day"));
-  EXPECT_THAT(MomentText("1.79547E+09", berlin), HasSubstr("lost digits"));
-  for (const char* text : {"46349.5", "23/11/26 22:00", "infinite-future", "", "20261123"}) {
-    EXPECT_THAT(MomentText(text, berlin), HasSubstr("is not a time")) << text;
-  }
-  const MomentStyle american = {absl::UTCTimeZone(), DateOrder::kMonthFirst};
-  EXPECT_EQ(MomentText("03/11/2026 22:00", american), "2026-03-11T22:00:00Z");
-  EXPECT_THAT(MomentText("23/11/2026 22:00", american), HasSubstr("is not a time"));
-}
-
-class Reporting : public ::testing::Test {
- protected:
-  // Probes every 10 s for `length`, which fail during `down`.
-  void Probe(const std::string& name, WallTime from, Millis length, TimeRange down = {}) {
-    HistoryRecord record = {.rules = {.interval = 10s}};
-    if (down.empty()) down = {from, from};
-    for (const VerdictRun& run :
-         {VerdictRun{from, 10s, (down.from - from) / 10s, true},
-          VerdictRun{down.from, 10s, down.length() / 10s, false},
-          VerdictRun{down.to, 10s, (from + length - down.to) / 10s, true}}) {
-      record.ledgers[Indicator::kAvailability].Append(run);
-    }
-    record.MeasureExtents();
-    const History probed(name, record);
-    ASSERT_TRUE(registry_.Edit(name, [&](History& history) { history.Fill(probed); }).ok());
-  }
-
-  Report November() { return *MakeReport(registry_, rulebook_, span_); }
-
-  const Span span_ = *ParseSpan({.month = "2026-11"}, kNow);
-  const WallTime first_ = span_.range.from;
-  SeriesRegistry registry_;
-  Rulebook rulebook_;
-};
 
 TEST_F(Reporting, ListsTheWorstFirstAndRemovedTargetsOnlyForTheTimeTheyRan) {
   Probe("fine", first_, 720h);
@@ -125,7 +35,7 @@ TEST_F(Reporting, ListsTheWorstFirstAndRemovedTargetsOnlyForTheTimeTheyRan) {
   EXPECT_THAT(names, ::testing::ElementsAre("broken", "brief", "scratched", "fine", "new"));
   EXPECT_THAT(FormatTable(report), HasSubstr("2 missed, 2 met, 1 with no data."));
   EXPECT_THAT(FormatTable(report), HasSubstr("thin coverage: 0%, until 2026-11-01 00:10"));
-  EXPECT_THAT(Message(MakeReport(registry_, rulebook_, span_, {"brokne"}).status()),
+  EXPECT_THAT(Message(MakeReport(registry_, rulebook_, {SpanChoice(span_), {"brokne"}}).status()),
               HasSubstr("did you mean \"broken\""));
 }
 
@@ -168,7 +78,7 @@ TEST_F(Reporting, OneFailureNeverReadsAsPerfect) {
   Probe("api", first_, 720h, {first_ + 1h, first_ + 1h + 10s});
   EXPECT_THAT(FormatTable(November()), HasSubstr(" 99.999% "));
   EXPECT_THAT(FormatTable(November()), Not(HasSubstr("100%")));
-  EXPECT_THAT(FormatTable(November()), HasSubstr(" 43.2 min "));
+  EXPECT_THAT(FormatTable(November()), HasSubstr(" 43m12s "));
 }
 
 TEST_F(Reporting, NamesStayText) {
@@ -178,6 +88,76 @@ TEST_F(Reporting, NamesStayText) {
   EXPECT_THAT(FormatJson(report), HasSubstr(R"("=cmd|\"x\",<b>_y_\u001b")"));
   EXPECT_THAT(FormatMarkdown(report), HasSubstr(R"(=cmd\|\\"x\\",\<b\>\_y\_\\u001b)"));
   EXPECT_THAT(FormatTable(report), Not(HasSubstr("\x1b")));
+}
+
+TEST_F(Reporting, OwnWindowsGiveTheLiveFiguresExactly) {
+  const Window month = {.kind = Window::Kind::kMonth, .zone = *ParseTimeZone("Asia/Kolkata")};
+  const auto maintenance = std::make_shared<std::vector<MaintenanceWindow>>(
+      1, MaintenanceWindow{.when = TimeRange{kNow - 30h, kNow - 30h + 5min}});
+  for (const Window& window : {Window{}, Window{.length = 168h}, month}) {
+    const std::string name = "t" + std::to_string(rulebook_.targets.size());
+    Probe(name, kNow - 900h, 890h, {kNow - 30h, kNow - 30h + 38min});
+    const Rules rules = {std::make_shared<Policy>(Policy{.window = window}), 10s, {}, maintenance};
+    rulebook_.targets[name] = rules;
+    const SharedHistory live = registry_.Open(name);
+    registry_.Configure(live, rules, kNow);
+    const Figures shown = live->Lock()->Read(kNow).slos.at(0);
+
+    const SloReport slo = Make({*SpanChoice::Parse({.window = true}, kNow), {name}}).slos.at(0);
+    EXPECT_EQ(slo.tally.bad, 33min);
+    EXPECT_EQ(slo.tally, shown.tally);
+    EXPECT_EQ(slo.availability, shown.availability);
+    EXPECT_EQ(slo.coverage, shown.coverage);
+    EXPECT_EQ(slo.budget_remaining, shown.budget_remaining);
+    EXPECT_EQ(slo.span.zone, window.zone);
+  }
+  const std::string table = FormatTable(Make({*SpanChoice::Parse({.window = true}, kNow)}));
+  EXPECT_THAT(table, ::testing::ContainsRegex(R"(month \(Asia/Kolkata\) +MISSED .* 44m38s +26%)"));
+  EXPECT_THAT(table, HasSubstr("2026-12-09 11:30:00 IST"));
+}
+
+TEST_F(Reporting, FiltersAndGroupsByLabel) {
+  rulebook_.targets = {{"a", {.labels = {{"team", "shop"}, {"tier", "1"}}}},
+                       {"b", {.labels = {{"team", "ads"}}}},
+                       {"c", {}},
+                       {"d", {.labels = {{"team", "shop"}}}}};
+  Probe("a", first_, 720h);
+  Probe("d", first_, 720h, {first_, first_ + 2h});
+  ReportRequest request = ForNovember();
+  request.group_by = "team";
+  const Report report = Make(request);
+  std::string order;
+  for (const SloReport& slo : report.slos) order += slo.target;
+  EXPECT_EQ(order, "bdac");
+  EXPECT_THAT(FormatTable(report), HasSubstr("\nteam: shop\n1 missed, 1 met.\nTARGET"));
+  EXPECT_THAT(FormatMarkdown(report),
+              HasSubstr("\n## No team\n\n0 missed, 0 met, 1 with no data.\n\n| "));
+  EXPECT_THAT(FormatJson(report),
+              HasSubstr(R"({"group": "shop", "missed": 1, "met": 1, "no_data": 0})"));
+  EXPECT_THAT(FormatCsv(report), HasSubstr(",UTC,,\"team=shop,tier=1\",shop\n"));
+
+  ASSERT_TRUE(request.labels.Add("team=shop").ok() && request.labels.Add("tier=").ok());
+  ASSERT_EQ(Make(request).slos.size(), 1);
+  EXPECT_EQ(Make(request).slos[0].target, "d");
+  EXPECT_EQ(FileNameOf(Make(request), *FindReportFormat("markdown")),
+            "slo-report-team-shop-tier-2026-11.md");
+
+  request.group_by = "taem";
+  const absl::Status misspelt = MakeReport(registry_, rulebook_, request).status();
+  EXPECT_EQ(FieldOf(misspelt), "group_by");
+  EXPECT_THAT(Message(misspelt), HasSubstr("did you mean \"team\""));
+}
+
+TEST_F(Reporting, ChartsStaySmallOverAnySpan) {
+  Probe("api", first_, 720h, {first_ + 1h, first_ + 3h});
+  ReportRequest request = {*SpanChoice::Parse({.from = "1970-01-01"}, kNow)};
+  request.charts = true;
+  const Report report = Make(request);
+  const SloCharts& charts = report.slos.at(0).charts;
+  EXPECT_LE(charts.days.size(), 93);
+  EXPECT_EQ(charts.days.back().range.to, kNow);
+  EXPECT_EQ(charts.burn_down.back().remaining, report.slos[0].budget_remaining);
+  EXPECT_THAT(FormatHtml(report), HasSubstr("missed in 1 of "));
 }
 
 }  // namespace

@@ -1,0 +1,40 @@
+#ifndef SLOPROBE_SLO_GLANCE_H_
+#define SLOPROBE_SLO_GLANCE_H_
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "base/time.h"
+#include "slo/policy.h"
+#include "slo/rules.h"
+
+namespace sloprobe::slo {
+
+// The cause of a latency alert whose probes succeed.
+inline constexpr std::string_view kSlowCause = "slow";
+
+// How one name stands at one moment, with no figures. It is cheap enough to take of every target
+// for each page of a list.
+struct Glance {
+  // The most urgent of `alerts`.
+  std::optional<Severity> alert() const {
+    const auto& [availability, latency] = alerts.values;
+    if (availability && latency) return std::min(availability, latency);
+    return availability ? availability : latency;
+  }
+
+  std::optional<bool> up;
+  bool excluded = false;
+  bool idle = false;
+  bool failing = false;  // It is not down, but its last probe failed.
+  bool fresh = false;    // It has a verdict from the last three intervals, or the last minute.
+  ByIndicator<std::optional<Severity>> alerts;  // The more urgent of those that fire.
+  WallTime down_since;                          // Only while it is down.
+  // Why it fails or has its alert: a FailureReason's name, or kSlowCause. Empty if not known.
+  std::string_view cause;
+};
+
+}  // namespace sloprobe::slo
+
+#endif  // SLOPROBE_SLO_GLANCE_H_

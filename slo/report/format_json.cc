@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <span>
+#include <vector>
+
+#include "base/text.h"
+#include "slo/figure_text.h"
+#include "slo/report/format.h"
+#include "slo/report/program_text.h"
+
+namespace sloprobe::slo {
+namespace {
+
+std::string JsonTime(std::optional<WallTime> time) {
+  return time ? Quote(FormatTime(*time)) : "null";
+}
+
+template <typename Item, typename Write>
+std::string JsonList(const std::vector<Item>& items, std::string_view indent, Write write) {
+  std::string list = "[";
+  for (const Item& item : items) {
+    list += fmt::format("{}\n{}{}", &item == items.data() ? "" : ",", indent, write(item));
+  }
+  return list + ']';
+}
+
+std::string OutageJson(const ReportedOutage& reported) {
+  const Outage& outage = reported.outage;
+  return fmt::format(R"({{"start": {}, "end": {}, "end_seen": {}, "reason": "{}", "error": {}, )"
+                     R"("bad_seconds": {}, "excused_seconds": {}}})",
+                     JsonTime(outage.start), JsonTime(outage.end), outage.end_seen,
+                     ReasonOf(outage), Quote(outage.error()), InSeconds(reported.cost.time()),
+                     InSeconds(reported.excused));
+}
+
+std::string AlertJson(const AlertSpan& alert) {
+  return fmt::format(R"({{"severity": "{}", "start": {}, "end": {}}})", Name(alert.severity),
+                     JsonTime(alert.start), JsonTime(alert.end));
+}
+
+std::string MaintenanceJson(const AppliedMaintenance& applied) {
+  return fmt::format(R"({{"reason": {}, "start": {}, "end": {}}})", Quote(applied.reason),
+                     JsonTime(applied.range.from), JsonTime(applied.range.to));
+}
+
+std::string LatencyJson(const std::optional<Percentiles>& latency) {
+  if (!latency) return "null";
+  return fmt::format(R"({{"p50": {}, "p95": {}, "p99": {}}})", ToSeconds(latency->p50),
+                     ToSeconds(latency->p95), ToSeconds(latency->p99));
+}
+
+std::string JsonTextOrNull(std::string_view text) { return text.empty() ? "null" : Quote(text); }
+
+std::string LabelsJson(const Labels& labels) {
+  std::string members;
+  for (const auto& [name, value] : labels) {
+    members += fmt::format("{}{}: {}", members.empty() ? "" : ", ", Quote(name), Quote(value));
+  }
+  return '{' + members + '}';
+}
+
+std::string SpanMembers(const Span& span, std::string_view zone) {
+  return fmt::format(R"("from": {}, "to": {}, "timezone": {}, "partial": {})",
+                     JsonTime(span.range.from), JsonTime(span.range.to), Quote(zone),
+                     span.partial());
+}
+
+std::string SloJson(const SloReport& slo) {
+  constexpr std::string_view kIndent = "    ";
+  return fmt::format(
+      R"({{"target": {}, "slo": "{}", "objective": {}, "availability": {}, "met": {},
+   "labels": {}, "group": {}, "threshold_seconds": {},
+   "window": {}, {},
+   "good_seconds": {}, "bad_seconds": {}, "excluded_seconds": {}, "unknown_seconds": {},
+   "coverage": {}, "budget_seconds": {}, "budget_remaining": {},
+   "latency_seconds": {},
+   "outages": {},
+   "alerts": {},
+   "maintenance": {}}})",
+      Quote(slo.target), Name(slo.indicator), slo.objective.ratio(),
+      ValueOr(slo.availability, "null"), ValueOr(slo.met, "null"), LabelsJson(slo.labels),
+      JsonTextOrNull(slo.group), ValueOr(ThresholdSeconds(slo), "null"),
+      JsonTextOrNull(slo.span.window ? WindowName(*slo.span.window) : ""),
+      SpanMembers(slo.span, slo.span.zone.name()), InSeconds(slo.tally.good.time()),
+      InSeconds(slo.tally.bad.time()), InSeconds(slo.tally.excluded), InSeconds(slo.tally.unknown),
+      slo.coverage, slo.budget_seconds, slo.budget_remaining, LatencyJson(PercentilesOfRow(slo)),
+      JsonList(slo.outages, kIndent, OutageJson), JsonList(slo.alerts, kIndent, AlertJson),
+      JsonList(slo.maintenance, kIndent, MaintenanceJson));
+}
+
+std::string GroupJson(std::span<const SloReport> section) {
+  const Results results = Results::Of(section);
+  return fmt::format(R"({{"group": {}, "missed": {}, "met": {}, "no_data": {}}})",
+                     JsonTextOrNull(section.front().group), results.missed, results.met,
+                     results.no_data);
+}
+
+}  // namespace
+
+std::string FormatJson(const Report& report) {
+  return fmt::format(
+      R"({{{}, "group_by": {}, "groups": {}, "slos": {}}})"
+      "\n",
+      SpanMembers(report.span, report.zones_differ ? "slo" : report.span.zone.name()),
+      JsonTextOrNull(report.group_by),
+      report.group_by.empty() ? "[]" : JsonList(report.Sections(), "  ", GroupJson),
+      JsonList(report.slos, "  ", SloJson));
+}
+
+}  // namespace sloprobe::slo

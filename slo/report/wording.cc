@@ -1,0 +1,114 @@
+#include "slo/report/wording.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "slo/calendar.h"
+#include "slo/figure_text.h"
+
+namespace sloprobe::slo {
+
+std::string LocalTime(WallTime time, absl::TimeZone zone, const char* format) {
+  return absl::FormatTime(format, ToAbsl(time), zone);
+}
+
+std::string LocalMinute(WallTime time, absl::TimeZone zone) {
+  return LocalTime(time, zone, "%Y-%m-%d %H:%M");
+}
+
+std::string MomentIn(const Report& report, const SloReport& slo, WallTime time) {
+  return LocalTime(time, slo.span.zone,
+                   report.zones_differ ? "%Y-%m-%d %H:%M:%S %Z" : "%Y-%m-%d %H:%M:%S");
+}
+
+std::optional<absl::CivilMonth> MonthOf(const Span& span) {
+  const absl::CivilMonth month(LocalDay(span.range.from, span.zone));
+  const TimeRange asked = {span.range.from, span.period_end};
+  if (span.window || MonthRange(month, span.zone) != asked) return std::nullopt;
+  return month;
+}
+
+std::string SpanName(const Span& span) {
+  if (span.window) return WindowAndZone(*span.window);
+  if (MonthOf(span)) {
+    return fmt::format("{}{} ({})", LocalTime(span.range.from, span.zone, "%B %Y"),
+                       span.partial() ? " so far" : "", span.zone.name());
+  }
+  return fmt::format("{} to {} {}", LocalMinute(span.range.from, span.zone),
+                     LocalMinute(span.range.to, span.zone), span.zone.name());
+}
+
+std::string PartialNote(const Report& report) {
+  const Span& span = report.span;
+  if (!span.partial()) return "";
+  if (span.window) {
+    return "A calendar window has not ended: its result is of the time so far, and its budget of "
+           "the whole period.";
+  }
+  return fmt::format("Partial period: it runs until {}{}, and budgets are for the time so far.",
+                     LocalMinute(span.period_end, span.zone),
+                     report.zones_differ ? " UTC at the latest" : "");
+}
+
+std::string ResultsText(const Results& results) {
+  std::string text = fmt::format("{} missed, {} met", results.missed, results.met);
+  if (results.no_data > 0) text += fmt::format(", {} with no data", results.no_data);
+  return text;
+}
+
+std::string ResultWord(std::optional<bool> met) {
+  if (!met) return "no data";
+  return *met ? "met" : "MISSED";
+}
+
+std::string SectionTitle(const Report& report, const SloReport& member) {
+  if (member.group.empty()) return fmt::format("No {}", report.group_by);
+  return fmt::format("{}: {}", report.group_by, member.group);
+}
+
+std::string CoverageNote(const SloReport& slo) {
+  if (slo.probed.empty() || slo.coverage >= kThinCoverage) return "";
+  const Span& span = slo.span;
+  std::string note = fmt::format("thin coverage: {}", FormatCoverage(slo.coverage));
+  const Millis slack = span.range.length() / 100;
+  if (slo.probed.from > span.range.from + slack) {
+    note += fmt::format(", from {}", LocalMinute(slo.probed.from, span.zone));
+  }
+  if (slo.probed.to < span.range.to - slack) {
+    note += fmt::format(", until {}", LocalMinute(slo.probed.to, span.zone));
+  }
+  return note;
+}
+
+Millis BudgetOf(const SloReport& slo) { return Millis(std::llround(slo.budget_seconds * 1000)); }
+
+size_t CountAlerts(const SloReport& slo, Severity severity) {
+  return std::ranges::count(slo.alerts, severity, &AlertSpan::severity);
+}
+
+std::vector<SharedMaintenance> MaintenanceOf(const Report& report) {
+  std::map<std::tuple<WallTime, WallTime, std::string_view>, std::vector<const SloReport*>> times;
+  for (const SloReport& slo : report.slos) {
+    if (slo.indicator != Indicator::kAvailability) continue;
+    for (const AppliedMaintenance& applied : slo.maintenance) {
+      auto& slos = times[{applied.range.from, applied.range.to, applied.reason}];
+      if (slos.empty() || slos.back() != &slo) slos.push_back(&slo);
+    }
+  }
+  std::vector<SharedMaintenance> shared;
+  for (auto& [time, slos] : times) {
+    const auto& [from, to, reason] = time;
+    std::ranges::sort(slos, {}, &SloReport::target);
+    shared.push_back({std::string(reason), {from, to}, std::move(slos)});
+  }
+  return shared;
+}
+
+std::string TargetsText(std::string_view first, size_t count) {
+  return count > 1 ? fmt::format("{} and {} more", first, count - 1) : std::string(first);
+}
+
+}  // namespace sloprobe::slo

@@ -1,0 +1,72 @@
+#ifndef SLOPROBE_SLO_REPORT_WORDING_H_
+#define SLOPROBE_SLO_REPORT_WORDING_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "slo/report/report.h"
+
+namespace sloprobe::slo {
+
+// What the formats for people say alike.
+
+inline constexpr size_t kMostListedForOneSlo = 10;
+
+std::string LocalTime(WallTime time, absl::TimeZone zone, const char* format);
+// "2026-11-03 22:00".
+std::string LocalMinute(WallTime time, absl::TimeZone zone);
+// To the second, in the zone of `slo`. It names that zone unless the whole report has it.
+std::string MomentIn(const Report& report, const SloReport& slo, WallTime time);
+
+// The month that was asked for, if the span is one.
+std::optional<absl::CivilMonth> MonthOf(const Span& span);
+// "30d", "month (UTC)", "November 2026 (Europe/Berlin)", or from and to with their zone.
+std::string SpanName(const Span& span);
+// What a reader must know of a period that has not ended. Empty if it has.
+std::string PartialNote(const Report& report);
+
+// "2 missed, 1 met".
+std::string ResultsText(const Results& results);
+// "met", "MISSED" or "no data".
+std::string ResultWord(std::optional<bool> met);
+// "team: shop", or "No team".
+std::string SectionTitle(const Report& report, const SloReport& member);
+// Empty unless its coverage is thin.
+std::string CoverageNote(const SloReport& slo);
+Millis BudgetOf(const SloReport& slo);
+size_t CountAlerts(const SloReport& slo, Severity severity);
+
+// One time of maintenance, for all the targets that had it.
+struct SharedMaintenance {
+  std::string reason;
+  TimeRange range;
+  std::vector<const SloReport*> slos;  // By target.
+};
+
+// By start.
+std::vector<SharedMaintenance> MaintenanceOf(const Report& report);
+// "checkout and 2 more".
+std::string TargetsText(std::string_view first, size_t count);
+
+// The items that `rank` puts highest, in their own order.
+template <typename Item, typename Rank>
+std::vector<const Item*> Foremost(const std::vector<Item>& items, Rank rank) {
+  std::vector<const Item*> chosen;
+  chosen.reserve(items.size());
+  for (const Item& item : items) chosen.push_back(&item);
+  std::ranges::sort(chosen, std::greater(),
+                    [&](const Item* item) { return std::pair(std::invoke(rank, item), item); });
+  chosen.resize(std::min(chosen.size(), kMostListedForOneSlo));
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+}  // namespace sloprobe::slo
+
+#endif  // SLOPROBE_SLO_REPORT_WORDING_H_
