@@ -115,16 +115,17 @@ def year(lab: Lab) -> Iterator[Figure]:
                  migration.peak < 400 * MIB)
 
 
-def report_cpu_seconds(fleet: StoredFleet, start: int, end: int) -> float:
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
+
+def report_cpu_seconds(fleet: StoredFleet, start: int, end: int) -> float:
     truth, rounds = true_seconds(fleet.histories, start, end), []
     for _ in range(ROUNDS):
-        before = spent()
+        before = children_cpu_seconds()
         reported = fleet.store.good_and_bad_seconds(start, end)
-        rounds.append(spent() - before)
+        rounds.append(children_cpu_seconds() - before)
         require(reported == truth, "the report is not that of the stored history")
     return statistics.median(rounds)
 

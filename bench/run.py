@@ -8,6 +8,7 @@ import fleet
 import footprint
 import history
 import throttle
+import views
 import volume
 import workloads
 from figure import HEADER
@@ -18,7 +19,8 @@ ROWS = {"saturated": cpu.saturated, "paced": cpu.paced, "hanging": footprint.han
         "small": footprint.small, "loaded": fleet.loaded, "throttled": throttle.throttled,
         "scrape": fleet.scrape, "scale": fleet.scale, "year": history.year,
         "reports": history.reports, "large": history.large, "flapping": history.flapping,
-        "volume": volume.volume, "kubernetes": workloads.kubernetes}
+        "volume": volume.volume, "page": views.page, "html": views.html_report,
+        "kubernetes": workloads.kubernetes}
 
 
 def main() -> None:
