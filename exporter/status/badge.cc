@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "base/status.h"
 #include "base/text.h"
 #include "exporter/status/condition.h"
-#include "slo/tally.h"
+#include "slo/figure_text.h"
 
 namespace sloprobe::exporter {
 namespace {
@@ -29,20 +30,32 @@ Badge StateBadge(TargetState state) {
   return {"state", std::string(Name(state)), kColours[static_cast<size_t>(state)]};
 }
 
-Badge BudgetBadge(const slo::Figures& figures) {
+// Good news that rests on little is grey, and any figure says when its coverage is thin.
+Badge FigureBadge(std::string_view title, const slo::Window& window, const slo::Figures& figures,
+                  std::string value, std::string_view colour) {
+  const std::string label = fmt::format("{} {}", title, slo::WindowAndZone(window));
+  if (!figures.availability) return {label, "no data", kBadgeGrey};
+  if (figures.coverage < slo::kThinCoverage) {
+    value += fmt::format(", {} coverage", slo::FormatCoverage(figures.coverage));
+  }
+  if (figures.coverage < slo::kScantCoverage && colour == kBadgeGreen) colour = kBadgeGrey;
+  return {label, std::move(value), colour};
+}
+
+Badge BudgetBadge(const slo::Window& window, const slo::Figures& figures) {
   const double left = figures.budget_remaining;
   std::string_view colour = left < 0.25 ? kBadgeAmber : kBadgeGreen;
   if (left <= 0) colour = kBadgeRed;
-  return {"error budget", slo::FormatPercent(left, 1) + " left", colour};
+  return FigureBadge("error budget", window, figures, slo::FormatBudgetLeft(left) + " left",
+                     colour);
 }
 
-Badge SloBadge(const slo::History& history, const slo::Figures& figures) {
-  const std::string label =
-      fmt::format("{} {}", Name(figures.indicator), WindowName(history.rules().policy->window));
-  if (!figures.availability) return {label, "no data", kBadgeGrey};
-  const std::string achieved = slo::FormatPercent(*figures.availability);
-  if (figures.met == true) return {label, achieved, kBadgeGreen};
-  return {label, achieved + ", missed", kBadgeRed};
+Badge SloBadge(const slo::Window& window, const slo::Figures& figures) {
+  const bool missed = figures.met == false;
+  const std::string achieved =
+      slo::FormatAchieved(figures.availability.value_or(0), figures.objective);
+  return FigureBadge(Name(figures.indicator), window, figures,
+                     missed ? achieved + ", missed" : achieved, missed ? kBadgeRed : kBadgeGreen);
 }
 
 // textLength fits the words to their box, whichever font the reader has.
@@ -65,7 +78,7 @@ std::string BadgeSvg(const Badge& badge) {
 </svg>
 )svg",
       fmt::arg("width", divide + value_length + 2 * kPadding), fmt::arg("divide", divide),
-      fmt::arg("colour", badge.colour), fmt::arg("label", badge.label),
+      fmt::arg("colour", badge.colour), fmt::arg("label", EscapeHtml(badge.label)),
       fmt::arg("label_x", kPadding), fmt::arg("label_length", label_length),
       fmt::arg("value", badge.value), fmt::arg("value_x", divide + kPadding),
       fmt::arg("value_length", value_length));
@@ -75,11 +88,11 @@ std::string BadgeSvg(const Badge& badge) {
 
 absl::StatusOr<std::string> DrawBadge(const slo::History& history, std::string_view show,
                                       WallTime now) {
-  const Condition condition = ReadCondition(history, now);
-  if (show == "state") return BadgeSvg(StateBadge(condition.state));
-  if (show == "budget") return BadgeSvg(BudgetBadge(condition.status.slos.front()));
-  for (const slo::Figures& figures : condition.status.slos) {
-    if (show == Name(figures.indicator)) return BadgeSvg(SloBadge(history, figures));
+  if (show == "state") return BadgeSvg(StateBadge(StateOf(history.TakeGlance(now))));
+  const slo::SloStatus status = history.Read(now);
+  if (show == "budget") return BadgeSvg(BudgetBadge(status.policy->window, status.slos.front()));
+  for (const slo::Figures& figures : status.slos) {
+    if (show == Name(figures.indicator)) return BadgeSvg(SloBadge(status.policy->window, figures));
   }
   if (show == "latency") return Invalid("{} has no latency SLO", Quote(history.name()));
   return Invalid("show must be availability, latency, budget or state, not {}", Quote(show));

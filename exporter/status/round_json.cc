@@ -4,12 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "exporter/status/json_values.h"
+
 namespace sloprobe::exporter {
 namespace {
-
-nlohmann::json NullIfEmpty(const std::string& text) {
-  return text.empty() ? nlohmann::json() : nlohmann::json(text);
-}
 
 std::string_view LeaderStateName(monitor::Leadership::State state) {
   if (state == monitor::Leadership::State::kLeading) return "leading";
@@ -22,10 +20,10 @@ nlohmann::json EndpointsJson(std::span<const monitor::EndpointStatus> endpoints)
   nlohmann::json array = nlohmann::json::array();
   for (const monitor::EndpointStatus& endpoint : endpoints) {
     array.push_back({{"address", endpoint.address},
-                     {"pod", NullIfEmpty(endpoint.pod)},
+                     {"pod", TextOrNull(endpoint.pod)},
                      {"ready", endpoint.ready},
                      {"up", endpoint.up},
-                     {"error", NullIfEmpty(endpoint.error)}});
+                     {"error", TextOrNull(endpoint.error)}});
   }
   return array;
 }
@@ -39,9 +37,9 @@ nlohmann::json LeaderJson(const monitor::Leadership* leader) {
   if (leader == nullptr) return {};
   return {{"lease", leader->lease.ToString()},
           {"state", LeaderStateName(leader->state)},
-          {"holder", NullIfEmpty(leader->holder)},
-          {"pod", NullIfEmpty(leader->pod)},
-          {"since", NullIfEmpty(leader->since ? FormatTime(*leader->since) : "")}};
+          {"holder", TextOrNull(leader->holder)},
+          {"pod", TextOrNull(leader->pod)},
+          {"since", TimeOrNull(leader->since)}};
 }
 
 }  // namespace sloprobe::exporter

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "base/field_error.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "exporter/status/api_json.h"
@@ -14,9 +16,7 @@
 #include "exporter/status/target_query.h"
 
 namespace sloprobe::embedded {
-extern const std::string_view status_index_html, status_icon_svg, status_style_css, status_app_js,
-    status_charts_js, status_detail_js, status_dom_js, status_format_js, status_list_js,
-    status_parts_js;
+extern const std::span<const std::pair<std::string_view, std::string_view>> status_page;
 }  // namespace sloprobe::embedded
 
 namespace sloprobe::exporter {
@@ -27,7 +27,7 @@ constexpr std::string_view kBadgeSuffix = ".svg";
 constexpr std::string_view kSvgType = "image/svg+xml";
 constexpr std::string_view kJsonType = "application/json";
 
-Response Fresh(std::string_view content_type, std::string body) {
+Response WithPageHeaders(std::string_view content_type, std::string body) {
   return {.content_type = std::string(content_type),
           .headers = {{"Cache-Control", "no-cache"},
                       {"Content-Security-Policy",
@@ -39,77 +39,78 @@ Response Fresh(std::string_view content_type, std::string body) {
           .body = std::move(body)};
 }
 
+Response Fresh(std::string_view content_type, absl::StatusOr<std::string> body) {
+  return body.ok() ? WithPageHeaders(content_type, *std::move(body)) : ApiError(body.status());
+}
+
 Response NotTracked(std::string_view name) {
-  return ErrorResponse(404, fmt::format("no target named {} is tracked here", Quote(name)));
+  return ApiError(AboutField(
+      "name", absl::NotFoundError(fmt::format("no target named {} is tracked here", Quote(name)))));
 }
 
 // What the routes answer from.
 struct StatusParts {
   const slo::Directory& directory() const { return registry.directory(); }
+  // Asking the monitor waits out a reload that is under way.
   StatusSources sources() const {
-    return {registry, [this](std::string_view name) { return monitor.Find(name); }};
+    return {registry, [this](std::string_view name) { return monitor.Find(name); },
+            monitor.Skipped(), monitor.Mistakes(), NoticesOf(read_self())};
   }
 
   const slo::SeriesRegistry& registry;
   const monitor::Monitor& monitor;
+  std::function<SelfReadings()> read_self;
 };
-
-Response FreshJson(absl::StatusOr<std::string> json) {
-  return json.ok() ? Fresh(kJsonType, *std::move(json))
-                   : ErrorResponse(503, Message(json.status()));
-}
 
 Response AnswerTargets(const Request& request, const StatusParts& parts, WallTime now) {
   const absl::StatusOr<TargetQuery> query = ParseTargetQuery(request);
-  if (!query.ok()) return ErrorResponse(400, Message(query.status()));
-  // Asking the monitor first waits out a reload that is under way.
-  const std::vector<monitor::SkippedTarget> skipped = parts.monitor.Skipped();
+  if (!query.ok()) return ApiError(query.status());
+  const StatusSources sources = parts.sources();
   const TargetPage page = SelectTargets(parts.directory().All(), *query, now);
-  return FreshJson(
-      TargetPageJson(parts.sources(), page, *query, skipped, parts.monitor.Mistakes(), now));
+  return Fresh(kJsonType, TargetPageJson(sources, page, *query, now));
 }
 
 Response AnswerTarget(const Request& request, const StatusParts& parts, WallTime now) {
   const std::optional<std::string_view> name = request.Parameter("name");
-  if (!name) return ErrorResponse(400, "the name parameter is missing");
+  if (!name) return ApiError(AboutField("name", Invalid("the name parameter is missing")));
+  const StatusSources sources = parts.sources();
   const std::optional<slo::ListedHistory> listed = parts.directory().Find(*name);
-  return listed ? FreshJson(TargetDetailJson(parts.sources(), *listed, now)) : NotTracked(*name);
+  return listed ? Fresh(kJsonType, TargetDetailJson(sources, *listed, now)) : NotTracked(*name);
 }
 
 Response AnswerBadge(const Request& request, const StatusParts& parts, WallTime now) {
   std::string_view name = std::string_view(request.path).substr(kBadgeFolder.size());
-  if (!name.ends_with(kBadgeSuffix)) return ErrorResponse(404, "a badge is at /badge/NAME.svg");
+  if (!name.ends_with(kBadgeSuffix))
+    return ApiError(absl::NotFoundError("a badge is at /badge/NAME.svg"));
   name.remove_suffix(kBadgeSuffix.size());
   const std::optional<slo::ListedHistory> listed = parts.directory().Find(name);
   if (!listed) return NotTracked(name);
-  absl::StatusOr<std::string> svg =
-      DrawBadge(*listed->history->Lock(), request.Parameter("show").value_or("availability"), now);
-  return svg.ok() ? Fresh(kSvgType, *std::move(svg)) : ErrorResponse(400, Message(svg.status()));
+  const std::string_view show = request.Parameter("show").value_or("availability");
+  return Fresh(kSvgType, DrawBadge(*listed->history->Lock(), show, now));
+}
+
+std::string_view TypeOfPageFile(std::string_view name) {
+  if (name.ends_with(".html")) return "text/html; charset=utf-8";
+  if (name.ends_with(".css")) return "text/css; charset=utf-8";
+  return name.ends_with(".svg") ? kSvgType : "text/javascript; charset=utf-8";
 }
 
 void AddPageFiles(Router& router) {
-  const auto add = [&](std::string path, std::string_view type, std::string_view content) {
-    router.Add(std::move(path), Pace::kInstant,
-               [=](const Request&) { return Fresh(type, std::string(content)); });
-  };
-  constexpr std::string_view kScript = "text/javascript; charset=utf-8";
-  add("/", "text/html; charset=utf-8", embedded::status_index_html);
-  add("/static/icon.svg", kSvgType, embedded::status_icon_svg);
-  add("/static/style.css", "text/css; charset=utf-8", embedded::status_style_css);
-  add("/static/app.js", kScript, embedded::status_app_js);
-  add("/static/charts.js", kScript, embedded::status_charts_js);
-  add("/static/detail.js", kScript, embedded::status_detail_js);
-  add("/static/dom.js", kScript, embedded::status_dom_js);
-  add("/static/format.js", kScript, embedded::status_format_js);
-  add("/static/list.js", kScript, embedded::status_list_js);
-  add("/static/parts.js", kScript, embedded::status_parts_js);
+  for (const auto& file : embedded::status_page) {
+    const std::string path =
+        file.first == "index.html" ? "/" : fmt::format("/static/{}", file.first);
+    router.Add(path, Pace::kInstant, [file](const Request&) {
+      return WithPageHeaders(TypeOfPageFile(file.first), std::string(file.second));
+    });
+  }
 }
 
 }  // namespace
 
 void AddStatusRoutes(Router& router, const slo::SeriesRegistry& registry,
-                     const monitor::Monitor& monitor, const Clock& clock) {
-  const StatusParts parts = {registry, monitor};
+                     const monitor::Monitor& monitor, const Clock& clock,
+                     std::function<SelfReadings()> read_self) {
+  const StatusParts parts = {registry, monitor, std::move(read_self)};
   const auto add = [&](std::string path, auto* answer) {
     router.Add(std::move(path), Pace::kBulk, [parts, &clock, answer](const Request& request) {
       return answer(request, parts, clock.Now());

@@ -1,12 +1,13 @@
 #include "exporter/status/target_query.h"
 
-#include <algorithm>
-#include <compare>
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <limits>
 #include <string_view>
 #include <vector>
 
+#include "base/field_error.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -24,112 +25,56 @@ absl::Status ReadBounded(std::string_view name, std::string_view text, int64_t l
   return absl::OkStatus();
 }
 
+absl::Status ReadOrder(std::string_view text, TargetOrder& into) {
+  if (text != "worst" && text != "urgent" && text != "name") {
+    return Invalid("sort must be worst, urgent or name, not {}", Quote(text));
+  }
+  into = text == "name" ? TargetOrder::kName : TargetOrder::kWorst;
+  if (text == "urgent") into = TargetOrder::kUrgent;
+  return absl::OkStatus();
+}
+
+absl::Status ReadCursor(std::string_view text, std::optional<Cursor>& into) {
+  if (const std::vector<std::string_view> parts = Split(text, '_'); parts.size() >= 3) {
+    const std::optional<int64_t> tier = ParseInteger(parts[0]);
+    const std::optional<double> within_tier = ParseNumber(parts[1]);
+    if (tier && within_tier) {
+      into = {{static_cast<int>(*tier), *within_tier},
+              std::string(text.substr(parts[0].size() + parts[1].size() + 2))};
+      return absl::OkStatus();
+    }
+  }
+  return Invalid("after must be the next of an earlier answer, not {}", Quote(text));
+}
+
 absl::Status ReadParameter(std::string_view name, std::string_view value, TargetQuery& query) {
+  if (TargetFilter::Takes(name)) return query.filter.Set(name, value);
   if (name == "offset") {
     return ReadBounded(name, value, 0, std::numeric_limits<int32_t>::max(), query.offset);
   }
   if (name == "limit") return ReadBounded(name, value, 1, 1000, query.limit);
   if (name == "days") return ReadBounded(name, value, 0, 92, query.days);
-  if (name == "search") {
-    query.search = ToLower(Trim(value));
-  } else if (name == "label") {
-    const size_t equals = value.find('=');
-    if (equals == 0 || equals == std::string_view::npos) {
-      return Invalid("label must be NAME=VALUE, not {}", Quote(value));
-    }
-    query.labels.emplace_back(value.substr(0, equals), value.substr(equals + 1));
-  } else if (name == "state") {
-    const auto* found = std::ranges::find(kTargetStateNames, value);
-    if (found == kTargetStateNames.end()) {
-      return Invalid("state must be down, unknown, excluded or up, not {}", Quote(value));
-    }
-    query.state = static_cast<TargetState>(found - kTargetStateNames.begin());
-  } else if (name == "sort") {
-    if (value != "worst" && value != "name") {
-      return Invalid("sort must be worst or name, not {}", Quote(value));
-    }
-    query.by_name = value == "name";
-  } else {
-    return Invalid("unknown parameter {}: use search, label, state, sort, offset, limit or days",
-                   Quote(name));
-  }
+  if (name == "sort") return ReadOrder(value, query.order);
+  if (name == "after") return ReadCursor(value, query.after);
+  query.names.emplace(value);
   return absl::OkStatus();
-}
-
-bool MatchesSearch(const slo::Listing& target, std::string_view search) {
-  const auto has = [&](std::string_view text) {
-    return ToLower(text).find(search) != std::string::npos;
-  };
-  return search.empty() || has(target.name) || has(target.url) ||
-         std::ranges::any_of(target.labels, [&](const auto& label) {
-           return has(label.first + "=" + label.second);
-         });
-}
-
-// As in PromQL, an empty value matches a label that is not there.
-bool MatchesLabels(const Labels& labels, const Fields& wanted) {
-  return std::ranges::all_of(wanted, [&](const auto& label) {
-    const auto found = labels.find(label.first);
-    return found == labels.end() ? label.second.empty() : found->second == label.second;
-  });
-}
-
-// The lower, the worse.
-struct Rank {
-  enum class Urgency { kDown, kPage, kUnknown, kTicket, kNone };
-
-  auto operator<=>(const Rank&) const = default;
-
-  Urgency urgency = Urgency::kNone;
-  double budget_remaining = 1;
-  size_t index = 0;  // In the order of names.
-};
-
-Rank RankOf(const Condition& condition, size_t index) {
-  Rank rank = {.index = index};
-  if (condition.state == TargetState::kDown) rank.urgency = Rank::Urgency::kDown;
-  if (condition.state == TargetState::kUnknown) rank.urgency = Rank::Urgency::kUnknown;
-  for (const slo::Figures& figures : condition.status.slos) {
-    rank.budget_remaining = std::min(rank.budget_remaining, figures.budget_remaining);
-    if (const std::optional<slo::Severity> severity = FiringSeverity(figures)) {
-      const bool pages = severity == slo::Severity::kPage;
-      rank.urgency = std::min(rank.urgency, pages ? Rank::Urgency::kPage : Rank::Urgency::kTicket);
-    }
-  }
-  return rank;
 }
 
 }  // namespace
 
-absl::StatusOr<TargetQuery> ParseTargetQuery(const Request& request) {
-  TargetQuery query;
-  for (const auto& [name, value] : request.query) {
-    if (absl::Status status = ReadParameter(name, value, query); !status.ok()) return status;
-  }
-  return query;
+std::string Cursor::ToString() const {
+  return fmt::format("{}_{}_{}", rank.tier, rank.within_tier, name);
 }
 
-TargetPage SelectTargets(const std::vector<slo::ListedHistory>& targets, const TargetQuery& query,
-                         WallTime now) {
-  TargetPage page = {.tracked = targets.size()};
-  std::vector<Rank> ranks;
-  for (size_t index = 0; index < targets.size(); ++index) {
-    const auto& [target, history] = targets[index];
-    if (!MatchesLabels(target->labels, query.labels) || !MatchesSearch(*target, query.search)) {
-      continue;
-    }
-    const Condition condition = ReadCondition(*history->Lock(), now);
-    ++page.states[static_cast<size_t>(condition.state)];
-    if (!query.state || query.state == condition.state) ranks.push_back(RankOf(condition, index));
+absl::StatusOr<TargetQuery> ParseTargetQuery(const Request& request) {
+  absl::Status status = request.CheckParameters(
+      {"search", "label", "state", "alert", "name", "sort", "offset", "after", "limit", "days"});
+  TargetQuery query;
+  for (const auto& [name, value] : request.query) {
+    if (status.ok()) status = AboutField(name, ReadParameter(name, value, query));
   }
-  if (!query.by_name) std::ranges::sort(ranks);
-
-  page.total = ranks.size();
-  const size_t end = std::min(ranks.size(), query.offset + query.limit);
-  for (size_t place = query.offset; place < end; ++place) {
-    page.targets.push_back(targets[ranks[place].index]);
-  }
-  return page;
+  if (!status.ok()) return status;
+  return query;
 }
 
 }  // namespace sloprobe::exporter

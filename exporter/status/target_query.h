@@ -1,45 +1,49 @@
 #ifndef SLOPROBE_EXPORTER_STATUS_TARGET_QUERY_H_
 #define SLOPROBE_EXPORTER_STATUS_TARGET_QUERY_H_
 
-#include <array>
+#include <compare>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/time.h"
 #include "exporter/server/message.h"
-#include "exporter/status/condition.h"
-#include "slo/directory.h"
+#include "exporter/status/target_filter.h"
 
 namespace sloprobe::exporter {
 
+enum class TargetOrder { kWorst, kUrgent, kName };
+
+// Where a target stands in an order: the lower, the sooner. Names settle a tie.
+struct Rank {
+  auto operator<=>(const Rank&) const = default;
+
+  int tier = 0;
+  double within_tier = 0;
+};
+
+// The last row of a page. The next page starts after its place, wherever that target is by then.
+struct Cursor {
+  std::string ToString() const;
+
+  Rank rank;
+  std::string name;
+};
+
 // The parameters of /api/v1/targets.
 struct TargetQuery {
-  std::string search;  // In lower case.
-  Fields labels;
-  std::optional<TargetState> state;
-  bool by_name = false;  // Else worst first.
+  TargetFilter filter;
+  std::set<std::string> names;  // Empty: any.
+  TargetOrder order = TargetOrder::kWorst;
   size_t offset = 0;
+  std::optional<Cursor> after;  // It replaces `offset`.
   size_t limit = 100;
   size_t days = 30;
 };
 
 // The error names the parameter and the values that it takes.
 absl::StatusOr<TargetQuery> ParseTargetQuery(const Request& request);
-
-struct TargetPage {
-  size_t tracked = 0;
-  // By TargetState, of those that match all but the query's state.
-  std::array<size_t, kTargetStateNames.size()> states{};
-  size_t total = 0;  // Those that match, on all pages.
-  std::vector<slo::ListedHistory> targets;
-};
-
-// `targets` are sorted by name. Holds each one's lock in turn.
-TargetPage SelectTargets(const std::vector<slo::ListedHistory>& targets, const TargetQuery& query,
-                         WallTime now);
 
 }  // namespace sloprobe::exporter
 
