@@ -90,18 +90,12 @@ def page_of(scene, name):
     return f"{scene.server.url}/?{urlencode({'target': f'ops/deployment/{name}'})}"
 
 
-def cards(browser):
-    """The text of each card below its title."""
-    return {title: text.removeprefix(title)
-            for title, text in zip(browser.texts(".card > h2"), browser.texts(".card:has(> h2)"))}
-
-
 def test_the_list_says_who_leads_how_many_pods_pass_and_why_a_workload_is_idle(scene, browser):
     browser.open(scene.server.url)
     rows = {name.rpartition("/")[2]: text
             for name, text in zip(browser.texts(".name"), browser.texts("li.row"))}
     assert "2 of 2 pods passing" in rows["led"] and f"Led by {scene.leader}" in rows["led"]
-    assert "No leader" in rows["leaderless"] and "(no_leader)" in rows["leaderless"]
+    assert "No leader" in rows["leaderless"] and " no_leader " in rows["leaderless"]
     assert sorted(browser.texts(".who .short")) == ["1 of 5 pods passing", "Misconfigured"]
     assert "Misconfigured" in rows["misspelt"]
     assert "0 of 1 pod passing" in rows["unscheduled"]
@@ -128,7 +122,7 @@ def test_mistakes_come_first_and_say_whether_the_target_is_still_probed(scene, b
 
 def test_a_mistake_concerns_the_targets_of_its_own_object_only(scene, browser):
     browser.open(scene.server.url)
-    assert browser.evaluate("""import("./static/parts.js").then(({ concerns }) =>
+    assert browser.evaluate("""import("./static/problems.js").then(({ concerns }) =>
         ["a/ingress/web", "a/ingress/we", "a/ingress", "a/ingress/web/shop.test"]
             .filter((name) => concerns({ name }, { name: "a/ingress/web/shop.test/cart" })))
         """) == ["a/ingress/web"]

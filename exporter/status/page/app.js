@@ -1,101 +1,72 @@
-// Keeps the page in step with its address and with the server.
+// Chooses the view that the address names, and keeps it in step with the reader and the server.
+import { FILTERS, linkWith, parameter, pick, reportFormLink } from "./address.js";
+import * as contact from "./contact.js";
 import * as detail from "./detail.js";
-import { html, linkWith, update } from "./dom.js";
+import { byId, html, update } from "./dom.js";
 import * as format from "./format.js";
+import * as hold from "./hold.js";
 import * as list from "./list.js";
+import { poller } from "./poll.js";
+import { reportForm } from "./report.js";
 
-const REFRESH_MS = 5000;
-const PATIENCE_MS = 10000;
 const TYPING_PAUSE_MS = 150;
+const REVIEW_MS = 1000;
 
-const byId = (id) => document.getElementById(id);
-const parameter = (name) => new URLSearchParams(location.search).get(name);
+const view = parameter("target") === null ? list : detail;
 
-let inFlight = null;
-let timer = null;
-let lastAnswer = null;
-
-function show({ title, headline, content, searchable = false }) {
-  document.title = `${title} · sloprobe`;
-  byId("controls").hidden = !searchable;
-  update(byId("headline"), headline);
-  update(byId("content"), content);
-}
-
-function showRefusal(message) {
-  const title = "Nothing to show";
-  const back = html("p", {}, html("a", { href: "?" }, "Show all targets"));
-  show({
-    title,
-    headline: [html("h1", {}, title)],
-    content: [html("p", {}, format.capitalised(message)), back],
+function show({ headline, content, searchable = false }) {
+  hold.keepingPlace(() => {
+    byId("controls").hidden = !searchable;
+    update(byId("headline"), headline);
+    update(byId("content"), content);
   });
 }
 
-function showContact(lost) {
-  const since = lastAnswer ? ` What you see is from ${format.clockWithZone(lastAnswer)}.` : "";
-  const message = lost ? `Lost contact with sloprobe.${since} Trying again…` : "";
-  update(byId("lost"), [document.createTextNode(message)]);
-  byId("lost").hidden = !lost;
-  document.body.classList.toggle("stale", lost);
-  if (lost) document.title = "Lost contact · sloprobe";
+function onData(data) {
+  const drawn = view.render(data);
+  show(drawn);
+  byId("updated").textContent = `sloprobe ${data.version} · updated ${format.moment(data.now)}`;
+  contact.heard({ ...drawn, now: data.now });
 }
 
-// Gives {data}, or {refusal} if the server says that the address is wrong, or else {lost}.
-async function ask(path, request) {
-  const patience = setTimeout(() => request.abort(), PATIENCE_MS);
-  try {
-    // fetch() refuses an address with credentials, which a relative one would inherit.
-    const address = new URL(path, location.origin + location.pathname);
-    const response = await fetch(address, { signal: request.signal });
-    if (response.ok) return { data: await response.json() };
-    return [400, 404].includes(response.status)
-      ? { refusal: await response.text() }
-      : { lost: true };
-  } catch {
-    return { lost: true };
-  } finally {
-    clearTimeout(patience);
-  }
+function onFailure(failure) {
+  if (failure.kind !== "refused") return contact.failed(failure);
+  const title = "Nothing to show";
+  const back = html("p", {}, html("a", { href: "./" }, "Show all targets"));
+  show({
+    headline: [html("h1", {}, title)],
+    content: [html("p", {}, format.capitalised(failure.message)), back],
+  });
+  byId("updated").textContent = "";
+  contact.heard({ title });
 }
 
-async function refresh() {
-  clearTimeout(timer);
-  inFlight?.abort();
-  const request = (inFlight = new AbortController());
-  const view = parameter("target") === null ? list : detail;
-  const { data, refusal, lost = false } = await view.load((path) => ask(path, request));
-  if (request !== inFlight) return;
+const refreshAfter = poller({ load: view.load, onData, onFailure });
 
-  timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
-  showContact(lost);
-  if (refusal) showRefusal(refusal);
-  if (!data) return;
-  lastAnswer = data.now;
-  show(view.render(data));
-  byId("updated").textContent =
-    `sloprobe ${data.version} · updated ${format.clockWithZone(data.now)}`;
+function loadAfresh(delay) {
+  byId("report-on-list").href = reportFormLink(pick(FILTERS));
+  hold.release();
+  refreshAfter(delay);
 }
 
 function followAddress() {
   byId("search").value = parameter("search") ?? "";
-  byId("sort").value = parameter("sort") ?? "worst";
-  refresh();
+  byId("sort").value = parameter("sort") === "name" ? "name" : "worst";
+  loadAfresh(0);
 }
 
 function setParameter(name, value, delay) {
   history.replaceState(null, "", linkWith({ [name]: value }));
-  clearTimeout(timer);
-  timer = setTimeout(refresh, delay);
+  loadAfresh(delay);
 }
 
-// Filters and pages change the list in place, which keeps the keyboard's focus.
+// Filters and pages, whose links begin with "?", change the list in place. That keeps the focus.
 function onClick(event) {
-  const href = event.target.closest("a")?.getAttribute("href");
-  if (!href?.startsWith("?") || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (new URLSearchParams(href).has("target")) return;
+  const link = event.target.closest("a[href^='?']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  history.pushState(null, "", href);
+  if (link.search !== location.search) history.pushState(null, "", link.getAttribute("href"));
+  if (link.closest(".pager, .held")) byId("targets").focus({ preventScroll: true });
   scrollTo(0, 0);
   followAddress();
 }
@@ -106,12 +77,29 @@ function onKey(event) {
   byId("search").focus();
 }
 
-byId("search").addEventListener("input", ({ target }) =>
-  setParameter("search", target.value, TYPING_PAUSE_MS),
-);
-byId("sort").addEventListener("change", ({ target }) => setParameter("sort", target.value, 0));
-document.addEventListener("click", onClick);
-document.addEventListener("keydown", onKey);
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
-addEventListener("popstate", followAddress);
-followAddress();
+function onReturn() {
+  if (document.hidden) return;
+  contact.review();
+  refreshAfter(0);
+}
+
+function watch() {
+  byId("search").addEventListener("input", ({ target }) =>
+    setParameter("search", target.value, TYPING_PAUSE_MS),
+  );
+  byId("sort").addEventListener("change", ({ target }) => setParameter("sort", target.value, 0));
+  document.addEventListener("click", onClick);
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("visibilitychange", onReturn);
+  addEventListener("online", onReturn);
+  addEventListener("popstate", followAddress);
+  setInterval(contact.review, REVIEW_MS);
+  followAddress();
+}
+
+if (parameter("view") === "report") {
+  document.title = "Reports · sloprobe";
+  show({ headline: [html("h1", {}, "Make a report")], content: [reportForm()] });
+} else {
+  watch();
+}

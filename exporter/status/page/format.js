@@ -1,14 +1,26 @@
-// Numbers and times as text.
+// Numbers and times as text, rounded as in reports and badges.
 
-// Rounds down, so that only a perfect figure reads 100%.
-export function percent(ratio, decimals = 3) {
+// The nearest double to 0.999 is just below it, and must still read 99.9%.
+const SLACK = 1e-6;
+
+// Rounds down, so that only a perfect figure reads 100%, and no overspent budget 0%.
+export function percent(ratio, decimals = 1) {
   const scale = 10 ** decimals;
-  // The nearest double to 0.999 is just below it, and must still read 99.9%.
-  const steps = Math.floor(ratio * 100 * scale + 1e-6);
-  return `${(ratio < 1 ? Math.min(steps, 100 * scale - 1) : steps) / scale}%`;
+  const steps = Math.floor(ratio * 100 * scale + SLACK);
+  const ceiling = ratio < 0 ? -1 : ratio < 1 ? 100 * scale - 1 : Infinity;
+  return `${Math.min(steps, ceiling) / scale}%`;
 }
 
 export const objective = (ratio) => percent(ratio, 7);
+
+// To three decimals, or as many as the objective has.
+export function achieved(ratio, goal) {
+  const [, decimals = ""] = objective(goal).slice(0, -1).split(".");
+  return percent(ratio, Math.max(3, decimals.length));
+}
+
+// Rounds up, so that what is spent and what is left add up to 100%.
+export const spent = (ratio) => percent(-ratio).replace("-", "");
 
 const UNITS = [
   ["d", 86400],
@@ -17,30 +29,40 @@ const UNITS = [
   ["s", 1],
 ];
 
-// The two largest units: "3d 4h", "12m 30s".
+// Rounds down to two units, or three from a day on: "12m 30s", "1d 2h 55m".
 export function duration(seconds) {
-  if (seconds < 10) return latency(Math.max(seconds, 0));
-  const whole = Math.round(seconds);
-  const first = UNITS.findIndex(([, size]) => whole >= size);
-  const [name, size] = UNITS[first];
-  const [nextName, nextSize] = UNITS[first + 1] ?? ["", 1];
-  const rest = Math.floor((whole % size) / nextSize);
-  return `${Math.floor(whole / size)}${name}${rest ? ` ${rest}${nextName}` : ""}`;
+  let rest = Math.floor(seconds + SLACK);
+  if (rest < 1) return seconds > 0 ? `${Math.floor(seconds * 1000 + SLACK)}ms` : "0s";
+  const first = UNITS.findIndex(([, size]) => rest >= size);
+  const words = UNITS.slice(first, first + (first === 0 ? 3 : 2)).map(([name, size]) => {
+    const amount = Math.floor(rest / size);
+    rest %= size;
+    return amount > 0 && `${amount}${name}`;
+  });
+  return words.filter(Boolean).join(" ");
 }
 
 export function latency(seconds) {
-  const [value, unit] = seconds > 0 && seconds < 1 ? [seconds * 1000, "ms"] : [seconds, "s"];
-  return `${Number(value.toPrecision(value < 100 ? 2 : 3))}${unit}`;
+  const rounded = (value) => (value < 100 ? Number(value.toPrecision(2)) : Math.round(value));
+  const milliseconds = rounded(seconds * 1000);
+  return seconds > 0 && milliseconds < 1000 ? `${milliseconds} ms` : `${rounded(seconds)} s`;
+}
+
+// A threshold or an interval, as it was configured.
+export function setting(seconds) {
+  if (seconds >= 60) return duration(seconds);
+  return seconds < 1 ? `${Number((seconds * 1000).toFixed(3))}ms` : `${seconds}s`;
 }
 
 export const secondsBetween = (from, to) => (new Date(to) - new Date(from)) / 1000;
 
-export const elapsed = (from, to) => duration(Math.max(1, Math.round(secondsBetween(from, to))));
+export const elapsed = (from, to) => duration(Math.max(1, secondsBetween(from, to)));
 
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const number = (value) => value.toLocaleString("en");
 
-export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function timeFormat(options) {
   const formatter = new Intl.DateTimeFormat(undefined, { hourCycle: "h23", ...options });
@@ -48,13 +70,22 @@ function timeFormat(options) {
 }
 
 const DAY = { month: "short", day: "numeric" };
-const CLOCK = { hour: "2-digit", minute: "2-digit", second: "2-digit" };
+const MINUTE = { hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
+const SECOND = { ...MINUTE, second: "2-digit" };
 
-// These are in the reader's zone.
-export const day = timeFormat(DAY);
-export const clock = timeFormat(CLOCK);
-export const clockWithZone = timeFormat({ ...CLOCK, timeZoneName: "short" });
-export const moment = timeFormat({ year: "numeric", ...DAY, ...CLOCK });
+// These are in the reader's zone, and name it.
+export const clock = timeFormat(SECOND);
+export const moment = timeFormat({ ...DAY, ...SECOND });
+export const momentWithYear = timeFormat({ year: "numeric", ...DAY, ...SECOND });
 
 // A date such as "2026-11-03", which has no zone.
 export const date = timeFormat({ ...DAY, timeZone: "UTC" });
+
+// In an SLO's zone, or in UTC if the browser does not know that one.
+export function minuteIn(timeZone, time) {
+  try {
+    return timeFormat({ ...DAY, ...MINUTE, timeZone })(time);
+  } catch {
+    return minuteIn("UTC", time);
+  }
+}

@@ -1,193 +1,108 @@
-// The list of all targets.
-import { html, linkWith } from "./dom.js";
+// The list of all targets, a page at a time.
+import { FILTERS, linkWith, parameter, pick } from "./address.js";
+import { card, spans } from "./cards.js";
+import { dayLegend } from "./days.js";
+import { html } from "./dom.js";
 import * as format from "./format.js";
-import * as parts from "./parts.js";
+import { headline, labelFilters, verdict } from "./headline.js";
+import * as hold from "./hold.js";
+import { mistakeList, serverNotices, skippedTargets } from "./problems.js";
+import { removedRow, row } from "./row.js";
+import { isAlarming } from "./states.js";
 
 const PAGE_SIZE = 50;
-const OPEN_MISTAKES = 3;
-// Below this, a figure says too little of its window to stand without a warning.
-const AMPLE_COVERAGE = 0.95;
-const FILTERS = ["search", "label", "state", "sort", "offset"];
+// So many long names still fit in the request line that a proxy allows.
+const NAMES_AT_ONCE = 10;
 
-const parameters = () => new URLSearchParams(location.search);
+const namesOf = (targets) => targets.map(({ name }) => name);
 
-export function load(ask) {
-  const query = new URLSearchParams([...parameters()].filter(([name]) => FILTERS.includes(name)));
-  query.set("limit", PAGE_SIZE);
-  return ask(`api/v1/targets?${query}`);
+function getPage(get, place) {
+  const sort = parameter("sort") === "name" ? "name" : "urgent";
+  return get("targets", [...pick(FILTERS), ...place, ["sort", sort], ["limit", PAGE_SIZE]]);
 }
 
-function verdict({ states: { down, unknown, excluded, up }, tracked }) {
-  const all = down + unknown + excluded + up;
-  const targets = format.count(all, all < tracked ? "matching target" : "target");
-  const some = (number) =>
-    `${number.toLocaleString("en")} of ${targets} ${number === 1 ? "is" : "are"}`;
-  if (all === 0) return ["unknown", "No target matches"];
-  if (down > 0) return ["down", `${some(down)} down`];
-  if (up === all) return ["up", all === 1 ? `${targets} is up` : `All ${targets} are up`];
-  if (unknown > 0) return ["unknown", `${some(unknown)} without a verdict`];
-  return ["excluded", `${some(excluded)} excluded, none down`];
+async function getLastPage(get, { total }) {
+  const offset = Math.max(0, Math.ceil(total / PAGE_SIZE) - 1) * PAGE_SIZE;
+  const page = await getPage(get, [["offset", offset]]);
+  history.replaceState(null, "", linkWith({ offset }));
+  return page;
 }
 
-function stateFilters({ states }) {
-  const chosen = parameters().get("state");
-  const filter = (state) =>
-    html(
-      "a",
-      {
-        href: linkWith({ state: state === chosen ? "" : state }),
-        "aria-current": state === chosen,
-      },
-      parts.stateLabel(state),
-      html("strong", {}, states[state].toLocaleString("en")),
-    );
-  return html(
-    "nav",
-    { class: "states", "aria-label": "Filter by state" },
-    ["down", "unknown", "excluded", "up"].map(filter),
-  );
+// The rows and the pager of `held`, with present figures for each. `next` has to be the held one
+// too, or Next would skip the targets that have moved up behind these.
+async function inHeldOrder(get, page, held) {
+  const names = namesOf(held.targets);
+  const fresh = new Map(page.targets.map((target) => [target.name, target]));
+  const missing = names.filter((name) => !fresh.has(name));
+  while (missing.length > 0) {
+    const query = missing.splice(0, NAMES_AT_ONCE).map((name) => ["name", name]);
+    for (const target of (await get("targets", query)).targets) fresh.set(target.name, target);
+  }
+  const outdated = JSON.stringify(names) !== JSON.stringify(namesOf(page.targets));
+  if (!outdated) return { ...page, held: true };
+  const targets = names.map((name) => fresh.get(name) ?? { name, removed: true });
+  const { offset, total, next } = held;
+  return { ...page, offset, total, next, targets, held: true, outdated };
 }
 
-function labelFilters() {
-  const chosen = parameters().getAll("label");
-  const chip = (label) =>
-    html(
-      "a",
-      {
-        class: "chip",
-        href: linkWith({ label: chosen.filter((other) => other !== label) }),
-        "aria-label": `Remove the filter ${label}`,
-      },
-      `${label} ×`,
-    );
-  return html("p", { class: "filters", hidden: chosen.length === 0 }, chosen.map(chip));
-}
-
-function sloLine(slo) {
-  const kind = slo.slo === "latency" && `within ${format.latency(slo.threshold_seconds)}, `;
-  const coverage =
-    slo.coverage < AMPLE_COVERAGE &&
-    html("span", { class: "coverage" }, `${format.percent(slo.coverage, 0)} coverage`);
-  return html(
-    "div",
-    { class: "slo" },
-    html(
-      "div",
-      {},
-      parts.achieved(slo),
-      " ",
-      parts.alertTag(slo),
-      html("small", {}, kind, parts.againstObjective(slo), coverage),
-    ),
-    html("div", {}, parts.budgetBar(slo), html("small", {}, parts.budgetText(slo))),
-  );
-}
-
-function row(target, { now, mistakes }) {
-  const withLabel = (label) =>
-    linkWith({ label: [...new Set([...parameters().getAll("label"), label])] });
-  const facts = [
-    parts.podsFact(target),
-    parts.leaderFact(target, now),
-    mistakes.some((mistake) => parts.concerns(mistake, target)) &&
-      html("span", { class: "short" }, "Misconfigured"),
-  ];
-  // The name says which workload it is.
-  const labels = { ...target.labels };
-  if (target.source === "kubernetes") delete labels.target_workload;
-  return html(
-    "li",
-    { class: "row" },
-    parts.stateLabel(target.state),
-    html(
-      "div",
-      { class: "who" },
-      html(
-        "a",
-        { class: "name", href: `?${new URLSearchParams({ target: target.name })}` },
-        parts.wrappable(target.name),
-      ),
-      facts.some(Boolean) && html("p", { class: "facts" }, facts),
-      html("div", { class: "chips" }, parts.labelChips({ labels }, withLabel)),
-    ),
-    html("div", { class: "slos" }, target.slos.map(sloLine)),
-    parts.dayStrip(target),
-    parts.trouble(target, now),
-  );
+export async function load(get) {
+  const narrowed = String(pick(["search", "label"])) !== "";
+  const [page, everything] = await Promise.all([
+    getPage(get, pick(["offset", "after"])),
+    narrowed && get("targets", { sort: "name", limit: 1, days: 0 }),
+  ]);
+  const held = hold.heldPage();
+  if (held) return { ...(await inHeldOrder(get, page, held)), everything };
+  const emptied = page.targets.length === 0 && String(pick(["offset", "after"])) !== "";
+  return { ...(emptied ? await getLastPage(get, page) : page), everything };
 }
 
 function rows(page) {
-  const { targets } = page;
-  const heading = (text) => html("span", {}, text);
-  const nothing = html(
-    "li",
-    { class: "nothing" },
-    "Nothing here. ",
-    html("a", { href: "?" }, "Show all targets"),
+  const items = page.targets.map((target) =>
+    target.removed ? removedRow(target.name) : row(target, page),
   );
+  const all = html("a", { href: "?" }, "Show all targets");
   return html(
     "section",
-    { class: "card list", "aria-label": "Targets" },
+    { id: "targets", class: "card list", "aria-label": "Targets", tabindex: -1 },
     html(
       "div",
       { class: "row headings", "aria-hidden": true },
-      heading("State"),
-      heading("Target"),
-      html("div", { class: "slo" }, heading("Availability"), heading("Error budget")),
-      heading("Last 30 days"),
+      spans(["State", "Target"]),
+      html("div", { class: "slo" }, spans(["Achieved", "Error budget"])),
+      spans(["Last 30 days"]),
     ),
-    html("ul", {}, targets.length > 0 ? targets.map((target) => row(target, page)) : nothing),
+    html("ul", {}, items.length > 0 ? items : html("li", { class: "nothing" }, "None. ", all)),
   );
 }
 
-function pager({ offset, limit, total, targets }) {
-  const step = (text, to) => html("a", { class: "button", href: linkWith({ offset: to }) }, text);
+function pager({ offset, total, next, targets }) {
+  if (targets.length === 0 || (offset === 0 && !next)) return null;
+  const step = (text, place) =>
+    html("a", { class: "button", href: linkWith(place), "data-key": text }, text);
+  const [first, last, all] = [offset + 1, offset + targets.length, total].map(format.number);
   return html(
     "nav",
-    { class: "pager", "aria-label": "Pages", hidden: total <= limit || targets.length === 0 },
-    offset > 0 && step("Previous", Math.max(0, offset - limit)),
-    html("span", {}, `${offset + 1}–${offset + targets.length} of ${total.toLocaleString("en")}`),
-    offset + limit < total && step("Next", offset + limit),
+    { class: "pager", "aria-label": "Pages" },
+    offset > 0 && step("Previous", { offset: Math.max(0, offset - PAGE_SIZE) }),
+    html("span", {}, `${first}–${last} of ${all}`),
+    next && step("Next", { after: next }),
   );
 }
 
-const allAsJson = () => html("a", { href: "api/v1/targets?limit=1" }, "All of them, as JSON");
-
-function mistakeList({ mistakes }) {
-  if (mistakes.length === 0) return null;
-  const shown = [...mistakes].sort((one, other) => one.kept - other.kept).slice(0, PAGE_SIZE);
-  const cells = (mistake) => [
-    html("bdi", {}, parts.wrappable(mistake.name)),
-    html("strong", { class: mistake.kept ? "short" : "missed" }, parts.consequence(mistake)),
-    mistake.why,
-  ];
-  return html(
-    "section",
-    { class: "card mistakes" },
-    html("h2", {}, `Misconfigured: ${format.count(mistakes.length, "object")}`),
-    parts.foldedTable(["Object", "Now", "Mistake"], shown.map(cells), OPEN_MISTAKES),
-    shown.length < mistakes.length && allAsJson(),
+const heldNote = ({ outdated }) =>
+  html(
+    "p",
+    { class: "held", role: "status", "data-key": "held" },
+    outdated && [
+      "The order is held while you read. ",
+      html("a", { href: location.search || "?" }, "Update it"),
+    ],
   );
-}
-
-function skippedTargets(page) {
-  const mistaken = new Set(page.mistakes.filter(({ kept }) => !kept).map(({ name }) => name));
-  const skipped = page.skipped.filter(({ name }) => !mistaken.has(name));
-  if (skipped.length === 0) return null;
-  const shown = skipped.slice(0, PAGE_SIZE);
-  return parts.card(
-    `Not probed: ${format.count(skipped.length, "target")}`,
-    parts.table(
-      ["Target", "Why"],
-      shown.map(({ name, why }) => [name, why]),
-    ),
-    shown.length < skipped.length && allAsJson(),
-  );
-}
 
 function welcome() {
   const way = (text, code) => [html("p", {}, text), html("pre", {}, code)];
-  return parts.card(
+  return card(
     "Add a target",
     way("On the command line:", "sloprobe --target https://example.com/healthz"),
     way("Or in sloprobe.yml, then send SIGHUP:", "targets:\n  - https://example.com/healthz"),
@@ -200,22 +115,25 @@ function welcome() {
 }
 
 export function render(page) {
+  hold.remember(page);
+  const problems = html("div", { class: "notice steady" }, serverNotices(page), mistakeList(page));
   if (page.tracked === 0) {
     const title = "No targets yet";
-    const content = [mistakeList(page), welcome(), skippedTargets(page)];
+    const content = [problems, welcome(), skippedTargets(page)];
     return { title, headline: [html("h1", {}, title)], content };
   }
-  const [state, title] = verdict(page);
+  const [condition, title] = verdict(page);
   return {
     title,
+    alarming: isAlarming(condition),
     searchable: true,
-    headline: [html("h1", {}, parts.stateIcon(state), title), stateFilters(page)],
+    headline: headline(page),
     content: [
-      // Always there, so that a mistake's coming or going takes no focus from what follows.
-      html("div", {}, mistakeList(page)),
+      problems,
       labelFilters(),
+      heldNote(page),
       rows(page),
-      html("div", { class: "below" }, parts.dayLegend(), pager(page)),
+      html("div", { class: "below" }, dayLegend(), pager(page)),
       skippedTargets(page),
     ],
   };

@@ -26,8 +26,12 @@ class Browser:
         self.driver = webdriver.Chrome(options=options,
                                        service=Service(shutil.which("chromedriver")))
         rig.callback(self.driver.quit)
+        self.downloads = rig.subfolder("downloads")
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {
+            "behavior": "allow", "downloadPath": str(self.downloads)})
 
-    def emulate(self, width=1280, height=900, theme="light"):
+    def emulate(self, width=1280, height=900, theme="light", zone="UTC"):
+        self.driver.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": zone})
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
@@ -51,11 +55,27 @@ class Browser:
             "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)",
             selector)
 
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def focused(self):
+        return self.driver.switch_to.active_element
+
+    def point_at(self, selector):
+        webdriver.ActionChains(self.driver, duration=0).move_to_element(
+            self.find(selector)).perform()
+
+    def _wait(self, selector, condition, what):
+        try:
+            wait_for(lambda: condition(self.texts(selector)), f"{selector} to {what}")
+        except AssertionError as error:
+            raise AssertionError(error, self.texts(selector)) from None
+
     def wait_for_texts(self, selector, expected):
-        wait_for(lambda: self.texts(selector) == expected, f"{selector} to read {expected}")
+        self._wait(selector, lambda texts: texts == expected, f"read {expected}")
 
     def wait_for_text(self, selector, part):
-        wait_for(lambda: part in "".join(self.texts(selector)), f"{part!r} in {selector}")
+        self._wait(selector, lambda texts: part in "".join(texts), f"have {part!r}")
 
     def console(self):
         """The warnings and errors since the last call."""

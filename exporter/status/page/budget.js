@@ -1,0 +1,39 @@
+// One SLO on its target's page: its figures, burn-down and burn rates.
+import { card, quiet } from "./cards.js";
+import { burnDown } from "./charts.js";
+import { html } from "./dom.js";
+import * as format from "./format.js";
+import * as figures from "./slo.js";
+
+const figure = (name, value, note) =>
+  html("div", {}, html("dt", {}, name), html("dd", {}, value, html("small", {}, note)));
+
+const burnRate = ({ window, rate }) =>
+  html("span", {}, window, html("strong", {}, rate === null ? "–" : `${Number(rate.toFixed(1))}×`));
+
+function budgetInTime(slo) {
+  const budget = format.duration(slo.budget_seconds);
+  return figures.hasData(slo)
+    ? `${format.duration(slo.bad_seconds)} spent of ${budget}`
+    : `${budget} in all`;
+}
+
+export function sloCard(slo, zone) {
+  const coverage = html("strong", {}, format.percent(slo.coverage));
+  const hasGaps = slo.burn_down.slice(1).some(({ known }) => !known);
+  return card(
+    [`${figures.sloName(slo)}, ${figures.windowName(slo, zone)} `, figures.alertTag(slo)],
+    html(
+      "dl",
+      { class: "figures" },
+      figure("Achieved", figures.achieved(slo), figures.againstObjective(slo)),
+      figure("Error budget", figures.budgetLeft(slo), budgetInTime(slo)),
+      figure("Coverage", coverage, `${figures.knownTime(slo)} known`),
+    ),
+    figures.coverageNote(slo),
+    burnDown(slo, zone),
+    hasGaps && quiet("Grey time is not known, and spends no budget."),
+    slo.burn_rates.length > 0 &&
+      html("p", { class: "rates" }, html("span", {}, "Burn rate"), slo.burn_rates.map(burnRate)),
+  );
+}

@@ -1,0 +1,100 @@
+// The list in one sentence, and the counts that filter it.
+import { linkWith, parameter, parameters } from "./address.js";
+import { html } from "./dom.js";
+import * as format from "./format.js";
+import { stateIcon, stateLabel } from "./states.js";
+
+// The condition that each count stands for, and the parameter that filters by it.
+const COUNTS = [
+  ["down", "state", "down"],
+  ["paging", "alert", "page"],
+  ["ticket", "alert", "ticket"],
+  ["unknown", "state", "unknown"],
+  ["excluded", "state", "excluded"],
+  ["up", "state", "up"],
+];
+
+const are = (amount) => (amount === 1 ? "is" : "are");
+
+// The worst condition in the list, and the sentence that tells it.
+export function verdict({ states, alerts, paging_not_down: paging, failing, tracked }) {
+  const { down, unknown, excluded, up } = states;
+  const all = down + unknown + excluded + up;
+  const targets = format.count(all, all < tracked ? "matching target" : "target");
+  const some = (amount) => `${format.number(amount)} of ${targets} ${are(amount)}`;
+  if (all === 0) return ["unknown", "No target matches"];
+  if (down > 0) {
+    const more = paging > 0 ? `, ${format.number(paging)} more ${are(paging)} paging` : "";
+    return ["down", `${some(down)} down${more}`];
+  }
+  if (paging > 0) return ["paging", `${some(paging)} paging`];
+  if (failing > 0) return ["failing", `${some(failing)} failing`];
+  if (unknown > 0) return ["unknown", `${some(unknown)} without a verdict`];
+  const allUp = all === 1 ? `${targets} is up` : `All ${targets} are up`;
+  const calm = excluded > 0 ? `${some(excluded)} excluded, none down` : allUp;
+  if (alerts.ticket > 0)
+    return ["ticket", `${calm}, ${format.number(alerts.ticket)} with a ticket`];
+  return [excluded > 0 ? "excluded" : "up", calm];
+}
+
+// The trouble that a search or a label hides. `everything` has the counts without them.
+function hiddenTrouble(page) {
+  const { everything } = page;
+  if (!everything) return [];
+  return [
+    [everything.states.down - page.states.down, "down"],
+    [everything.paging_not_down - page.paging_not_down, "paging"],
+    [everything.failing - page.failing, "failing"],
+  ]
+    .filter(([amount]) => amount > 0)
+    .map(([amount, word]) => `${format.number(amount)} ${word}`);
+}
+
+function countFilters({ states, alerts }) {
+  const filter = ([condition, name, value]) => {
+    const chosen = parameter(name) === value;
+    const amount = (name === "state" ? states : alerts)[value];
+    return html(
+      "a",
+      {
+        class: amount === 0 && "none",
+        href: linkWith({ state: "", alert: "", [name]: chosen ? "" : value }),
+        "aria-current": chosen,
+      },
+      stateLabel(condition),
+      html("strong", {}, format.number(amount)),
+    );
+  };
+  return html("nav", { class: "states", "aria-label": "Filter by state" }, COUNTS.map(filter));
+}
+
+export function headline(page) {
+  const [condition, title] = verdict(page);
+  const hidden = hiddenTrouble(page);
+  const icon = stateIcon(condition === "up" && hidden.length > 0 ? "unknown" : condition);
+  const elsewhere = html("a", { href: "?" }, `Outside this filter: ${hidden.join(", ")}`);
+  return [
+    html(
+      "div",
+      { class: "about" },
+      html("h1", {}, icon, title),
+      hidden.length > 0 && html("p", { class: "elsewhere" }, elsewhere),
+    ),
+    countFilters(page),
+  ];
+}
+
+export function labelFilters() {
+  const chosen = parameters().getAll("label");
+  const chip = (label) =>
+    html(
+      "a",
+      {
+        class: "chip",
+        href: linkWith({ label: chosen.filter((other) => other !== label) }),
+        "aria-label": `Remove the filter ${label}`,
+      },
+      `${label} ×`,
+    );
+  return chosen.length > 0 && html("p", { class: "filters" }, chosen.map(chip));
+}

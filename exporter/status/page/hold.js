@@ -1,0 +1,60 @@
+// Keeps the list still while it is read. The rows and their order stay as they were drawn, and only
+// what they say changes. The reader is in the list if the focus or the pointer is, or if the page
+// is scrolled into it.
+import { byId } from "./dom.js";
+
+// A mouse that was left on the list must not freeze a wall display.
+const ATTENTION_MS = 60000;
+
+let drawn = null;
+let holding = false;
+let activeAt = -Infinity;
+
+for (const type of ["pointermove", "pointerdown", "wheel", "keydown"]) {
+  addEventListener(type, () => (activeAt = Date.now()), { passive: true });
+}
+
+// The row or pager that the reader is at, if any.
+function readersPlace() {
+  const places = [...document.querySelectorAll("li.row, .pager")];
+  const focused = places.find((place) => place.querySelector(":focus-visible"));
+  if (places.length === 0 || Date.now() - activeAt > ATTENTION_MS) return focused;
+  const scrolledIn = byId("targets").getBoundingClientRect().top < 0;
+  const topmost = scrolledIn && places.find((place) => place.getBoundingClientRect().top >= 0);
+  return places.find((place) => place.matches(":hover")) ?? focused ?? topmost;
+}
+
+// The page of the list as it was drawn, if it has to stay so.
+export const heldPage = () => (readersPlace() ? drawn : null);
+
+export function remember(page) {
+  drawn = page;
+  holding = Boolean(page.held);
+}
+
+// The reader has asked for another list.
+export function release() {
+  drawn = null;
+  holding = false;
+}
+
+function pinHeights(pinned) {
+  const elements = [document.body, ...document.querySelectorAll(".steady")];
+  const heights = elements.map((element) => element.getBoundingClientRect().height);
+  elements.forEach((element, index) => {
+    element.style.minHeight = pinned ? `${heights[index]}px` : "";
+  });
+}
+
+// Draws, and leaves the reader's row where it is on screen: nothing of the class `steady` shrinks,
+// and the page scrolls by as much as what is above has grown.
+export function keepingPlace(draw) {
+  const place = holding && readersPlace();
+  pinHeights(Boolean(place));
+  const before = place && place.getBoundingClientRect().top;
+  draw();
+  const moved = place?.isConnected ? place.getBoundingClientRect().top - before : 0;
+  if (moved === 0) return;
+  document.body.style.minHeight = `${scrollY + moved + innerHeight}px`;
+  scrollBy(0, moved);
+}

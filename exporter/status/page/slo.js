@@ -1,0 +1,88 @@
+// An SLO's figures, as the list and a target's page both word them.
+import { classes, html, svg } from "./dom.js";
+import * as format from "./format.js";
+
+// Below the first, a figure comes with its coverage. Below the second, it is no good news.
+const AMPLE_COVERAGE = 0.95;
+const THIN_COVERAGE = 0.5;
+const LOW_BUDGET = 0.25;
+
+export const PERCENTILES = ["p50", "p95", "p99"];
+
+const isRolling = ({ window }) => /^\d/.test(window);
+
+export const hasData = ({ availability }) => availability !== null;
+
+const isThin = ({ coverage }) => coverage < THIN_COVERAGE;
+
+export const latencySlo = ({ slos }) => slos.find(({ slo }) => slo === "latency");
+
+export const sloName = ({ slo, threshold_seconds: threshold }) =>
+  slo === "latency" ? `Latency within ${format.setting(threshold)}` : "Availability";
+
+export const windowName = (slo, zone) =>
+  isRolling(slo) ? `last ${slo.window}` : `this ${slo.window} (${zone})`;
+
+export const alertTag = ({ alert }) =>
+  alert &&
+  html(
+    "span",
+    { class: `tag ${alert}`, title: `The ${alert} alert is firing` },
+    format.capitalised(alert),
+  );
+
+// The class of a figure, which is `bad` news or not.
+const tone = (slo, bad) => (bad ? "missed" : (!hasData(slo) || isThin(slo)) && "unsure");
+
+export const achieved = (slo) =>
+  html(
+    "strong",
+    { class: classes("achieved", tone(slo, slo.met === false)) },
+    hasData(slo) ? format.achieved(slo.availability, slo.objective) : "No data",
+  );
+
+export const againstObjective = ({ met, objective }) =>
+  `${met === false ? "below" : "objective"} ${format.objective(objective)}`;
+
+export function budgetLeft(slo) {
+  const left = slo.budget_remaining;
+  const text = left < 0 ? `${format.spent(-left)} over` : `${format.percent(left)} left`;
+  return html(
+    "strong",
+    { class: classes("left", tone(slo, left <= 0)) },
+    hasData(slo) ? text : "No data",
+  );
+}
+
+function budgetLevel(slo) {
+  if (slo.budget_remaining <= 0) return "spent";
+  if (slo.budget_remaining < LOW_BUDGET) return "low";
+  return isThin(slo) || !hasData(slo) ? "unsure" : "ample";
+}
+
+export function budgetBar(slo) {
+  const width = hasData(slo) ? Math.max(slo.budget_remaining, 0) * 100 : 0;
+  return svg(
+    "svg",
+    { class: `budget ${budgetLevel(slo)}`, "aria-hidden": true },
+    svg("rect", { width: `${width}%`, height: "100%" }),
+  );
+}
+
+export const knownTime = (slo) =>
+  format.duration(slo.good_seconds + slo.bad_seconds + slo.excluded_seconds);
+
+export function coverageNote(slo) {
+  if (slo.coverage >= AMPLE_COVERAGE || !hasData(slo)) return null;
+  const coverage = `${format.percent(slo.coverage)} coverage`;
+  const text = isThin(slo) ? `Only ${knownTime(slo)} known: ${coverage}` : coverage;
+  return html("small", { class: "coverage" }, text);
+}
+
+// Bad time, and how it compares with the budget of one window.
+export function cost(seconds, slo) {
+  const window = isRolling(slo) ? slo.window : `${slo.window}'s`;
+  const budget = slo.slo === "latency" ? "latency budget" : "budget";
+  const share = format.spent(seconds / slo.budget_seconds);
+  return `${format.duration(seconds)}, or ${share} of the ${window} ${budget}`;
+}

@@ -1,0 +1,101 @@
+// What is wrong with a target: since when, why, and what it has cost.
+import { tag, time } from "./cards.js";
+import { html } from "./dom.js";
+import * as format from "./format.js";
+import { cost } from "./slo.js";
+import { isFailing } from "./states.js";
+import { idleCause } from "./workload.js";
+
+export function note(kind, lead, why, ...facts) {
+  return html(
+    "div",
+    { class: `trouble ${kind}` },
+    html("p", {}, html("strong", {}, lead), " ", why && html("span", { class: "why" }, why)),
+    facts.some(Boolean) && html("p", { class: "costs" }, facts.map(sentence)),
+  );
+}
+
+const sentence = (words) => words && [html("span", {}, words, "."), " "];
+
+// An error such as "status 503" needs no tag "status" before it.
+const blame = ({ reason, error }) => [
+  reason && !error?.startsWith(`${reason} `) && [tag(reason), " "],
+  error && html("bdi", {}, error),
+];
+
+// The last failed probe is forgotten at a restart, and an imported outage has no cause.
+function latestCause({ last_failure: failure, last_outage: outage }) {
+  const known = failure?.result === "failure" ? failure : outage;
+  return known?.reason ? blame(known) : "The cause was not recorded.";
+}
+
+const streakText = ({ count, threshold }) => `${count} of ${threshold}`;
+
+function outageCost({ bad_seconds: bad, excused_seconds: excused }, slo) {
+  if (bad === null) return null;
+  const apart = excused > 0 ? `; ${format.duration(excused)} more was excused` : "";
+  return `Cost so far: ${cost(bad, slo)}${apart}`;
+}
+
+function downNote(target, now) {
+  const { last_outage: outage, slos, streak } = target;
+  if (!outage) return note("down", "Down.", latestCause(target));
+  const paged = slos.find((slo) => slo.alert === "page" && slo.alert_since);
+  return note(
+    "down",
+    `Down for ${format.elapsed(outage.start, now)}.`,
+    latestCause(target),
+    ["Since ", time(outage.start)],
+    paged && ["Paging since ", time(paged.alert_since)],
+    outageCost(outage, slos[0]),
+    streak && `Recovering, ${streakText(streak)}`,
+  );
+}
+
+function alertCause(target, slo) {
+  if (slo.slo !== "latency") return ["Probes have been failing: ", latestCause(target)];
+  const threshold = format.setting(slo.threshold_seconds);
+  return target.cause === "slow"
+    ? [tag("slow"), ` Probes have been taking over ${threshold}.`]
+    : `Probes have been failing or taking over ${threshold}.`;
+}
+
+function alertNote(target, slo, now) {
+  const { alert, alert_since: since, alert_cost: spent } = slo;
+  const lasted = since ? ` for ${format.elapsed(since, now)}` : "";
+  return note(
+    alert === "page" ? "paging" : "ticket",
+    `${alert === "page" ? "Paging" : "A ticket"} on ${slo.slo}${lasted}.`,
+    alertCause(target, slo),
+    since && ["Since ", time(since)],
+    spent && ["Cost from ", time(spent.since), `: ${cost(spent.bad_seconds, slo)}`],
+  );
+}
+
+function unknownNote({ streak, last_verdict: last, last_failure: failure }, now) {
+  const why = failure?.result === "unknown" && blame(failure);
+  if (streak) return note("unknown", `Passing, ${streakText(streak)}.`);
+  if (!last) return note("unknown", "No verdict yet.", why || "No probe of it has ended.");
+  const lead = `No verdict for ${format.elapsed(last, now)}.`;
+  return note("unknown", lead, why, ["The last was at ", time(last)]);
+}
+
+function stateNote(target, now) {
+  if (isFailing(target)) {
+    return note("failing", `Failing, ${streakText(target.streak)}.`, latestCause(target));
+  }
+  if (target.state === "unknown") return unknownNote(target, now);
+  if (target.state !== "excluded") return null;
+  return idleCause(target)
+    ? note("excluded", `${idleCause(target)}.`, "It is not probed, and spends no budget.")
+    : note("excluded", "In maintenance or startup grace.", "Probes spend no budget.");
+}
+
+// `severities` are the alerts that get a note. An outage explains them all.
+export function troubles(target, now, severities) {
+  if (target.state === "down") return [downNote(target, now)];
+  const alerts = severities.flatMap((severity) =>
+    target.slos.filter(({ alert }) => alert === severity),
+  );
+  return [...alerts.map((slo) => alertNote(target, slo, now)), stateNote(target, now)];
+}

@@ -1,0 +1,48 @@
+"""A server with a past, and its status page as a reader sees it."""
+
+from urllib.parse import urlencode
+
+from rig.sloprobe import Sloprobe
+from rig.store import Store
+
+HOSTILE = "<img src=x onerror=alert(1)>/\"'&#?%2F é"
+
+
+def minutes(target, start, end, down=(), slow=(), gaps=()):
+    """A probe a minute, which takes 50 ms, or 800 if slow. Spells are (start, seconds)."""
+    def within(spells, moment):
+        return any(begin <= moment < begin + length for begin, length in spells)
+    return [(moment, target, not within(down, moment), 0.8 if within(slow, moment) else 0.05)
+            for moment in range(start, end, 60) if not within(gaps, moment)]
+
+
+def start_with_history(rig, config, probes, **options):
+    store = Store(rig, config)
+    store.import_timed(probes)
+    return Sloprobe(rig, config, [f"--storage.path={store.path}"], **options)
+
+
+def target_page(server, name):
+    return f"{server.url}/?{urlencode({'target': name})}"
+
+
+def row(name):
+    """The selector of a target's row in the list."""
+    return f'li.row[data-key="{name}"]'
+
+
+def cards(browser):
+    """The text of each card below its title."""
+    return {title.strip(): text.removeprefix(title)
+            for title, text in zip(browser.texts(".card > h2"), browser.texts(".card:has(> h2)"))}
+
+
+def table(browser, title):
+    """The rows of a card's tables, each a list of its cells' texts."""
+    return browser.evaluate(f"""[...document.querySelectorAll('[data-key="{title}"] tbody tr')]
+        .map((row) => [...row.cells].map((cell) => cell.textContent))""")
+
+
+def hurry(browser):
+    """Makes the page refresh now, rather than within five seconds."""
+    browser.evaluate("dispatchEvent(new Event('online'))")
