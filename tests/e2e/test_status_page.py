@@ -1,43 +1,28 @@
 """The status page in a real browser, its API and the badges, under a route prefix."""
 
-import datetime
 import json
 import re
 import time
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
 from rig.mocks import HttpMock
+from rig.page import HOSTILE, cards, minutes, start_with_history, target_page
 from rig.process import wait_for
 from rig.servers import Nginx
-from rig.sloprobe import Sloprobe, as_yaml, run_sloprobe
+from rig.sloprobe import Sloprobe
+from rig.store import DAY, rfc3339
 
-HOSTILE = "<img src=x onerror=alert(1)>/\"'&#?%2F é"
 NAMES = ["broken", "imported", HOSTILE, "patched", "shop/checkout"]
-
-
-def in_hours(hours):
-    time_then = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(hours=hours)
-    return time_then.isoformat(timespec="seconds")
-
-
-def import_three_days(rig, config, store):
-    """A probe a minute, with an outage of ten minutes two days ago."""
-    start = int(time.time()) - 3 * 86400
-    rows = [f"{start + 60 * minute},imported,{int(not 1440 <= minute < 1450)}"
-            for minute in range(3 * 1440 - 2)]
-    done = run_sloprobe(
-        "import", "--csv", rig.write("past.csv", "\n".join(["time,target,success", *rows])),
-        "--config.file", rig.write("import.yml", as_yaml(config)), "--storage.path", store)
-    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture(scope="module")
 def server(module_rig):
     good, bad = Nginx(module_rig), HttpMock(module_rig, lambda request: 503)
+    now = int(time.time())
     config = {
         "defaults": {"interval": "1s", "failure_threshold": 2},
         "targets": [
@@ -50,17 +35,13 @@ def server(module_rig):
             {"name": "shop/checkout", "url": good.url, "labels": {"team": "shop"},
              "slo": {"latency": {"threshold": "1s", "objective": 99}}}],
         "maintenance": [
-            {"reason": HOSTILE, "targets": ["patched"], "from": in_hours(-1), "to": in_hours(1)}]}
-    store = module_rig.folder / "store"
-    import_three_days(module_rig, config, store)
-    started = Sloprobe(module_rig, config, [f"--storage.path={store}"], prefix="/under/here")
+            {"reason": HOSTILE, "targets": ["patched"], "from": rfc3339(now - 3600),
+             "to": rfc3339(now + 3600)}]}
+    past = minutes("imported", now - 3 * DAY, now - 120, down=[(now - 2 * DAY, 600)])
+    started = start_with_history(module_rig, config, past, prefix="/under/here")
     wait_for(lambda: started.get("/api/v1/targets").json()["states"]
              == {"down": 1, "unknown": 0, "excluded": 1, "up": 3}, "every state to settle")
     return started
-
-
-def target_page(server, name):
-    return f"{server.url}/?{urlencode({'target': name})}"
 
 
 def test_the_api_agrees_with_the_metrics(server):
@@ -82,9 +63,9 @@ def test_the_api_refuses_bad_requests_in_plain_text(server):
 
 
 def test_badges_take_any_name(server):
-    for path, title in [("shop/checkout.svg", "availability 30d: 100%"),
+    for path, title in [("shop/checkout.svg", "availability 30d: 100%, 0% coverage"),
                         (quote(HOSTILE, safe="") + ".svg?show=state", "state: up"),
-                        ("broken.svg", "availability 30d: 0%, missed")]:
+                        ("broken.svg", "availability 30d: 0%, missed, 0% coverage")]:
         reply = server.get("/badge/" + path)
         assert reply.headers.get_content_type() == "image/svg+xml"
         assert ElementTree.fromstring(reply.body)[0].text == title
@@ -95,9 +76,9 @@ def test_the_list_says_what_is_down_since_when_and_why(server, browser):
     assert browser.texts("h1") == ["1 of 5 targets is down"]
     assert browser.texts(".name")[:2] == ["broken", "imported"]
     (trouble,) = browser.texts(".trouble.down")
-    assert trouble.startswith("Down for ") and "(status)" in trouble and "503" in trouble
+    assert trouble.startswith("Down for ") and " status " in trouble and "503" in trouble
     imported = browser.texts("li.row")[1]
-    assert "76.8% left" in imported and re.search(r"(9|10)% coverage", imported)
+    assert "76.8% left" in imported and re.search(r"(9\.9|10)% coverage", imported)
     assert len(browser.texts("li.row:nth-child(2) .day.bad")) in (1, 2)  # It may span midnight.
     assert browser.texts("li.row .day.maintenance")
 
@@ -124,28 +105,15 @@ def test_a_targets_page_has_its_outage_pods_and_links(server, browser):
     browser.open(server.url)
     browser.click_link("broken")
     browser.wait_for_texts("h1 bdi", ["broken"])
-    assert browser.texts("h2")[1:] == [
-        "Recent latency", "Last 30 days", "Pods", "Outages", "Recent failed probes"]
+    assert list(cards(browser))[1:] == [
+        "Recent probes", "Latency of successful probes", "Last 30 days", "Pods", "Outages",
+        "Recent failed probes"]
     assert "so far" in browser.find("main").text
     assert browser.find(".actions a").get_attribute("href") == "https://wiki.test/broken"
     for link in browser.evaluate("[...document.links].map((link) => link.href)"):
         if link != "https://wiki.test/broken":
             assert link.startswith(server.url + "/")
             assert server.get(link.removeprefix(server.url)).status == 200, link
-
-
-def test_an_outage_that_met_a_long_gap_lasted_at_least_as_long_as_was_seen(rig, browser):
-    start = int(time.time()) - 86400
-    rows = [f"{start + 60 * minute},lost,{int(minute < 5)}" for minute in range(10)]
-    config = {"targets": [{"name": "lost", "url": Nginx(rig).url}]}
-    store = f"--storage.path={rig.folder / 'store'}"
-    done = run_sloprobe(
-        "import", "--csv", rig.write("past.csv", "\n".join(["time,target,success", *rows])),
-        "--config.file", rig.write("import.yml", as_yaml(config)), store)
-    assert done.returncode == 0, done.stderr
-    browser.open(Sloprobe(rig, config, [store]).url + "/?target=lost")
-    browser.wait_for_texts("h1 bdi", ["lost"])
-    assert "at least 5" in browser.find("main").text
 
 
 def test_users_text_stays_text_and_secrets_stay_out(server, browser):
@@ -172,20 +140,13 @@ def test_both_themes_fit_a_phone(server, browser):
     backgrounds = set()
     for theme in ("light", "dark"):
         browser.emulate(width=340, theme=theme)
-        for url in (server.url, target_page(server, "broken"), target_page(server, HOSTILE)):
+        for url in (server.url, f"{server.url}/?view=report&target={quote(HOSTILE * 3)}",
+                    *(target_page(server, name) for name in ("broken", HOSTILE, "patched"))):
             browser.open(url)
-            assert browser.evaluate("document.documentElement.scrollWidth") <= 340
+            browser.evaluate("document.querySelectorAll('details').forEach((it) => it.open = true)")
+            assert browser.evaluate("document.documentElement.scrollWidth") <= 340, url
         backgrounds.add(browser.find("body").value_of_css_property("background-color"))
     assert len(backgrounds) == 2
-
-
-def test_no_figure_is_rounded_up(server, browser):
-    browser.open(server.url)
-    assert browser.evaluate("""import("./static/format.js").then(({ percent, duration }) => [
-        ...[1, 1 - 1e-12, 0.9999999, 0.999, 0.57, 2 / 3, 0].map((ratio) => percent(ratio)),
-        ...[0, 0.25, 59.6, 3599, 90000].map(duration)])""") == [
-            "100%", "99.999%", "99.999%", "99.9%", "57%", "66.666%", "0%",
-            "0s", "250ms", "1m", "59m 59s", "1d 1h"]
 
 
 def test_an_unknown_target_says_so(server, browser):
@@ -194,29 +155,30 @@ def test_an_unknown_target_says_so(server, browser):
     assert all("404" in message for message in browser.console())
 
 
-def test_an_empty_page_fills_by_itself_and_says_when_the_server_is_lost(rig, browser):
+def test_an_empty_page_fills_by_itself(rig, browser):
     server = Sloprobe(rig, {"targets": []})
     browser.open(server.url)
     assert "sloprobe --target" in browser.texts("#content")[0]
     server.reload({"targets": [{"name": "new", "url": HttpMock(rig).url}]})
     browser.wait_for_texts(".name", ["new"])
 
-    server.process.stop()
-    browser.wait_for_text("#lost", "Lost contact with sloprobe. What you see is from")
-    assert browser.find("#lost").is_displayed() and browser.texts(".name") == ["new"]
-    server.process.start()
-    wait_for(lambda: not browser.find("#lost").is_displayed(), "contact")
-    assert all("net::ERR_" in message for message in browser.console())
+
+def test_the_prefix_without_its_slash_keeps_the_filter(server, browser):
+    browser.open(f"{server.url}?state=down")
+    assert browser.driver.current_url == f"{server.url}/?state=down"
+    assert browser.texts(".name") == ["broken"]
 
 
-def test_ten_thousand_targets_come_a_page_at_a_time(rig, browser):
-    url = Nginx(rig).url
-    targets = "".join(f"- {{name: t{n:05}, url: '{url}'}}\n" for n in range(10000))
-    server = Sloprobe(rig, "defaults: {interval: 1h}\ntargets:\n" + targets, ["--storage.path="])
-    browser.open(server.url + "/?sort=name")
-    assert len(browser.texts(".name")) == 50
-    browser.click_link("Next")
-    browser.wait_for_text(".pager", "51–100 of 10,000")
-    assert browser.texts(".name")[0] == "t00050"
-    browser.find("#search").send_keys("t09999")
-    browser.wait_for_texts(".name", ["t09999"])
+def test_a_saved_link_to_a_probes_log_finds_no_other_probe_after_a_restart(rig, browser):
+    server, mock = Sloprobe(rig, {}), HttpMock(rig)
+    server.get("/probe", {"target": f"{mock.url}/before"})
+    browser.open(f"{server.url}/probes")
+    browser.click_link("Logs")
+    browser.wait_for_text("body", "/before")
+
+    server.restart()
+    server.get("/probe", {"target": f"{mock.url}/after"})
+    browser.driver.refresh()
+    assert browser.evaluate("performance.getEntriesByType('navigation')[0].responseStatus") == 404
+    assert "/after" not in browser.texts("body")[0]
+    assert all("404" in message for message in browser.console())

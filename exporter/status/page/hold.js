@@ -14,13 +14,15 @@ for (const type of ["pointermove", "pointerdown", "wheel", "keydown"]) {
   addEventListener(type, () => (activeAt = Date.now()), { passive: true });
 }
 
-// The row or pager that the reader is at, if any.
+const topOf = (element) => element.getBoundingClientRect().top;
+
+// The row, pager or note on the order that the reader is at, if any.
 function readersPlace() {
-  const places = [...document.querySelectorAll("li.row, .pager")];
+  const places = [...document.querySelectorAll("li.row, .pager, .held")];
   const focused = places.find((place) => place.querySelector(":focus-visible"));
   if (places.length === 0 || Date.now() - activeAt > ATTENTION_MS) return focused;
-  const scrolledIn = byId("targets").getBoundingClientRect().top < 0;
-  const topmost = scrolledIn && places.find((place) => place.getBoundingClientRect().top >= 0);
+  const scrolledIn = topOf(byId("targets")) < 0;
+  const topmost = scrolledIn && places.find((place) => place.matches("li") && topOf(place) >= 0);
   return places.find((place) => place.matches(":hover")) ?? focused ?? topmost;
 }
 
@@ -51,9 +53,9 @@ function pinHeights(pinned) {
 export function keepingPlace(draw) {
   const place = holding && readersPlace();
   pinHeights(Boolean(place));
-  const before = place && place.getBoundingClientRect().top;
+  const before = place && topOf(place);
   draw();
-  const moved = place?.isConnected ? place.getBoundingClientRect().top - before : 0;
+  const moved = place?.isConnected ? topOf(place) - before : 0;
   if (moved === 0) return;
   document.body.style.minHeight = `${scrollY + moved + innerHeight}px`;
   scrollBy(0, moved);

@@ -6,6 +6,9 @@ import { cost } from "./slo.js";
 import { isFailing } from "./states.js";
 import { idleCause } from "./workload.js";
 
+// A probe is charged its whole interval at once, so an outage can cost more than it has lasted.
+const NOTABLE_LEAD_SECONDS = 10;
+
 export function note(kind, lead, why, ...facts) {
   return html(
     "div",
@@ -24,17 +27,20 @@ const blame = ({ reason, error }) => [
 ];
 
 // The last failed probe is forgotten at a restart, and an imported outage has no cause.
-function latestCause({ last_failure: failure, last_outage: outage }) {
-  const known = failure?.result === "failure" ? failure : outage;
-  return known?.reason ? blame(known) : "The cause was not recorded.";
+function latestCause({ last_failure: failure, last_outage: outage, cause }) {
+  if (failure?.result === "failure") return blame(failure);
+  return cause && outage?.reason === cause ? blame(outage) : "The cause was not recorded.";
 }
 
 const streakText = ({ count, threshold }) => `${count} of ${threshold}`;
 
-function outageCost({ bad_seconds: bad, excused_seconds: excused }, slo) {
+function outageCost(target, now) {
+  const { start, bad_seconds: bad, excused_seconds: excused } = target.last_outage;
   if (bad === null) return null;
+  const ahead = bad - format.secondsBetween(start, now) > NOTABLE_LEAD_SECONDS;
+  const weight = ahead ? ` (a probe weighs ${format.setting(target.interval_seconds)})` : "";
   const apart = excused > 0 ? `; ${format.duration(excused)} more was excused` : "";
-  return `Cost so far: ${cost(bad, slo)}${apart}`;
+  return `Cost so far: ${cost(bad, target.slos[0])}${weight}${apart}`;
 }
 
 function downNote(target, now) {
@@ -47,7 +53,7 @@ function downNote(target, now) {
     latestCause(target),
     ["Since ", time(outage.start)],
     paged && ["Paging since ", time(paged.alert_since)],
-    outageCost(outage, slos[0]),
+    outageCost(target, now),
     streak && `Recovering, ${streakText(streak)}`,
   );
 }

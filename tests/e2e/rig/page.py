@@ -46,3 +46,8 @@ def table(browser, title):
 def hurry(browser):
     """Makes the page refresh now, rather than within five seconds."""
     browser.evaluate("dispatchEvent(new Event('online'))")
+
+
+def pass_time(browser, seconds):
+    """As when the machine sleeps: the wall clock moves on, and no timer runs."""
+    browser.evaluate(f"((now) => {{ Date.now = () => now() + {seconds * 1000}; }})(Date.now)")
