@@ -3,6 +3,7 @@
 import csv
 import datetime
 import json
+import re
 import time
 from urllib.parse import parse_qs, urlsplit
 
@@ -16,7 +17,7 @@ from rig.servers import Nginx
 from rig.store import DAY
 
 NOW = int(time.time())
-LAST_MONTH = (datetime.datetime.utcfromtimestamp(NOW).date().replace(day=1)
+LAST_MONTH = (datetime.datetime.fromtimestamp(NOW, datetime.timezone.utc).replace(day=1)
               - datetime.timedelta(days=1))
 
 
@@ -70,7 +71,7 @@ def test_a_targets_report_has_the_figures_of_its_page(server, browser):
     browser.find(".actions [href^=api]").click()
     assert opened_report(browser)["window"] == ["true"]
     report = browser.find("body").text
-    assert achieved in report and "12%" in report and "30d" in report
+    assert {achieved, "12%"} <= set(re.findall(r"-?[\d.]+%", report)) and "30d" in report
 
 
 def test_last_month_is_a_few_keys_away_from_the_header(server, browser):
