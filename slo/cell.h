@@ -48,10 +48,10 @@ class Cell {
     return std::min<int64_t>(std::countr_zero(differing) / 2, size() - place);
   }
 
-  // How many places from `place` on have `verdict`, which is good or bad.
-  int64_t CountFrom(int64_t place, Verdict verdict) const {
-    if (!spelled()) return At(0) == verdict ? size() - place : 0;
-    return std::popcount(bits_ & Repeat(verdict, size()) & ~Places(place));
+  // How many places in [from, to) have `verdict`, which is good or bad.
+  int64_t Count(Verdict verdict, int64_t from, int64_t to) const {
+    if (!spelled()) return At(0) == verdict ? to - from : 0;
+    return std::popcount(bits_ & Repeat(verdict, to) & ~Places(from));
   }
 
  private:

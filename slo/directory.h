@@ -36,18 +36,23 @@ struct ListedHistory {
 // listed here, so a new kind of producer needs only to list its own. Safe on any thread.
 class Directory {
  public:
-  // Replaces any listing of that name.
-  void List(const ListedHistory& listed) {
-    entries_.Lock()->insert_or_assign(listed.listing->name, listed);
-  }
-  void Unlist(const std::string& name) { entries_.Lock()->erase(name); }
+  using Snapshot = std::shared_ptr<const std::vector<ListedHistory>>;
 
-  // Sorted by name.
-  std::vector<ListedHistory> All() const;
+  // Replaces any listing of that name.
+  void List(const ListedHistory& listed);
+  void Unlist(const std::string& name);
+
+  // Sorted by name. Readers share one until the next change.
+  Snapshot All() const;
   std::optional<ListedHistory> Find(std::string_view name) const;
 
  private:
-  Guarded<std::map<std::string, ListedHistory, std::less<>>> entries_;
+  struct State {
+    std::map<std::string, ListedHistory, std::less<>> entries;
+    Snapshot all;  // Null after a change.
+  };
+
+  mutable Guarded<State> state_;
 };
 
 }  // namespace sloprobe::slo

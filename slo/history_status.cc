@@ -82,7 +82,7 @@ double History::BudgetLeft(WallTime now) const {
   double least = 1;
   for (const Indicator indicator : kIndicators) {
     const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator);
-    if (!objective || !ledger(indicator).may_have_bad()) continue;
+    if (!objective || !ledger(indicator).has_bad()) continue;
     if (!period) period = Period::Of(rules_.policy->window, now);
     const Weights weights = LedgerView(ledger(indicator), excluded).Weigh(period->so_far);
     const Amount base = ledger(indicator).BudgetBase(period->whole, weights);

@@ -103,14 +103,28 @@ Weights TimeLedger::Segment::WeighFrom(WallTime time) const {
   int64_t good = 0;
   int64_t bad = 0;
   int64_t idle = 0;
-  // From the end, since most windows are short and end now.
   int64_t left = slots - PlacesBefore(start, interval, slots, time);
   for (auto cell = cells.rbegin(); left > 0; ++cell) {
     const int64_t place = std::max<int64_t>(cell->size() - left, 0);
-    good += cell->CountFrom(place, Verdict::kGood);
-    bad += cell->CountFrom(place, Verdict::kBad);
+    good += cell->Count(Verdict::kGood, place, cell->size());
+    bad += cell->Count(Verdict::kBad, place, cell->size());
     if (cell->idle()) idle += cell->size() - place;
     left -= cell->size();
+  }
+  return {good * interval, bad * interval, bad, idle * interval};
+}
+
+Weights TimeLedger::Segment::WeighBefore(WallTime time) const {
+  int64_t good = 0;
+  int64_t bad = 0;
+  int64_t idle = 0;
+  int64_t left = PlacesBefore(start, interval, slots, time);
+  for (auto cell = cells.begin(); left > 0; ++cell) {
+    const int64_t count = std::min(cell->size(), left);
+    good += cell->Count(Verdict::kGood, 0, count);
+    bad += cell->Count(Verdict::kBad, 0, count);
+    if (cell->idle()) idle += count;
+    left -= count;
   }
   return {good * interval, bad * interval, bad, idle * interval};
 }
@@ -206,6 +220,7 @@ std::vector<VerdictRun> TimeLedger::DetachFrom(WallTime time) {
 
 void TimeLedger::Prune(WallTime time) {
   if (empty() || time <= segments_.front().start) return;
+  forgotten_ = SumBefore(time);
   auto edge = segments_.begin() + static_cast<ptrdiff_t>(Find(time));
   std::vector<VerdictRun> kept;
   edge->AddRuns({time, kAllTime.to}, kept);
@@ -225,8 +240,11 @@ size_t TimeLedger::Find(WallTime time) const {
 
 Weights TimeLedger::SumBefore(WallTime time) const {
   if (empty() || time > *last()) return sum_;
-  const Segment& segment = segments_[Find(time)];
-  return segment.sum - segment.WeighFrom(time);
+  const size_t index = Find(time);
+  const Segment& segment = segments_[index];
+  // From the nearer end: a short window starts near the last verdict, the SLO's near the first.
+  if (time - segment.start > segment.last().to - time) return segment.sum - segment.WeighFrom(time);
+  return (index == 0 ? forgotten_ : segments_[index - 1].sum) + segment.WeighBefore(time);
 }
 
 Weights TimeLedger::Weigh(TimeRange range) const {

@@ -65,8 +65,7 @@ class TimeLedger final : public Ledger {
   TimeLedger ForManyQuestions() const;
 
   bool empty() const { return segments_.empty(); }
-  // False only if it has no bad verdict. It needs no search.
-  bool may_have_bad() const { return sum_.bad != Amount(); }
+  bool has_bad() const { return !empty() && sum_.bad != forgotten_.bad; }
   // The oldest stamp and the newest.
   std::optional<WallTime> first() const;
   std::optional<WallTime> last() const;
@@ -83,6 +82,8 @@ class TimeLedger final : public Ledger {
     void AddPlaces(Verdict verdict, int64_t count);
     // Of the verdicts stamped at `time` or later.
     Weights WeighFrom(WallTime time) const;
+    // Of those stamped before it.
+    Weights WeighBefore(WallTime time) const;
     // The first slot with a verdict from `slot` on, going by `step`, which is 1 or -1.
     int64_t NearestKnown(int64_t slot, int64_t step) const;
     void AddRuns(TimeRange range, std::vector<VerdictRun>& runs) const;
@@ -103,7 +104,9 @@ class TimeLedger final : public Ledger {
 
   size_t cells_in_a_segment_ = 124;  // Bounds the scan of one lookup.
   std::vector<Segment> segments_;
-  Weights sum_;  // The running sum after the last segment.
+  // The running sum before the first segment, and after the last.
+  Weights forgotten_;
+  Weights sum_;
 };
 
 // The time that one calls good and the other bad.

@@ -34,11 +34,11 @@ std::vector<ListedSnapshot> SnapshotsToExport(const slo::Directory& directory,
                                               const monitor::Monitor& monitor, const Clock& clock) {
   // Both are sorted by name. Asking the monitor first waits out a reload that is under way.
   const monitor::TrackedTargets targets = monitor.Targets();
-  const std::vector<slo::ListedHistory> all = directory.All();
+  const slo::Directory::Snapshot all = directory.All();
   auto target = targets.begin();
   std::vector<ListedSnapshot> snapshots;
-  snapshots.reserve(all.size());
-  for (const slo::ListedHistory& listed : all) {
+  snapshots.reserve(all->size());
+  for (const slo::ListedHistory& listed : *all) {
     const std::string& name = listed.listing->name;
     if (!listed.listing->in_metrics) continue;
     while (target != targets.end() && (*target)->name() < name) ++target;
@@ -66,7 +66,7 @@ void AddMetricsRoute(Router& router, const slo::Directory& directory,
                std::string self;
                if (groups->contains(MetricGroup::kSelf)) {
                  const Census census = Census::Take(
-                     directory.All(), monitor.config()->defaults->plan.target.labels, clock.Now());
+                     *directory.All(), monitor.config()->defaults->plan.target.labels, clock.Now());
                  self = FormatSelfMetrics(monitor, read_self(), census);
                }
                return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",

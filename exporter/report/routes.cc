@@ -102,15 +102,15 @@ Response AnswerReport(const Request& request, const monitor::Monitor& monitor,
   const absl::StatusOr<slo::ReportFormat> format = slo::FindReportFormat(query->format);
   if (!format.ok()) return ApiError(format.status());
 
-  const std::vector<slo::ListedHistory> tracked = registry.directory().All();
+  const slo::Directory::Snapshot tracked = registry.directory().All();
   slo::Rulebook rulebook = MakeRulebook(*monitor.config(), {});
-  for (const auto& [listing, history] : tracked) {
+  for (const auto& [listing, history] : *tracked) {
     rulebook.targets.emplace(listing->name, history->Lock()->rules());
   }
   const slo::ReportRequest asked = {*span,
                                     query->targets,
                                     query->filter.labels(),
-                                    ShortlistOf(query->filter, tracked, now),
+                                    ShortlistOf(query->filter, *tracked, now),
                                     query->group_by,
                                     format->has_charts};
   if (query->check_only) {

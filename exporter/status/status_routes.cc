@@ -66,7 +66,7 @@ Response AnswerTargets(const Request& request, const StatusParts& parts, WallTim
   const absl::StatusOr<TargetQuery> query = ParseTargetQuery(request);
   if (!query.ok()) return ApiError(query.status());
   const StatusSources sources = parts.sources();
-  const TargetPage page = SelectTargets(parts.directory().All(), *query, now);
+  const TargetPage page = SelectTargets(*parts.directory().All(), *query, now);
   return Fresh(kJsonType, TargetPageJson(sources, page, *query, now));
 }
 

@@ -101,9 +101,9 @@ Json DaysJson(const slo::History& history, size_t count, WallTime now) {
     day["bad_seconds"] = ToSeconds(tally.bad.time());
     day["excluded_seconds"] = ToSeconds(tally.excluded);
     day["unknown_seconds"] = ToSeconds(tally.unknown);
+    if (!policy.latency) continue;
     const std::optional<bool> in_time =
-        policy.latency ? slo::Met(latency[index].tally.weights(), policy.latency->objective)
-                       : std::nullopt;
+        slo::Met(latency[index].tally.weights(), policy.latency->objective);
     day["latency_met"] = OrNull(in_time);
     day["slow_seconds"] =
         in_time ? Json(ToSeconds(SlowIn(history, slow, days[index].range))) : Json();

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
+#include <span>
+#include <string>
 #include <tuple>
 
 namespace sloprobe::exporter {
@@ -19,6 +20,17 @@ struct RankedTarget {
   Rank rank;
   size_t index = 0;  // In the order of names.
 };
+
+// Most of a pass over all targets is waiting for memory, so it asks for each a few turns early.
+constexpr size_t kPrefetchDistance = 8;
+
+template <typename Object>
+void Prefetch(const Object& object) {
+  constexpr size_t kCacheLine = 64;
+  const std::span bytes = std::as_bytes(std::span(&object, 1));
+  for (size_t offset = 0; offset < bytes.size(); offset += kCacheLine)
+    __builtin_prefetch(&bytes[offset]);
+}
 
 Urgency UrgencyOf(const slo::Glance& glance, TargetOrder order) {
   const TargetState state = StateOf(glance);
@@ -59,6 +71,10 @@ TargetPage SelectTargets(const std::vector<slo::ListedHistory>& targets, const T
   std::vector<RankedTarget> ranked;
   ranked.reserve(targets.size());
   for (size_t index = 0; index < targets.size(); ++index) {
+    if (const size_t later = index + kPrefetchDistance; later < targets.size()) {
+      Prefetch(*targets[later].listing);
+      Prefetch(*targets[later].history);
+    }
     const slo::Listing& listing = *targets[index].listing;
     if (!query.filter.Matches(listing)) continue;
     if (!query.names.empty() && !query.names.contains(listing.name)) continue;

@@ -33,8 +33,8 @@ def store(module_rig):
         configured("mail", "office"), configured("new")], "maintenance": [
         {"reason": "database move", "targets": ["search"], "from": rfc3339(FIRST + 9 * DAY),
          "to": rfc3339(FIRST + 9 * DAY + HOUR)},
-        {"reason": "backup", "targets": ["mail"], "at": "03:00", "for": "10m", "since": "2025-01-01",
-         "weekdays": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]}]})
+        {"reason": "backup", "targets": ["mail"], "at": "03:00", "for": "10m",
+         "since": "2025-01-01", "weekdays": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]}]})
     start, end = FIRST - DAY, FIRST + 31 * DAY
     made.import_timed([
         *minutes("checkout", start, end, down=[(FIRST + 2 * DAY + HOUR, 26 * HOUR + 55 * 60)]),

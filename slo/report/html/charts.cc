@@ -29,10 +29,11 @@ struct DayKind {
   double height;
 };
 
-constexpr DayKind kCleanDay = {"clean", "nothing bad", 12};
-constexpr DayKind kDentedDay = {"dented", "some bad time, objective met", 27};
-constexpr DayKind kMissedDay = {"bad", "objective missed", kPlotBottom - kPlotTop};
-constexpr DayKind kBlankDay = {"blank", "no data", 4};
+// As on the status page, the worse a day the lower its bar.
+constexpr DayKind kCleanDay = {"clean", "nothing bad", 38};
+constexpr DayKind kDentedDay = {"dented", "some bad time, objective met", 25};
+constexpr DayKind kMissedDay = {"bad", "objective missed", 13};
+constexpr DayKind kBlankDay = {"blank", "no data", 38};
 
 const DayKind& KindOf(const Tally& tally, Objective objective) {
   const std::optional<bool> met = Met(tally.weights(), objective);
@@ -167,7 +168,7 @@ Html DaysLegend() {
   };
   Html legend;
   for (const DayKind& kind : {kCleanDay, kDentedDay, kMissedDay, kBlankDay}) {
-    legend += entry(kind.style, BarPath(1, 8, std::round(kind.height * 0.29)), kind.words);
+    legend += entry(kind.style, BarPath(1, 8, std::round(kind.height * 0.35)), kind.words);
   }
   legend += entry("partly", RingPath(5, 46), "partly unknown");
   legend += entry("excluded", TrianglePath(5, 46), "had excluded time");
