@@ -482,18 +482,23 @@ groups:
                 topk without (instance, sloprobe_heir) (1, instance:sloprobe_heir:group)
           )
 
+      # Recorded for five minutes, so that the alert reads an hour of these and not of every target.
+      - record: process_target:sloprobe_untracked:group
+        expr: |
+          last_over_time(sloprobe_target_process_info[5m])
+          and ignoring (sloprobe_process, url, module, source, runbook)
+            last_over_time(sloprobe_target_info{source="kubernetes"}[5m])
+          unless ignoring (instance, pod, sloprobe_process) sloprobe_target_process_info
+
       # The process that tracked it must have an heir, or a lost shard would give a ticket for each of
       # its targets. It is not gone if the heir has it under other labels, or names a mistake in it.
       - alert: SloprobeTargetGone
         expr: |
           group without (instance, pod, sloprobe_process, sloprobe_heir) (
-            (
-              last_over_time(sloprobe_target_process_info[1h])
-              unless ignoring (instance, pod, sloprobe_process) sloprobe_target_process_info
-              and ignoring (sloprobe_process, url, module, source, runbook)
-                last_over_time(sloprobe_target_info{source="kubernetes"}[1h])
-            ) * on (sloprobe_process) group_left (sloprobe_heir)
-              topk by (sloprobe_process) (1, process:sloprobe_heir:group)
+            last_over_time(process_target:sloprobe_untracked:group[55m])
+              * on (sloprobe_process) group_left (sloprobe_heir)
+                topk by (sloprobe_process) (1, process:sloprobe_heir:group)
+            unless ignoring (instance, pod, sloprobe_process, sloprobe_heir) sloprobe_target_process_info
             unless on (sloprobe_heir, target)
               label_replace(sloprobe_target_process_info, "sloprobe_heir", "$1", "sloprobe_process", "(.+)")
             unless on (sloprobe_heir, target)

@@ -1,4 +1,4 @@
-"""What the tests of paging share: quick SLOs, a Prometheus with the rules, and who was told what."""
+"""What the tests of paging share: quick SLOs, a Prometheus with the rules, and what was sent."""
 
 import time
 
