@@ -39,7 +39,7 @@ def page(lab: Lab) -> Iterator[Figure]:
             rounds = [[seconds_to_get(server, "/metrics", {}),
                        *(seconds_to_get(server, "/api/v1/targets", ask) for ask in asks.values())]
                       for _ in range(PAGE_ROUNDS)]
-    scrape, *pages = map(statistics.median, zip(*rounds))
+    scrape, *pages = (statistics.median(times) for times in zip(*rounds))
     for name, seconds in zip(asks, pages):
         yield Figure(f"The list of {FLEET:,} targets: {name}",
                      f"{seconds * 1e3:.1f} ms; a scrape {scrape * 1e3:.0f} ms, "

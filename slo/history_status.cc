@@ -72,7 +72,10 @@ std::string_view History::CauseOf(const Glance& glance, std::span<const TimeRang
   }
   if (last_reason_) return Name(*last_reason_);
   const std::optional<Outage>& outage = up_.latest_outage;
-  return outage && outage->reason ? Name(*outage->reason) : std::string_view();
+  if (!outage || !outage->reason) return {};
+  // Before this process, only an outage's reason was kept. It says nothing of later failures.
+  const Weights later = ledger(Indicator::kAvailability).Weigh({outage->range().to, kAllTime.to});
+  return later.failures == 0 ? Name(*outage->reason) : std::string_view();
 }
 
 double History::BudgetLeft(WallTime now) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -12,12 +11,24 @@
 namespace sloprobe::slo {
 namespace {
 
-std::vector<TimeRange> BadTime(const History& history, Indicator indicator, TimeRange range) {
-  std::vector<TimeRange> bad;
-  for (const VerdictRun& run : history.ledger(indicator).Runs(range)) {
-    if (!run.good && !run.idle) bad.push_back({run.start, run.end()});
+bool IsBad(const VerdictRun& run) { return !run.good && !run.idle; }
+
+// The verdicts that are bad for latency alone, and not excluded.
+std::vector<VerdictRun> SlowRuns(const History& history, TimeRange range) {
+  std::vector<TimeRange> otherwise = history.Excluded(range);
+  for (const VerdictRun& run : history.ledger(Indicator::kAvailability).Runs(range)) {
+    if (IsBad(run)) otherwise.push_back({run.start, run.end()});
   }
-  return bad;
+  otherwise = Unite(std::move(otherwise));
+
+  std::vector<VerdictRun> slow;
+  for (const VerdictRun& run : history.ledger(Indicator::kLatency).Runs(range)) {
+    if (!IsBad(run)) continue;
+    for (const TimeRange& time : Subtract({run.start, run.end()}, otherwise)) {
+      if (const VerdictRun part = run.Within(time); part.count > 0) slow.push_back(part);
+    }
+  }
+  return slow;
 }
 
 }  // namespace
@@ -64,52 +75,28 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
   return points;
 }
 
-std::vector<TimeRange> SlowTime(const History& history, TimeRange range) {
-  const std::vector<TimeRange> late = BadTime(history, Indicator::kLatency, range);
-  if (late.empty()) return {};
-  std::vector<TimeRange> otherwise = BadTime(history, Indicator::kAvailability, range);
-  std::ranges::copy(history.Excluded(range), std::back_inserter(otherwise));
-  otherwise = Unite(std::move(otherwise));
-
-  std::vector<TimeRange> slow;
-  for (const TimeRange& time : late) {
-    std::ranges::copy(Subtract(time, otherwise), std::back_inserter(slow));
-  }
-  // What is left of a verdict that began in excluded time has no stamp.
-  std::erase_if(slow, [&](TimeRange time) {
-    return history.ledger(Indicator::kLatency).Weigh(time).failures == 0;
-  });
-  return Unite(std::move(slow));
-}
-
-Millis SlowIn(const History& history, std::span<const TimeRange> slow, TimeRange range) {
-  Amount sum;
-  for (const TimeRange& time : Overlapping(slow, range)) {
-    sum = sum + history.ledger(Indicator::kLatency).Weigh(time.Within(range)).bad;
-  }
-  return sum.time();
+Millis SlowTime(const History& history, const DayTally& availability, const DayTally& latency) {
+  // A failed probe is bad for both, unless it has no latency verdict, as an imported one may not.
+  const Weights failed = availability.tally.weights();
+  const Weights late = latency.tally.weights();
+  if (failed.bad == Amount() || failed.total() == late.total())
+    return (late.bad - failed.bad).time();
+  Amount slow;
+  for (const VerdictRun& run : SlowRuns(history, latency.range)) slow = slow + run.weights().bad;
+  return slow.time();
 }
 
 std::vector<SlowSpell> SlowSpells(const History& history, TimeRange range) {
-  const Ledger& ledger = history.ledger(Indicator::kLatency);
-  struct Cluster {
-    TimeRange range;
-    Weights weights;
-  };
-  std::vector<Cluster> clusters;
-  for (const TimeRange& time : SlowTime(history, range)) {
-    const Millis interval = ledger.FirstFrom(time.from)->length();
-    const Millis longest_pause = std::max<Millis>(3 * interval, std::chrono::minutes(5));
-    if (clusters.empty() || time.from - clusters.back().range.to > longest_pause) {
-      clusters.push_back({time});
-    }
-    clusters.back().range.to = time.to;
-    clusters.back().weights = clusters.back().weights + ledger.Weigh(time);
-  }
   std::vector<SlowSpell> spells;
-  for (const auto& [time, weights] : clusters) {
-    if (weights.failures >= 3) spells.push_back({time, weights.bad.time()});
+  for (const VerdictRun& run : SlowRuns(history, range)) {
+    const Millis longest_pause = std::max<Millis>(3 * run.interval, std::chrono::minutes(5));
+    if (spells.empty() || run.start - spells.back().range.to > longest_pause)
+      spells.push_back({{run.start}});
+    spells.back().range.to = run.end();
+    spells.back().probes += run.count;
+    spells.back().slow += run.weights().bad.time();
   }
+  std::erase_if(spells, [](const SlowSpell& spell) { return spell.probes < 3; });
   return spells;
 }
 

@@ -2,7 +2,7 @@
 #define SLOPROBE_SLO_TIMELINE_H_
 
 #include <cstddef>
-#include <span>
+#include <cstdint>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -42,16 +42,15 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
 // the next.
 struct SlowSpell {
   TimeRange range;
+  int64_t probes = 0;
   Millis slow{};
 };
 
 // In order. Excluded time has none.
 std::vector<SlowSpell> SlowSpells(const History& history, TimeRange range);
 
-// The time in `range` that was bad for latency though its probes succeeded, as Unite gives it.
-std::vector<TimeRange> SlowTime(const History& history, TimeRange range);
-// What the probes stamped in `range` weigh, of those in `slow`.
-Millis SlowIn(const History& history, std::span<const TimeRange> slow, TimeRange range);
+// What the probes of a day weigh that succeeded too slowly, given its tally for each SLO.
+Millis SlowTime(const History& history, const DayTally& availability, const DayTally& latency);
 
 }  // namespace sloprobe::slo
 

@@ -2,10 +2,9 @@
 #define SLOPROBE_EXPORTER_STATUS_CONDITION_H_
 
 #include <array>
-#include <optional>
+#include <cstddef>
 #include <string_view>
 
-#include "slo/figures.h"
 #include "slo/glance.h"
 
 namespace sloprobe::exporter {
@@ -22,9 +21,6 @@ constexpr std::string_view Name(TargetState state) {
 // As the status page, its API and the badges show it. A target that was up is unknown once its last
 // verdict is old. One that was down stays down until a long gap.
 TargetState StateOf(const slo::Glance& glance);
-
-// The more urgent of the alerts that fire.
-std::optional<slo::Severity> FiringSeverity(const slo::Figures& figures);
 
 }  // namespace sloprobe::exporter
 

@@ -1,11 +1,20 @@
 #include "exporter/status/notices.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace sloprobe::exporter {
 namespace {
 
-constexpr size_t kLongestReloadError = 2000;
+// Only the place, since a mistyped line can have a secret in it, which the error then quotes.
+std::string ReloadMessage(const std::string& error) {
+  static const RE2 kPlace(R"(^([^:\n]{1,300}:\d+):)");
+  std::string place;
+  return "A reload was refused, and the old configuration still runs. " +
+         (RE2::PartialMatch(error, kPlace, &place)
+              ? fmt::format("The log says what is wrong at {}.", place)
+              : "The log says why.");
+}
 
 std::string DiscoveryMessage(const monitor::DiscoveryHealth& discovery) {
   std::string message = "The Kubernetes API cannot be read, so targets and pods may be out of date";
@@ -18,12 +27,8 @@ std::string DiscoveryMessage(const monitor::DiscoveryHealth& discovery) {
 
 std::vector<Notice> NoticesOf(const SelfReadings& readings) {
   std::vector<Notice> notices;
-  if (const std::string& error = readings.reload.error; !error.empty()) {
-    notices.push_back(
-        {"reload", fmt::format("A reload was refused, and the old configuration still runs: {}{}",
-                               error.substr(0, kLongestReloadError),
-                               error.size() > kLongestReloadError ? "…" : "")});
-  }
+  if (!readings.reload.error.empty())
+    notices.push_back({"reload", ReloadMessage(readings.reload.error)});
   if (const size_t count = readings.reload.invalid_target_files; count > 0) {
     notices.push_back(
         {"target_files",

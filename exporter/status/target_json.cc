@@ -43,10 +43,11 @@ Json AlertCostJson(const slo::History& history, slo::Indicator indicator, slo::S
   return {};
 }
 
-Json SloJson(const slo::History& history, const slo::Figures& figures, slo::Severity dated,
+Json SloJson(const Subject& subject, const slo::Figures& figures, slo::Severity dated,
              WallTime now) {
+  const slo::History& history = subject.history;
   const slo::Policy& policy = *history.rules().policy;
-  const std::optional<slo::Severity> alert = FiringSeverity(figures);
+  const std::optional<slo::Severity> alert = subject.glance.alerts[figures.indicator];
   const std::optional<WallTime> since =
       alert && alert <= dated ? FiringSince(history, figures.indicator, *alert, now) : std::nullopt;
   Json json;
@@ -85,10 +86,8 @@ Json DaysJson(const slo::History& history, size_t count, WallTime now) {
   const std::vector<slo::DayTally> days =
       DailyHistory(history, slo::Indicator::kAvailability, range, policy.window.zone);
   std::vector<slo::DayTally> latency;
-  std::vector<slo::TimeRange> slow;
   if (policy.latency) {
     latency = DailyHistory(history, slo::Indicator::kLatency, range, policy.window.zone);
-    slow = SlowTime(history, range);
   }
 
   Json list = Json::array();
@@ -106,7 +105,7 @@ Json DaysJson(const slo::History& history, size_t count, WallTime now) {
         slo::Met(latency[index].tally.weights(), policy.latency->objective);
     day["latency_met"] = OrNull(in_time);
     day["slow_seconds"] =
-        in_time ? Json(ToSeconds(SlowIn(history, slow, days[index].range))) : Json();
+        in_time ? Json(ToSeconds(SlowTime(history, days[index], latency[index]))) : Json();
   }
   return list;
 }
@@ -176,7 +175,7 @@ Json SummaryJson(const Subject& subject, size_t days, slo::Severity dated, WallT
   // A reload between the two readings may have taken an SLO away.
   for (const slo::Figures& figures : status.slos) {
     if (ObjectiveOf(*history.rules().policy, figures.indicator)) {
-      json["slos"].push_back(SloJson(history, figures, dated, now));
+      json["slos"].push_back(SloJson(subject, figures, dated, now));
     }
   }
   json["days"] = DaysJson(history, days, now);

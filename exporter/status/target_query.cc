@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -26,11 +28,12 @@ absl::Status ReadBounded(std::string_view name, std::string_view text, int64_t l
 }
 
 absl::Status ReadOrder(std::string_view text, TargetOrder& into) {
-  if (text != "worst" && text != "urgent" && text != "name") {
+  constexpr std::array<std::string_view, 3> kNames = {"worst", "urgent",
+                                                      "name"};  // By TargetOrder.
+  const auto* found = std::ranges::find(kNames, text);
+  if (found == kNames.end())
     return Invalid("sort must be worst, urgent or name, not {}", Quote(text));
-  }
-  into = text == "name" ? TargetOrder::kName : TargetOrder::kWorst;
-  if (text == "urgent") into = TargetOrder::kUrgent;
+  into = static_cast<TargetOrder>(found - kNames.begin());
   return absl::OkStatus();
 }
 

@@ -17,11 +17,18 @@ namespace {
 
 constexpr size_t kLongestScopeInFileName = 80;
 
+// Beyond ASCII's, these lead the controls, the marks that reverse text, and most punctuation.
+bool LeadsPunctuation(char byte) { return byte == '\xC2' || byte == '\xE2'; }
+bool ContinuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
 std::string FileNamePart(std::string_view text) {
   text = text.substr(0, kLongestScopeInFileName);
   std::string part;
+  bool keeps = false;
   for (const char c : text.substr(0, FindInvalidUtf8(text))) {
-    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) {
+    if (!ContinuesCharacter(c))
+      keeps = absl::ascii_isascii(c) ? absl::ascii_isalnum(c) : !LeadsPunctuation(c);
+    if (keeps) {
       part += c;
     } else if (!part.empty() && part.back() != '-') {
       part += '-';

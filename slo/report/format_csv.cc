@@ -46,7 +46,7 @@ std::string CsvRow(const SloReport& slo) {
   row += fmt::format("{},{},{},{},", slo.outages.size(), CountAlerts(slo, Severity::kPage),
                      CountAlerts(slo, Severity::kTicket), LatencyCells(PercentilesOfRow(slo)));
   return row + fmt::format("{},{},{},{},{}\n", span.window ? WindowName(*span.window) : "",
-                           span.zone.name(), ValueOr(ThresholdSeconds(slo), ""),
+                           ZoneOfRow(slo), ValueOr(ThresholdSeconds(slo), ""),
                            LabelsCell(slo.labels), CsvText(slo.group));
 }
 

@@ -81,7 +81,7 @@ std::string SloJson(const SloReport& slo) {
       ValueOr(slo.availability, "null"), ValueOr(slo.met, "null"), LabelsJson(slo.labels),
       JsonTextOrNull(slo.group), ValueOr(ThresholdSeconds(slo), "null"),
       JsonTextOrNull(slo.span.window ? WindowName(*slo.span.window) : ""),
-      SpanMembers(slo.span, slo.span.zone.name()), InSeconds(slo.tally.good.time()),
+      SpanMembers(slo.span, ZoneOfRow(slo)), InSeconds(slo.tally.good.time()),
       InSeconds(slo.tally.bad.time()), InSeconds(slo.tally.excluded), InSeconds(slo.tally.unknown),
       slo.coverage, slo.budget_seconds, slo.budget_remaining, LatencyJson(PercentilesOfRow(slo)),
       JsonList(slo.outages, kIndent, OutageJson), JsonList(slo.alerts, kIndent, AlertJson),

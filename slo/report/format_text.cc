@@ -36,7 +36,7 @@ std::string ReportTitle(const Report& report) {
     return fmt::format("SLO report: each SLO's own window, as of {} {}",
                        LocalMinute(span.now, span.zone), span.zone.name());
   }
-  if (report.zones_differ) return "SLO report: in each SLO's own zone";
+  if (report.zones_differ) return "SLO report: " + SpanInOwnZones(report);
   return fmt::format("SLO report: {} to {} {}", LocalMinute(span.range.from, span.zone),
                      LocalMinute(span.range.to, span.zone), span.zone.name());
 }

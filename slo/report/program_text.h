@@ -26,6 +26,12 @@ inline std::optional<double> ThresholdSeconds(const SloReport& slo) {
   return slo.threshold ? std::optional(ToSeconds(*slo.threshold)) : std::nullopt;
 }
 
+// Their times are in UTC, so the zone that matters is the one that placed the span.
+inline std::string ZoneOfRow(const SloReport& slo) {
+  const std::optional<Window>& window = slo.span.window;
+  return (window ? window->zone : slo.span.zone).name();
+}
+
 // They stand on the availability row alone.
 inline std::optional<Percentiles> PercentilesOfRow(const SloReport& slo) {
   return slo.indicator == Indicator::kAvailability ? slo.latency : std::nullopt;

@@ -49,6 +49,7 @@ absl::StatusOr<TimeRange> ParsePeriod(const SpanRequest& request, absl::TimeZone
   const absl::StatusOr<WallTime> to = ParseEdge("to", request.to, zone, now);
   if (!from.ok()) return from.status();
   if (!to.ok()) return to.status();
+  if (request.to.empty() && *from > now) return TimeRange{*from, *from + Millis(1)};
   if (*from >= *to) {
     return AboutField(
         "from", Invalid("from ({}) must be before to ({})", FormatTime(*from), FormatTime(*to)));
@@ -71,8 +72,8 @@ absl::StatusOr<Span> SpanIn(absl::TimeZone zone, const SpanRequest& request, Wal
   return Span{{period->from, end}, period->to, zone, now};
 }
 
-absl::Status CheckBegun(const Span& span, const SpanRequest& request, Millis head_start = {}) {
-  if (span.range.from <= span.now + head_start) return absl::OkStatus();
+absl::Status CheckBegun(const Span& span, const SpanRequest& request) {
+  if (span.range.from <= span.now) return absl::OkStatus();
   return AboutField(request.from.empty() ? "month" : "from",
                     Invalid("{} has not come yet", FormatTime(span.range.from)));
 }
@@ -104,9 +105,12 @@ absl::StatusOr<SpanChoice> SpanChoice::Parse(const SpanRequest& request, WallTim
   const absl::StatusOr<Span> plain =
       request.window ? SpanOf({}, *zone, now) : SpanIn(*zone, request, now);
   if (!plain.ok()) return plain.status();
-  // No zone is further ahead of UTC.
-  const Millis head_start = std::chrono::hours(own_zones ? 14 : 0);
-  if (absl::Status begun = CheckBegun(*plain, request, head_start); !begun.ok()) return begun;
+  // It is enough that it has begun in the zone that is furthest ahead.
+  const absl::StatusOr<Span> earliest =
+      own_zones && !request.window ? SpanIn(absl::FixedTimeZone(14 * 3600), request, now) : plain;
+  if (!earliest.ok() || !CheckBegun(*earliest, request).ok()) {
+    if (absl::Status begun = CheckBegun(*plain, request); !begun.ok()) return begun;
+  }
 
   SpanChoice choice(*plain);
   choice.request_ = request;
@@ -117,7 +121,11 @@ absl::StatusOr<SpanChoice> SpanChoice::Parse(const SpanRequest& request, WallTim
 absl::StatusOr<Span> SpanChoice::For(const Window& window) const {
   const absl::TimeZone zone = own_zones_ ? window.zone : plain_.zone;
   if (request_.window) return SpanOf(window, zone, plain_.now);
-  return zone == plain_.zone ? plain_ : SpanIn(zone, request_, plain_.now);
+  if (zone == plain_.zone) return plain_;
+  absl::StatusOr<Span> span = SpanIn(zone, request_, plain_.now);
+  if (span.ok()) return span;
+  return AboutField(FieldOf(span.status()),
+                    Invalid("in an SLO's zone, {}: {}", zone.name(), Message(span.status())));
 }
 
 }  // namespace sloprobe::slo

@@ -41,6 +41,23 @@ std::string SpanName(const Span& span) {
                      LocalMinute(span.range.to, span.zone), span.zone.name());
 }
 
+std::string SpanInOwnZones(const Report& report) {
+  const auto dates = [](const SloReport& slo) {
+    const Span& span = slo.span;
+    if (MonthOf(span)) return LocalTime(span.range.from, span.zone, "%B %Y");
+    const bool ends_now = span.range.to >= span.now;
+    return fmt::format("{} to {}", LocalMinute(span.range.from, span.zone),
+                       ends_now ? "now" : LocalMinute(span.range.to, span.zone));
+  };
+  const std::string first = dates(report.slos.front());
+  if (std::ranges::all_of(report.slos, [&](const SloReport& slo) { return dates(slo) == first; })) {
+    return first + ", in each SLO's own zone";
+  }
+  return fmt::format("{} to {} UTC, shown in each SLO's own zone",
+                     LocalMinute(report.span.range.from, report.span.zone),
+                     LocalMinute(report.span.range.to, report.span.zone));
+}
+
 std::string PartialNote(const Report& report) {
   const Span& span = report.span;
   if (!span.partial()) return "";
@@ -90,20 +107,25 @@ size_t CountAlerts(const SloReport& slo, Severity severity) {
 }
 
 std::vector<SharedMaintenance> MaintenanceOf(const Report& report) {
-  std::map<std::tuple<WallTime, WallTime, std::string_view>, std::vector<const SloReport*>> times;
+  std::map<std::tuple<WallTime, WallTime, std::string_view>, SharedMaintenance> times;
   for (const SloReport& slo : report.slos) {
     if (slo.indicator != Indicator::kAvailability) continue;
-    for (const AppliedMaintenance& applied : slo.maintenance) {
-      auto& slos = times[{applied.range.from, applied.range.to, applied.reason}];
-      if (slos.empty() || slos.back() != &slo) slos.push_back(&slo);
+    for (const auto& [reason, range] : slo.maintenance) {
+      // An edge that was cut to a target's first or last probe differs a little for each.
+      SharedMaintenance& time = times[{range.from == slo.probed.from ? kAllTime.from : range.from,
+                                       range.to == slo.probed.to ? kAllTime.to : range.to, reason}];
+      time.reason = reason;
+      time.range = time.range.Joined(range);
+      if (time.slos.empty() || time.slos.back() != &slo) time.slos.push_back(&slo);
     }
   }
   std::vector<SharedMaintenance> shared;
-  for (auto& [time, slos] : times) {
-    const auto& [from, to, reason] = time;
-    std::ranges::sort(slos, {}, &SloReport::target);
-    shared.push_back({std::string(reason), {from, to}, std::move(slos)});
+  for (auto& [edges, time] : times) {
+    std::ranges::sort(time.slos, {}, &SloReport::target);
+    shared.push_back(std::move(time));
   }
+  std::ranges::stable_sort(shared, {},
+                           [](const SharedMaintenance& time) { return time.range.from; });
   return shared;
 }
 

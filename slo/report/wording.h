@@ -28,6 +28,8 @@ std::string MomentIn(const Report& report, const SloReport& slo, WallTime time);
 std::optional<absl::CivilMonth> MonthOf(const Span& span);
 // "30d", "month (UTC)", "November 2026 (Europe/Berlin)", or from and to with their zone.
 std::string SpanName(const Span& span);
+// For a report whose zones differ: "November 2026, in each SLO's own zone".
+std::string SpanInOwnZones(const Report& report);
 // What a reader must know of a period that has not ended. Empty if it has.
 std::string PartialNote(const Report& report);
 

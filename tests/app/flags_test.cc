@@ -108,7 +108,7 @@ TEST(Flags, MistakesAreNamed) {
       {{"https://ann:secret@host/"}, 2, "\"https://host/\"; give a target with --target"},
       {{"check"}, 2, "needs a TARGET"},
       {{"check", "a", "b"}, 2, "unexpected argument \"b\""},
-      {{"report", "--format=yaml"}, 2, "not one of table|markdown|csv|json"},
+      {{"report", "--format=yaml"}, 2, "not one of table|markdown|html|csv|json"},
       {{"report", "--storage.path="}, 2, "needs a store"},
       {{"import"}, 2, "exactly one of"},
       {{"import", "--csv=a", "--store=b"}, 2, "exactly one of"},

@@ -107,12 +107,12 @@ def test_the_cause_of_an_outage_outlives_a_restart_and_stays_text(rig, browser):
 def test_a_refused_reload_shows_until_one_succeeds(rig, browser):
     config = {"targets": [{"name": "shop", "url": Nginx(rig).url}]}
     server = Sloprobe(rig, config)
-    assert server.reload({**config, "<img src=x>": 1}).status != 200
+    assert server.reload("targets: []\nmodules: {password:hunter2}").status != 200
     for url in (target_page(server, "shop"), server.url):
         browser.open(url)
         [notice] = browser.texts(".trouble.server")
-        assert "reload was refused" in notice and "<img src=x>" in notice
-        assert browser.texts("main img") == []
+        assert "reload was refused" in notice and "sloprobe.yml:2" in notice
+        assert "hunter2" not in notice
     server.reload(config)
     hurry(browser)
     browser.wait_for_texts(".trouble.server", [])

@@ -55,25 +55,24 @@ std::string PeriodName(const Report& report) {
     return fmt::format("For {}{}, {}", span.window->kind == Window::Kind::kRolling ? "the " : "",
                        SpanText(span), as_of);
   }
-  if (!report.zones_differ) return SpanName(span);
-  const Span& first = report.slos.front().span;
-  const bool one_month =
-      MonthOf(first) && std::ranges::all_of(report.slos, [&](const SloReport& slo) {
-        return MonthOf(slo.span) == MonthOf(first);
-      });
-  return one_month ? LocalTime(first.range.from, first.zone, "%B %Y, in each SLO's own zone")
-                   : "In each SLO's own zone";
+  return report.zones_differ ? SpanInOwnZones(report) : SpanName(span);
 }
 
-std::string Headline(const Results& results) {
-  const size_t judged = results.missed + results.met;
-  if (judged == 0) return "Nothing was checked in this time.";
-  const std::string slos = Counted(judged, "SLO") + (results.no_data > 0 ? " with data" : "");
-  if (results.missed > 0)
-    return fmt::format("{} of {} {} missed.", results.missed, slos,
-                       results.missed == 1 ? "was" : "were");
-  return judged == 1 ? fmt::format("The {} was met.", slos.substr(2))
-                     : fmt::format("All {} were met.", slos);
+std::string Headline(const Report& report) {
+  const auto [missed, met, no_data] = Results::Of(report.slos);
+  if (missed + met == 0) {
+    const bool excluded = std::ranges::any_of(
+        report.slos, [](const SloReport& slo) { return slo.tally.excluded > Millis(0); });
+    return excluded ? "All of the time that was checked is excluded."
+                    : "Nothing was checked in this time.";
+  }
+  const std::string_view with_data = no_data > 0 ? " with data" : "";
+  if (missed > 0) {
+    return fmt::format("{} of {}{} {} missed.", missed, Counted(missed + met, "SLO"), with_data,
+                       missed == 1 ? "was" : "were");
+  }
+  return met == 1 ? fmt::format("The SLO{} was met.", with_data)
+                  : fmt::format("All {} SLOs{} were met.", met, with_data);
 }
 
 Html SummaryTiles(const Report& report) {
@@ -126,7 +125,7 @@ Html GroupsTable(const Report& report) {
 
 // With groups it lists only the SLOs that were missed, since each section lists all of its own.
 Html SummarySection(const Report& report) {
-  Html body = Html::Of("<p class=headline>{}</p>\n", Headline(Results::Of(report.slos)));
+  Html body = Html::Of("<p class=headline>{}</p>\n", Headline(report));
   if (!report.slos.empty()) {
     body += SummaryTiles(report);
     body += Caveats(report);

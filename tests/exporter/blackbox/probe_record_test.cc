@@ -63,7 +63,7 @@ TEST(ProbeSeriesTest, ARefusedCertificateIsStillDescribed) {
 }
 
 TEST(ProbeHistoryTest, KeepsTheLatestAndAsManyOlderFailures) {
-  ProbeHistory history(2);
+  ProbeHistory history(2, WallTime());
   for (const char outcome : std::string("FFSFSSS")) {
     history.Add(std::make_shared<ProbeRecord>(
         RecordOf({.outcome = outcome == 'S' ? Outcome::kSuccess : Outcome::kFailure})));
@@ -74,7 +74,7 @@ TEST(ProbeHistoryTest, KeepsTheLatestAndAsManyOlderFailures) {
 }
 
 TEST(ProbeHistoryTest, LogsAreFoundByIdOrAsTheNewestOfATarget) {
-  ProbeHistory history(10);
+  ProbeHistory history(10, WallTime());
   for (const std::string error : {"first", "second"}) {
     history.Add(std::make_shared<ProbeRecord>(
         RecordOf({.outcome = Outcome::kFailure, .error = error}, "t?key=hunter2")));
@@ -94,7 +94,7 @@ TEST(ProbeHistoryTest, LogsAreFoundByIdOrAsTheNewestOfATarget) {
 }
 
 TEST(ProbeHistoryTest, ThePageShowsTextAsText) {
-  ProbeHistory history(1);
+  ProbeHistory history(1, WallTime());
   history.Add(std::make_shared<ProbeRecord>(RecordOf({.error = "<b>"}, "ann:hunter2@<i>&")));
   EXPECT_THAT(AnswerProbesPage(history).body,
               AllOf(HasSubstr("<td>&#60;i&#62;&#38;<td"), HasSubstr("<td>&#60;b&#62;<td"),

@@ -109,6 +109,31 @@ TEST(GlanceTest, TheCauseIsThatOfTheMostUrgentTrouble) {
   EXPECT_EQ(cause(outage + std::string(70, '+') + std::string(12, 's')), "slow");
 }
 
+TEST(GlanceTest, AfterARestartAnOldOutageExplainsNoLaterFailure) {
+  const auto cause = [](const std::string& past) {
+    slo::History before = HistoryOf(past);
+    before.MarkAllUnsaved();
+    slo::HistoryRecord stored;
+    stored.Apply(before.TakeChange());
+    return slo::History("t", stored).Read(Fleet::kNow).cause;
+  };
+  EXPECT_EQ(cause("-----+"), "status");
+  EXPECT_EQ(cause("-----+-+-+"), "");
+}
+
+TEST(SlowTimeTest, AFailureWithNoDurationHidesNoSlowProbe) {
+  slo::History history("t");
+  history.JudgeBy({.policy = std::make_shared<slo::Policy>(kWithLatency)});
+  const WallTime start = Fleet::kNow - hours(1);
+  history.Fill(std::vector<slo::PastProbe>{
+      {start, minutes(1), false}, {start + minutes(1), minutes(1), true, std::chrono::seconds(1)}});
+  const auto day = [&](slo::Indicator indicator) {
+    return DailyHistory(history, indicator, {start, Fleet::kNow}, absl::UTCTimeZone()).at(0);
+  };
+  EXPECT_EQ(SlowTime(history, day(slo::Indicator::kAvailability), day(slo::Indicator::kLatency)),
+            minutes(1));
+}
+
 Json DetailOf(Fleet& fleet, const std::string& past, const slo::Policy& policy = {}) {
   const slo::ListedHistory& listed =
       fleet.Add({.name = "t", .policy = std::make_shared<slo::Policy>(policy)}, past);

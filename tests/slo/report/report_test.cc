@@ -148,6 +148,40 @@ TEST_F(Reporting, FiltersAndGroupsByLabel) {
   EXPECT_THAT(Message(misspelt), HasSubstr("did you mean \"team\""));
 }
 
+TEST_F(Reporting, AWindowUnderWayIsListedOnceAndExcludedTimeIsNotCalledUnchecked) {
+  rulebook_.defaults.maintenance = std::make_shared<std::vector<MaintenanceWindow>>(
+      1, MaintenanceWindow{.reason = "move", .when = TimeRange{first_ - 1h, first_ + 2h}});
+  Probe("a", first_ + 1s, 1h);
+  Probe("b", first_ + 7s, 1h);
+  const Report report = November();
+  EXPECT_THAT(FormatTable(report),
+              HasSubstr("2026-11-01 00:00:01      1h  move    a and 1 more\n"));
+  EXPECT_THAT(FormatHtml(report),
+              HasSubstr("headline>All of the time that was checked is excluded."));
+}
+
+TEST_F(Reporting, NamesItsPeriodAndEachWindowsZoneWhereZonesDiffer) {
+  const Window month = {.kind = Window::Kind::kMonth, .zone = *ParseTimeZone("Pacific/Auckland")};
+  rulebook_.targets = {{"nz", {std::make_shared<Policy>(Policy{.window = month})}}, {"utc", {}}};
+  const auto table = [&](const SpanRequest& span) {
+    return FormatTable(Make({*SpanChoice::Parse(span, kNow)}));
+  };
+  EXPECT_THAT(table({.month = "last", .timezone = "slo"}),
+              HasSubstr("report: November 2026, in each"));
+  EXPECT_THAT(table({.from = "2026-11-03", .to = "2026-11-05", .timezone = "slo"}),
+              HasSubstr("report: 2026-11-03 00:00 to 2026-11-05 00:00, in each"));
+  EXPECT_THAT(
+      FormatCsv(Make({*SpanChoice::Parse({.timezone = "Europe/Berlin", .window = true}, kNow)})),
+      HasSubstr(",month,Pacific/Auckland,"));
+}
+
+TEST_F(Reporting, AFileNameKeepsLettersAndNothingThatWouldDisguiseIt) {
+  Report report = November();
+  // The third is the mark that shows what follows backwards.
+  report.scope = {"../Über", "東京\u0085", std::string{'\xE2', '\x80', '\xAE'} + "exe"};
+  EXPECT_EQ(FileNameOf(report, *FindReportFormat("csv")), "slo-report-Über-東京-exe-2026-11.csv");
+}
+
 TEST_F(Reporting, ChartsStaySmallOverAnySpan) {
   Probe("api", first_, 720h, {first_ + 1h, first_ + 3h});
   ReportRequest request = {*SpanChoice::Parse({.from = "1970-01-01"}, kNow)};

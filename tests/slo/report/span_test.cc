@@ -99,6 +99,18 @@ TEST(SpanChoice, TakesAMonthThatHasBegunOnlyInSomeZones) {
   EXPECT_GT(december.For({})->range.from, eve);
 }
 
+TEST(SpanChoice, RefusesOnlyAStartThatHasComeInNoZone) {
+  const Window auckland = {.zone = *ParseTimeZone("Pacific/Auckland")};
+  const SpanChoice tomorrow =
+      SpanChoice::Parse({.from = "2026-12-11", .timezone = "slo"}, kNow).value();
+  EXPECT_EQ(tomorrow.For(auckland)->range.length(), std::chrono::hours(1));
+  EXPECT_TRUE(tomorrow.For({.zone = *ParseTimeZone("America/Los_Angeles")}).ok());
+  EXPECT_THAT(
+      Message(
+          SpanChoice::Parse({.from = "2026-12-10T13:00:00Z", .timezone = "slo"}, kNow).status()),
+      HasSubstr("has not come yet"));
+}
+
 TEST(SpanChoice, NamesTheFieldAtFault) {
   const auto field = [](const SpanRequest& request) {
     return FieldOf(SpanChoice::Parse(request, kNow).status());
