@@ -53,7 +53,9 @@ int RunReport(const Flags& flags) {
   absl::StatusOr<ConfiguredTargets> configured = LoadConfiguredTargets(flags);
   if (!configured.ok()) return Fail(configured.status());
   slo::Rulebook& rulebook = configured->rulebook;
-  if (flags.report.objective_typed) rulebook.objective = rulebook.defaults.policy->objective;
+  // The status page judges by the stored rules too.
+  if (flags.report.objective_typed && !flags.span.window)
+    rulebook.objective = rulebook.defaults.policy->objective;
 
   absl::StatusOr<slo::Report> report;
   const absl::Status status =

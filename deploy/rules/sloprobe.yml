@@ -77,6 +77,19 @@ groups:
             )
           )
 
+      # A target that is still faultless two minutes into a shared fault has no part in it. It may
+      # well be production, where one process also probes staging.
+      - record: target:sloprobe_bystander:group
+        expr: |
+          group without (instance, pod, sloprobe_process) (
+            sloprobe_target_process_info
+            and on (sloprobe_process) (
+              sloprobe_process_targets and ignoring (instance, pod, sloprobe_process, sloprobe_shard, reason)
+                (job_reason:sloprobe_shared_fault:count and job_reason:sloprobe_shared_fault:count offset 2m)
+            )
+            and ignoring (sloprobe_process, slo, window) sloprobe_slo_burn_rate{slo="availability", window="5m"} == 0
+          )
+
       # Two minutes here are for a target that is scraped late, and three in the next rule for a
       # restart. Together they last as long as SloprobeSharedFault.
       - record: target_reason:sloprobe_shared_cause:group
@@ -88,6 +101,7 @@ groups:
                 last_over_time(job_reason:sloprobe_shared_fault:count[2m])
             )
           )
+          unless ignoring (reason) last_over_time(target:sloprobe_bystander:group[15m])
 
       # Not so if any replica has it down for another reason.
       - record: target:sloprobe_in_shared_fault:group
@@ -122,12 +136,13 @@ groups:
       # ---- What is muted ----
 
       # Muting would resolve an alert that somebody already has, so these are never muted. A younger
-      # one is still within the example's group_wait, and can be taken back unheard.
+      # one is still within the example's group_wait, and can be taken back unheard, unless it
+      # has fired before: Alertmanager's wait began then.
       - record: target:sloprobe_alert_sent:group
         expr: |
           group without (alertstate) (
             ALERTS{alertname=~"Sloprobe(FastBurn|SlowBurn|BudgetExhausted|TargetDown|NoVerdict)"}
-            and ALERTS{alertname=~"Sloprobe.+", alertstate="firing"} offset 30s
+            and last_over_time(ALERTS{alertname=~"Sloprobe.+", alertstate="firing"}[1m] offset 30s)
           )
 
       # A page says all that its ticket would. A failed probe is bad for latency too, and the two
@@ -199,7 +214,8 @@ groups:
               {{- .Labels.runbook }}
             {{- end }}
           # The links come from a process that probes or counts what has the alert's labels, by
-          # preference one that still runs. An alert with no job is about all of them.
+          # preference one that still runs. An alert with no job is about all of them. Where a scrape
+          # sets `target` itself, the name is in exported_target.
           status_url: &status |-
             {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
               "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
@@ -209,7 +225,7 @@ groups:
                     and %s %s))` $labels.target (or (and $labels.job
                     "ignoring (instance, pod, sloprobe_process, sloprobe_shard, slo, severity, reason)") "on ()") $self | query }}
               {{- .Labels.url }}
-              {{- if $labels.target }}?target={{ urlquery $labels.target }}
+              {{- if $labels.target }}?target={{ urlquery (or $labels.exported_target $labels.target) }}
               {{- else if $labels.reason }}?state=down{{ end }}
             {{- end }}
           dashboard_url: &dashboard |-

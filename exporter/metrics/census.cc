@@ -1,28 +1,33 @@
 #include "exporter/metrics/census.h"
 
 #include "base/label_filter.h"
+#include "config/target_rules.h"
 
 namespace sloprobe::exporter {
 namespace {
 
-Labels CommonLabels(const std::vector<slo::ListedHistory>& targets, const Labels& default_labels) {
-  Labels common;
-  size_t own = 0;
-  for (const auto& [listing, history] : targets) {
-    if (!listing->in_metrics) continue;
-    const Labels& labels = listing->labels;
-    if (own++ == 0) common = labels;
-    std::erase_if(common,
-                  [&](const auto& label) { return ValueOf(labels, label.first) != label.second; });
+// What fewer targets have in common may be chance.
+constexpr size_t kEnoughForCommonLabels = 5;
+
+Labels CommonLabels(const config::Config& config) {
+  const bool lists_all = config.target_files.empty() && !config.kubernetes;
+  if (!lists_all || config.targets.size() < kEnoughForCommonLabels)
+    return config.defaults->plan.target.labels;
+  Labels common = config.targets.front()->labels;
+  for (const auto& target : config.targets) {
+    if (common.empty()) break;
+    std::erase_if(common, [&](const auto& label) {
+      return ValueOf(target->labels, label.first) != label.second;
+    });
   }
-  return own < Census::kEnoughForCommonLabels ? default_labels : common;
+  return common;
 }
 
 }  // namespace
 
-Census Census::Take(const std::vector<slo::ListedHistory>& targets, const Labels& default_labels,
+Census Census::Take(const std::vector<slo::ListedHistory>& targets, const config::Config& config,
                     WallTime now) {
-  Census census = {.common_labels = CommonLabels(targets, default_labels)};
+  Census census = {.common_labels = CommonLabels(config)};
   for (const slo::ListedHistory& target : targets) {
     const slo::Glance glance = target.history->Lock()->TakeGlance(now);
     if (!glance.idle) ++census.active;

@@ -8,6 +8,7 @@
 
 #include "base/labels.h"
 #include "base/time.h"
+#include "config/config.h"
 #include "slo/directory.h"
 
 namespace sloprobe::exporter {
@@ -15,13 +16,10 @@ namespace sloprobe::exporter {
 // How many of a process's targets are in trouble, adopted ones included. PromQL cannot count them
 // for each cluster, since it cannot tell a target's own labels from those of its cluster.
 struct Census {
-  // With fewer targets of its own, what they have in common may be chance.
-  static constexpr size_t kEnoughForCommonLabels = 5;
-
-  // `default_labels` stand in for the common labels of too few targets.
-  static Census Take(const std::vector<slo::ListedHistory>& targets, const Labels& default_labels,
+  static Census Take(const std::vector<slo::ListedHistory>& targets, const config::Config& config,
                      WallTime now);
 
+  // What the configuration gives to all targets. They are the same on every shard.
   Labels common_labels;
   size_t active = 0;  // All but idle workloads.
   // These are by reason, and leave out what is excluded.

@@ -6,7 +6,6 @@
 
 #include "base/status.h"
 #include "base/text.h"
-#include "config/target_rules.h"
 #include "exporter/metrics/target_metrics.h"
 
 namespace sloprobe::exporter {
@@ -53,31 +52,30 @@ std::vector<ListedSnapshot> SnapshotsToExport(const slo::Directory& directory,
 void AddMetricsRoute(Router& router, const slo::Directory& directory,
                      const monitor::Monitor& monitor, const Clock& clock,
                      std::function<SelfReadings()> read_self) {
-  router.Add("/metrics", Pace::kScrape,
-             [&, read_self = std::move(read_self)](const Request& request) {
-               const auto groups = RequestedGroups(request);
-               if (!groups.ok()) return ErrorResponse(400, Message(groups.status()));
+  router.Add(
+      "/metrics", Pace::kScrape, [&, read_self = std::move(read_self)](const Request& request) {
+        const auto groups = RequestedGroups(request);
+        if (!groups.ok()) return ErrorResponse(400, Message(groups.status()));
 
-               const bool only_self = *groups == std::set{MetricGroup::kSelf};
-               const auto targets = std::make_shared<TargetExposition>(
-                   only_self ? std::vector<ListedSnapshot>()
-                             : SnapshotsToExport(directory, monitor, clock),
-                   *groups);
-               std::string self;
-               if (groups->contains(MetricGroup::kSelf)) {
-                 const Census census = Census::Take(
-                     *directory.All(), monitor.config()->defaults->plan.target.labels, clock.Now());
-                 self = FormatSelfMetrics(monitor, read_self(), census);
-               }
-               return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
-                               .stream =
-                                   [targets, self = std::move(self)](std::string& piece) {
-                                     if (targets->AppendNext(piece)) return true;
-                                     piece += self;
-                                     return false;
-                                   },
-                               .stream_bytes = targets->HeldBytes()};
-             });
+        const bool only_self = *groups == std::set{MetricGroup::kSelf};
+        const auto targets = std::make_shared<TargetExposition>(
+            only_self ? std::vector<ListedSnapshot>()
+                      : SnapshotsToExport(directory, monitor, clock),
+            *groups);
+        std::string self;
+        if (groups->contains(MetricGroup::kSelf)) {
+          const Census census = Census::Take(*directory.All(), *monitor.config(), clock.Now());
+          self = FormatSelfMetrics(monitor, read_self(), census);
+        }
+        return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                        .stream =
+                            [targets, self = std::move(self)](std::string& piece) {
+                              if (targets->AppendNext(piece)) return true;
+                              piece += self;
+                              return false;
+                            },
+                        .stream_bytes = targets->HeldBytes()};
+      });
 }
 
 void AddHealthRoutes(Router& router, const std::function<bool()>& stuck,

@@ -74,8 +74,9 @@ absl::StatusOr<Span> SpanIn(absl::TimeZone zone, const SpanRequest& request, Wal
 
 absl::Status CheckBegun(const Span& span, const SpanRequest& request) {
   if (span.range.from <= span.now) return absl::OkStatus();
-  return AboutField(request.from.empty() ? "month" : "from",
-                    Invalid("{} has not come yet", FormatTime(span.range.from)));
+  if (request.from.empty())
+    return AboutField("month", Invalid("{} has not come yet", Trim(request.month)));
+  return AboutField("from", Invalid("{} has not come yet", FormatTime(span.range.from)));
 }
 
 Span SpanOf(const Window& window, absl::TimeZone shown_in, WallTime now) {

@@ -54,18 +54,28 @@ absl::StatusOr<Rules> RulesFor(const std::string& name, const SeriesRegistry& re
   return rulebook.For(*head);
 }
 
+using LabelsInUse = std::map<std::string, std::set<std::string>>;  // The values of each.
+
+absl::Status CheckLabelExists(const std::string& label, const std::string& value,
+                              const LabelsInUse& in_use) {
+  const auto values = in_use.find(label);
+  if (values == in_use.end()) {
+    std::vector<std::string_view> names;
+    for (const auto& [name, others] : in_use) names.push_back(name);
+    return Invalid("no target has the label {}{}", Quote(label), Suggestion(label, names));
+  }
+  if (value.empty() || values->second.contains(value)) return absl::OkStatus();
+  return Invalid("no target's {} is {}{}", label, Quote(value), Suggestion(value, values->second));
+}
+
 // A misspelt label would give an empty report, or one section, that looks like an answer.
-absl::Status CheckLabelsExist(const ReportRequest& request, const std::set<std::string>& in_use) {
-  const auto check = [&](std::string_view field, const std::string& label) {
-    if (in_use.contains(label)) return absl::OkStatus();
-    return AboutField(
-        field, Invalid("no target has the label {}{}", Quote(label), Suggestion(label, in_use)));
-  };
+absl::Status CheckLabelsExist(const ReportRequest& request, const LabelsInUse& in_use) {
   absl::Status status;
   for (const auto& [name, value] : request.labels.terms()) {
-    if (!value.empty()) status.Update(check("label", name));
+    if (!value.empty()) status.Update(AboutField("label", CheckLabelExists(name, value, in_use)));
   }
-  if (!request.group_by.empty()) status.Update(check("group_by", request.group_by));
+  if (!request.group_by.empty())
+    status.Update(AboutField("group_by", CheckLabelExists(request.group_by, "", in_use)));
   return status;
 }
 
@@ -90,11 +100,11 @@ absl::StatusOr<std::vector<ReportSubject>> ChooseSubjects(const SeriesRegistry& 
   const auto names = NamesAskedFor(registry, rulebook, request.targets);
   if (!names.ok()) return names.status();
   std::vector<ReportSubject> subjects;
-  std::set<std::string> labels_in_use;
+  LabelsInUse labels_in_use;
   for (const std::string& name : *names) {
     absl::StatusOr<Rules> rules = RulesFor(name, registry, rulebook);
     if (!rules.ok()) return rules.status();
-    for (const auto& [label, value] : rules->labels) labels_in_use.insert(label);
+    for (const auto& [label, value] : rules->labels) labels_in_use[label].insert(value);
     if (!request.labels.Matches(rules->labels)) continue;
     if (request.shortlist && !request.shortlist->names.contains(name)) continue;
     const absl::StatusOr<Span> span = request.span.For(rules->policy->window);

@@ -78,3 +78,15 @@ def test_each_target_pages_once_says_why_and_links_to_its_own_page(rig):
         assert notes["dashboard_url"].startswith("https://grafana.test/d/sloprobe-target?")
         assert parse_qs(urlsplit(notes["dashboard_url"]).query) == {
             "var-job": ["sloprobe"], "var-target": [name]}
+
+
+def test_the_link_of_an_adopted_target_survives_a_scrape_that_sets_its_own_target(rig):
+    failing = HttpMock(rig, lambda request: 503)
+    server, alertmanager = Sloprobe(rig, {"defaults": quick_defaults(PAGE)}), Alertmanager(rig)
+    adopting = {"job_name": "probes", "metrics_path": "/probe",
+                "params": {"objective": ["99"], "target": [failing.url]},
+                "static_configs": [{"targets": [server.address], "labels": {"target": "shop"}}]}
+    start_prometheus(rig, alertmanager, [scrape_job(server), adopting])
+    [page] = server.process.wait_for(alertmanager.pages, "a page")
+    link = page["commonAnnotations"]["status_url"]
+    assert parse_qs(urlsplit(link).query) == {"target": [failing.url]}

@@ -67,6 +67,8 @@ def test_a_shared_fault_over_two_shards_pages_once_and_spares_an_unrelated_page(
     shared, lone = HttpMock(rig), HttpMock(rig)
     targets = [{"name": f"shared-{n}", "url": shared.url} for n in range(5)]
     targets += [{"name": "lone", "url": lone.url, "http": {"fail_if_body_matches_regexp": ["x"]}}]
+    for target in targets:
+        target["labels"] = {"team": "shop"}
     shards = [Sloprobe(rig, {"defaults": quick_defaults(PAGE), "targets": targets},
                        args=["--shard.count=2", f"--shard.index={index}"]) for index in range(2)]
     assert all(len(shard.metrics().targets()) < 5 for shard in shards)
@@ -77,5 +79,5 @@ def test_a_shared_fault_over_two_shards_pages_once_and_spares_an_unrelated_page(
     lone.answer = lambda request: (200, {}, "x")
     prometheus.wait_for_rows("sum(sloprobe_slo_alert) == 6")
     wait_until_all_is_sent(prometheus, alertmanager)
-    assert told(alertmanager.pages(), "target", "reason") == [
-        ("SloprobeFastBurn", "lone", None), ("SloprobeSharedFault", None, "status")]
+    assert told(alertmanager.pages(), "target", "reason", "team") == [
+        ("SloprobeFastBurn", "lone", None, "shop"), ("SloprobeSharedFault", None, "status", "shop")]

@@ -85,3 +85,16 @@ def test_mistakes_are_named(rig):
     assert "there is no store in data" in store.run("report", code=1).stderr
     assert "not a month" in store.run("report", "--month=November", code=2).stderr
     assert not store.path.exists()
+
+
+def test_own_windows_leave_an_adopted_target_its_objective(rig):
+    url = HttpMock(rig).url
+    server = Sloprobe(rig, {"defaults": {"interval": "1s"}, "targets": [
+        {"name": "api", "url": url + "/api"}]}, ["--objective=99.95"])
+    server.process.wait_for(lambda: "sloprobe_slo_availability_ratio{" in server.get(
+        "/probe", {"target": url, "objective": "99"}).text, "a verdict")
+    server.process.stop()
+    done = Store(rig, folder=server.folder).run(
+        "report", "--window", "--objective=99.95", "--format=csv")
+    rows = csv.DictReader(io.StringIO(done.stdout))
+    assert {row["target"]: row["objective"] for row in rows} == {"api": "0.9995", url: "0.99"}

@@ -96,6 +96,8 @@ def test_it_prints_on_a4_and_needs_no_script_or_other_file(browser, store):
         browser.emulate(width=width)
         browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
         assert browser.evaluate("document.documentElement.scrollWidth") <= width
+        assert browser.evaluate("Math.max(...[...document.querySelectorAll('td')]"
+                                ".map((cell) => cell.getBoundingClientRect().right))") <= width
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -156,6 +158,8 @@ def test_the_lists_filter_chooses_targets(server):
     ({"timezone": "Berlin"}, "timezone", "not a time zone"),
     ({"label": "team"}, "label", "NAME=VALUE"),
     ({"label": "taem=shop"}, "label", 'did you mean "team"'),
+    ({"label": "team=shopp"}, "label", 'team is "shopp"'),
+    ({"month": "2150-01"}, "month", "2150-01 has not come yet"),
     ({"group-by": "owner"}, "group_by", 'no target has the label "owner"'),
     ({"format": "pdf"}, "format", "pdf"),
     ({"window": "true", "month": "last"}, "window", "no month"),

@@ -107,7 +107,7 @@ def test_the_cause_of_an_outage_outlives_a_restart_and_stays_text(rig, browser):
 def test_a_refused_reload_shows_until_one_succeeds(rig, browser):
     config = {"targets": [{"name": "shop", "url": Nginx(rig).url}]}
     server = Sloprobe(rig, config)
-    assert server.reload("targets: []\nmodules: {password:hunter2}").status != 200
+    assert server.reload("targets: []\ndefaults: {password:hunter2}").status != 200
     for url in (target_page(server, "shop"), server.url):
         browser.open(url)
         [notice] = browser.texts(".trouble.server")
@@ -168,6 +168,33 @@ def test_an_outage_that_goes_on_has_its_cost_in_the_list(outages, browser):
         rf"Down for 1h( \dm)?\. status .*503.*Since {MOMENT}\. Paging since {MOMENT}\. "
         r"Cost so far: (59m[ \ds]*|1h[ \dm]*), or 1[345]\d(\.\d)?% of the 30d budget\. ",
         *browser.texts(f"{row('still')} .trouble"))
+
+
+def test_time_before_the_window_is_no_share_of_its_budget(rig, browser):
+    now = int(time.time())
+    target = {"name": "shop", "url": HttpMock(rig, lambda request: 503).url, "interval": "1s",
+              "slo": {"window": "1h"}}
+    probes = minutes("shop", now - 5 * HOUR, now - 60,
+                     down=[(now - 4 * HOUR, 600), (now - 2 * HOUR, 2 * HOUR)])
+    browser.open(target_page(start_with_history(rig, {"targets": [target]}, probes), "shop"))
+    going_on, earlier = (cells[3] for cells in table(browser, "Outages"))
+    assert going_on.endswith(", partly before this window") and earlier == "10m, before this window"
+    assert "%" not in "".join(browser.texts(".trouble"))
+
+
+def test_a_target_that_is_down_in_maintenance_says_so(rig, browser):
+    now = int(time.time())
+    server = Sloprobe(rig, {
+        "targets": [{"url": HttpMock(rig, lambda request: 503).url, "interval": "200ms"}],
+        "maintenance": [{"from": rfc3339(now - HOUR), "to": rfc3339(now + HOUR), "reason": "x"}]})
+    browser.open(server.url)
+    browser.wait_for_text(".trouble.excluded", "Down since")
+    assert "503" in browser.texts(".trouble.excluded")[0]
+
+
+def test_a_day_with_some_maintenance_keeps_its_outcome(outages, browser):
+    browser.open(target_page(outages, "past"))
+    assert browser.texts(".strip .day.maintenance.bad")
 
 
 def test_a_nightly_window_pushes_no_one_off_window_off_the_page(outages, browser):

@@ -304,3 +304,20 @@ tests:
       - eval_time: 0m
         expr: group by (job) (ALERTS{alertname="SloprobeSharedFault"})
         exp_samples: [{labels: '{job="shards"}', value: 1}]
+
+  - name: a target that fails minutes into the fault of others pages for itself, even for their reason
+    interval: 1m
+    input_series:
+      - *fourteen
+      - &eight_fail_for_long {series: 'sloprobe_process_targets_failing{job="j",instance="a",sloprobe_process="1",reason="dns"}', values: _ 8x20}
+      - &eight_down_for_long {series: 'sloprobe_process_targets_down{job="j",instance="a",sloprobe_process="1",reason="dns"}', values: _ 8x20}
+      - *t_process
+      - *t_included
+      - *t_budget
+      - {series: 'sloprobe_slo_burn_rate{job="j",instance="a",target="t",slo="availability",window="5m"}', values: 0x3 200x16}
+      - {series: 'sloprobe_target_up{job="j",instance="a",target="t"}', values: 1x3 0x16}
+      - {series: 'sloprobe_target_cause_info{job="j",instance="a",target="t",reason="dns"}', values: _x4 1x16}
+      - {series: 'sloprobe_slo_alert{job="j",instance="a",target="t",slo="availability",severity="page"}', values: 0x4 1x15}
+    promql_expr_test:
+      - {eval_time: 5m, expr: *heard_now, exp_samples: *page_and_down}
+      - {eval_time: 20m, expr: *heard_now, exp_samples: *page_and_down}

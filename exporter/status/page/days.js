@@ -26,16 +26,16 @@ function outcome(day) {
   if (day.met === false) return "bad";
   if (day.bad_seconds > 0) return "dented";
   if (isSlow(day)) return null;
-  if (day.excluded_seconds > 0) return "maintenance";
   return day.met === null ? "blank" : "good";
 }
 
-// Keys of MARKS. A day can be slow or partly unknown whatever its outcome.
+// Keys of MARKS. A day can be slow, partly unknown or excluded whatever its outcome.
 function marksOf(day, target) {
   const known = knownSeconds(day);
   const share = day.unknown_seconds / (known + day.unknown_seconds);
   const partial = known > 0 && hasGap(day, target) && share > NOTABLE_GAP;
-  return [outcome(day), isSlow(day) && "slow", partial && "partial"].filter(Boolean);
+  const excused = day.excluded_seconds > 0 && "maintenance";
+  return [outcome(day), isSlow(day) && "slow", partial && "partial", excused].filter(Boolean);
 }
 
 function figure({ met, good_seconds: good, bad_seconds: bad }, { slos }) {

@@ -72,7 +72,7 @@ export function slowSpellsCard(target) {
     time(start),
     time(end),
     format.elapsed(start, end),
-    cost(slow, slo),
+    cost(slow, slo, { start, end }),
   ];
   const headings = ["Began", "Until", "Lasted", "Slow for"];
   const rows = target.slow_spells.map(row).reverse();

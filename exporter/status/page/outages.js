@@ -21,10 +21,11 @@ function ending({ end, end_seen: seen }) {
   return seen ? time(end) : [time(end), html("small", {}, "last seen down")];
 }
 
-function outageCost({ bad_seconds: bad, excused_seconds: excused }, slo) {
+function outageCost(outage, slo) {
+  const { bad_seconds: bad, excused_seconds: excused } = outage;
   if (bad === null) return "Not known";
   if (bad === 0 && excused > 0) return ["None ", tag("all excused")];
-  return [cost(bad, slo), excused > 0 && [" ", tag(`${format.duration(excused)} excused`)]];
+  return [cost(bad, slo, outage), excused > 0 && [" ", tag(`${format.duration(excused)} excused`)]];
 }
 
 export function outagesCard({ outages, outage_count: all, slos, now }) {

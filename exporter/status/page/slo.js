@@ -79,8 +79,12 @@ export function coverageNote(slo) {
   return html("small", { class: "coverage" }, text);
 }
 
-// Bad time, and how it compares with the budget of one window.
-export function cost(seconds, slo) {
+// Bad time, and its share of the budget if all of it, from `start` to `end`, lies in the window.
+export function cost(seconds, slo, { start, end }) {
+  const isBefore = (time) => time && format.secondsBetween(time, slo.window_start) > 0;
+  if (isBefore(start)) {
+    return `${format.duration(seconds)}, ${isBefore(end) ? "" : "partly "}before this window`;
+  }
   const window = isRolling(slo) ? slo.window : `${slo.window}'s`;
   const budget = slo.slo === "latency" ? "latency budget" : "budget";
   const share = format.spent(seconds / slo.budget_seconds);

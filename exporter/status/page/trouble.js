@@ -40,7 +40,7 @@ function outageCost(target, now) {
   const ahead = bad - format.secondsBetween(start, now) > NOTABLE_LEAD_SECONDS;
   const weight = ahead ? ` (a probe weighs ${format.setting(target.interval_seconds)})` : "";
   const apart = excused > 0 ? `; ${format.duration(excused)} more was excused` : "";
-  return `Cost so far: ${cost(bad, target.slos[0])}${weight}${apart}`;
+  return `Cost so far: ${cost(bad, target.slos[0], { start })}${weight}${apart}`;
 }
 
 function downNote(target, now) {
@@ -74,7 +74,11 @@ function alertNote(target, slo, now) {
     `${alert === "page" ? "Paging" : "A ticket"} on ${slo.slo}${lasted}.`,
     alertCause(target, slo),
     since && ["Since ", time(since)],
-    spent && ["Cost from ", time(spent.since), `: ${cost(spent.bad_seconds, slo)}`],
+    spent && [
+      "Cost from ",
+      time(spent.since),
+      `: ${cost(spent.bad_seconds, slo, { start: spent.since })}`,
+    ],
   );
 }
 
@@ -86,6 +90,14 @@ function unknownNote({ streak, last_verdict: last, last_failure: failure }, now)
   return note("unknown", lead, why, ["The last was at ", time(last)]);
 }
 
+// Whoever is about to end the maintenance must know that it is still down.
+function excusedNote(target) {
+  const outage = target.last_outage;
+  const down = outage &&
+    !outage.end && ["Down since ", time(outage.start), ": ", latestCause(target)];
+  return note("excluded", "In maintenance or startup grace.", "Probes spend no budget.", down);
+}
+
 function stateNote(target, now) {
   if (isFailing(target)) {
     return note("failing", `Failing, ${streakText(target.streak)}.`, latestCause(target));
@@ -94,7 +106,7 @@ function stateNote(target, now) {
   if (target.state !== "excluded") return null;
   return idleCause(target)
     ? note("excluded", `${idleCause(target)}.`, "It is not probed, and spends no budget.")
-    : note("excluded", "In maintenance or startup grace.", "Probes spend no budget.");
+    : excusedNote(target);
 }
 
 // `severities` are the alerts that get a note. An outage explains them all.

@@ -41,7 +41,7 @@ constexpr const char* kHowToRead = R"(<section class=terms><h2>How to read this<
 <dt>Error budget<dd>The bad time that the objective allows in the period. Below 0%, more was spent than allowed.
 <dt>Coverage<dd>The share of the period that was checked. The rest is unknown and spends no budget, so with thin coverage an SLO can be missed and have budget left.
 <dt>Outage<dd>Several failed checks in a row. A lone failure spends budget too, but is not listed.
-<dt>Paging alert<dd>A time when the budget burned fast enough to call someone, under today's rules.
+<dt>Paging alert<dd>A time when the budget burned fast enough to call someone, under today's rules. Several at once may have been one call.
 <dt>Median, p95, p99<dd>Half, 95% and 99% of the successful checks were at least this quick, to within 5%.
 </dl></section>
 )";
