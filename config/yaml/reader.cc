@@ -13,6 +13,22 @@ std::string_view KindName(const Node& node) {
   return node.is_list() ? "a list" : "a map";
 }
 
+void ReportUnknownKey(const Entry& entry, std::span<const std::string_view> known,
+                      Problems& problems) {
+  const std::string_view key = entry.name();
+  const bool bare = entry.value->is_null();
+  // In {password:x} the value is part of the key, and must not reach the log.
+  if (const size_t end = key.find_first_of(":= "); bare && end != std::string_view::npos) {
+    problems.Error(entry.key->place, key.substr(0, end), "needs a colon and a space after it");
+    return;
+  }
+  const std::string hint =
+      bare && ParseNumber(key)
+          ? "inside { } a comma separates keys, so write a number with a point, as in 99.9"
+          : Suggest(key, known);
+  problems.Error(entry.key->place, key, "unknown key; " + hint);
+}
+
 }  // namespace
 
 void Value::Report(std::string message) const {
@@ -136,11 +152,7 @@ Fields::~Fields() {
   for (const Entry& entry : entries_) {
     if (map_.problems().full()) return;
     if (std::ranges::count(asked_, entry.name()) != 0) continue;
-    const bool decimals = entry.value->is_null() && ParseNumber(entry.name()).has_value();
-    const std::string hint =
-        decimals ? "inside { } a comma separates keys, so write a number with a point, as in 99.9"
-                 : Suggest(entry.name(), asked_);
-    map_.problems().Error(entry.key->place, entry.name(), "unknown key; " + hint);
+    ReportUnknownKey(entry, asked_, map_.problems());
   }
 }
 

@@ -60,6 +60,16 @@ f:5: list: has an empty item; remove it, or put null in quotes if it is meant as
 f:6: "x\ny": unknown key; expected one of list, text, count, flag, color)");
 }
 
+TEST_F(ReaderTest, AValueThatRanIntoItsKeyIsNotShown) {
+  {
+    const Fields fields(Root("{password:hunter2,\n token=hunter2,\n key hunter2}"));
+  }
+  EXPECT_EQ(Errors(),
+            R"(f:1: password: needs a colon and a space after it
+f:2: token: needs a colon and a space after it
+f:3: key: needs a colon and a space after it)");
+}
+
 TEST_F(ReaderTest, StopsAfterAHundredErrors) {
   std::string text;
   for (int i = 0; i < 500; ++i) text += fmt::format("key{}: 1\n", i);
