@@ -81,3 +81,25 @@ def test_a_shared_fault_over_two_shards_pages_once_and_spares_an_unrelated_page(
     wait_until_all_is_sent(prometheus, alertmanager)
     assert told(alertmanager.pages(), "target", "reason", "team") == [
         ("SloprobeFastBurn", "lone", None, "shop"), ("SloprobeSharedFault", None, "status", "shop")]
+
+
+def test_a_label_that_only_one_shards_targets_have_does_not_split_a_shared_fault(rig):
+    site = HttpMock(rig)
+    targets = [{"name": f"shop-{n}", "url": site.url} for n in range(16)]
+    config = {"defaults": quick_defaults(PAGE), "targets": targets}
+    shards = [Sloprobe(rig, config, args=["--shard.count=2", f"--shard.index={index}"])
+              for index in range(2)]
+    first = shards[0].metrics().targets()
+    assert 5 <= len(first) <= 11, "each shard must have enough for a shared fault of its own"
+    for target in targets:
+        if target["name"] in first:
+            target["labels"] = {"team": "shop"}
+    assert [shard.reload(config).status for shard in shards] == [200, 200]
+    alertmanager = Alertmanager(rig, group_wait="4s")
+    prometheus = start_prometheus(rig, alertmanager, [scrape_job(*shards)])
+
+    site.answer = lambda request: 503
+    prometheus.wait_for_rows("sum(sloprobe_slo_alert) == 16")
+    wait_until_all_is_sent(prometheus, alertmanager)
+    assert told(alertmanager.pages(), "reason", "team") == [("SloprobeSharedFault", "status", None)]
+    assert alertmanager.tickets() == []
