@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "exporter/status/round_json.h"
@@ -95,10 +96,13 @@ void ChooseMaintenance(Times times, WallTime not_before,
 Json MaintenanceJson(const slo::History& history, WallTime now) {
   constexpr std::chrono::days kReach(3 * 366);
   std::vector<slo::AppliedMaintenance> times = history.Maintenance({now - kReach, now + kReach});
-  const auto coming = std::ranges::stable_partition(
-      times, [&](const slo::AppliedMaintenance& time) { return time.range.to <= now; });
+  const auto is_over = [&](const slo::AppliedMaintenance& time) { return time.range.to <= now; };
+  std::ranges::sort(times, {}, [&](const slo::AppliedMaintenance& time) {
+    return std::tuple(!is_over(time), time.range.from, std::string_view(time.reason));
+  });
+  const std::span coming(std::ranges::partition_point(times, is_over), times.end());
   std::vector<const slo::AppliedMaintenance*> chosen;
-  ChooseMaintenance(std::span(times.begin(), coming.begin()) | std::views::reverse,
+  ChooseMaintenance(std::span(times).first(times.size() - coming.size()) | std::views::reverse,
                     now - kDetailPast, chosen);
   ChooseMaintenance(coming, now, chosen);
   std::ranges::sort(chosen);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -124,8 +125,9 @@ std::vector<SharedMaintenance> MaintenanceOf(const Report& report) {
     std::ranges::sort(time.slos, {}, &SloReport::target);
     shared.push_back(std::move(time));
   }
-  std::ranges::stable_sort(shared, {},
-                           [](const SharedMaintenance& time) { return time.range.from; });
+  std::ranges::sort(shared, {}, [](const SharedMaintenance& time) {
+    return std::tie(time.range.from, time.range.to, time.reason);
+  });
   return shared;
 }
 

@@ -101,8 +101,9 @@ Html OutagesSection(const Report& report) {
   }
   if (listed.empty())
     return Html::Of("<section id=outages><h2>Outages</h2><p>None was seen.</p></section>\n");
-  std::ranges::stable_sort(listed, {},
-                           [](const auto& entry) { return entry.second->outage.start; });
+  std::ranges::sort(listed, {}, [](const auto& entry) {
+    return std::pair(entry.second->outage.start, entry.first);
+  });
 
   Html rows;
   for (const auto& [slo, outage] : listed) rows += OutageRow(report, *slo, *outage);
