@@ -108,6 +108,8 @@ TEST(Flags, MistakesAreNamed) {
       {{"https://ann:secret@host/"}, 2, "\"https://host/\"; give a target with --target"},
       {{"check"}, 2, "needs a TARGET"},
       {{"check", "a", "b"}, 2, "unexpected argument \"b\""},
+      {{"--web.grafana-url=grafana.test"}, 1, "such as https://grafana.example.com"},
+      {{"--web.grafana-url=https://ann:pw@grafana.test"}, 1, "no password or query"},
       {{"report", "--format=yaml"}, 2, "not one of table|markdown|html|csv|json"},
       {{"report", "--storage.path="}, 2, "needs a store"},
       {{"import"}, 2, "exactly one of"},
