@@ -189,6 +189,7 @@ class History {
   void RefreshExcluded(WallTime now);
   // What is excluded as far back as the figures at `now` look. It may be kept in `scratch`.
   std::span<const TimeRange> ExcludedAt(WallTime now, std::vector<TimeRange>& scratch) const;
+  Glance TakeGlance(std::span<const TimeRange> excluded, WallTime now) const;
   std::string_view CauseOf(const Glance& glance, std::span<const TimeRange> excluded,
                            WallTime now) const;
   void NoteFirsts(const Observation& observation);

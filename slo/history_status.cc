@@ -15,7 +15,7 @@ namespace sloprobe::slo {
 SloStatus History::Read(WallTime now) const {
   std::vector<TimeRange> scratch;
   const std::span<const TimeRange> excluded = ExcludedAt(now, scratch);
-  const Glance glance = TakeGlance(now);
+  const Glance glance = TakeGlance(excluded, now);
   SloStatus status = {.up = glance.up,
                       .excluded = glance.excluded,
                       .policy = rules_.policy,
@@ -31,7 +31,10 @@ SloStatus History::Read(WallTime now) const {
 
 Glance History::TakeGlance(WallTime now) const {
   std::vector<TimeRange> scratch;
-  const std::span<const TimeRange> excluded = ExcludedAt(now, scratch);
+  return TakeGlance(ExcludedAt(now, scratch), now);
+}
+
+Glance History::TakeGlance(std::span<const TimeRange> excluded, WallTime now) const {
   const SloSeries& availability = series_[Indicator::kAvailability];
   const Extent& extent = availability.extent();
   const Millis patience = std::max<Millis>(3 * rules_.interval, std::chrono::minutes(1));
