@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 #include <string_view>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "exporter/status/round_json.h"
@@ -95,17 +95,15 @@ void ChooseMaintenance(Times times, WallTime not_before,
 
 Json MaintenanceJson(const slo::History& history, WallTime now) {
   constexpr std::chrono::days kReach(3 * 366);
-  std::vector<slo::AppliedMaintenance> times = history.Maintenance({now - kReach, now + kReach});
-  const auto is_over = [&](const slo::AppliedMaintenance& time) { return time.range.to <= now; };
-  std::ranges::sort(times, {}, [&](const slo::AppliedMaintenance& time) {
-    return std::tuple(!is_over(time), time.range.from, std::string_view(time.reason));
-  });
-  const std::span coming(std::ranges::partition_point(times, is_over), times.end());
+  std::vector<slo::AppliedMaintenance> past;
+  std::vector<slo::AppliedMaintenance> coming;
+  for (slo::AppliedMaintenance& time : history.Maintenance({now - kReach, now + kReach})) {
+    (time.range.to <= now ? past : coming).push_back(std::move(time));
+  }
   std::vector<const slo::AppliedMaintenance*> chosen;
-  ChooseMaintenance(std::span(times).first(times.size() - coming.size()) | std::views::reverse,
-                    now - kDetailPast, chosen);
-  ChooseMaintenance(coming, now, chosen);
-  std::ranges::sort(chosen);
+  ChooseMaintenance(std::span(past) | std::views::reverse, now - kDetailPast, chosen);
+  std::ranges::reverse(chosen);
+  ChooseMaintenance(std::span(coming), now, chosen);
   return ArrayOf(chosen, [](const slo::AppliedMaintenance* time) -> Json {
     return {{"reason", time->reason},
             {"start", FormatTime(time->range.from)},
