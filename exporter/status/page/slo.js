@@ -3,8 +3,8 @@ import { classes, html, svg } from "./dom.js";
 import * as format from "./format.js";
 
 // Below the first, a figure comes with its coverage. Below the second, it is no good news.
-const AMPLE_COVERAGE = 0.95;
-const THIN_COVERAGE = 0.5;
+const THIN_COVERAGE = 0.95;
+const SCANT_COVERAGE = 0.5;
 const LOW_BUDGET = 0.25;
 
 export const PERCENTILES = ["p50", "p95", "p99"];
@@ -13,7 +13,7 @@ const isRolling = ({ window }) => /^\d/.test(window);
 
 export const hasData = ({ availability }) => availability !== null;
 
-const isThin = ({ coverage }) => coverage < THIN_COVERAGE;
+const isScant = ({ coverage }) => coverage < SCANT_COVERAGE;
 
 export const latencySlo = ({ slos }) => slos.find(({ slo }) => slo === "latency");
 
@@ -32,7 +32,7 @@ export const alertTag = ({ alert }) =>
   );
 
 // The class of a figure, which is `bad` news or not.
-const tone = (slo, bad) => (bad ? "missed" : (!hasData(slo) || isThin(slo)) && "unsure");
+const tone = (slo, bad) => (bad ? "missed" : (!hasData(slo) || isScant(slo)) && "unsure");
 
 export const achieved = (slo) =>
   html(
@@ -57,7 +57,7 @@ export function budgetLeft(slo) {
 function budgetLevel(slo) {
   if (slo.budget_remaining <= 0) return "spent";
   if (slo.budget_remaining < LOW_BUDGET) return "low";
-  return isThin(slo) || !hasData(slo) ? "unsure" : "ample";
+  return isScant(slo) || !hasData(slo) ? "unsure" : "ample";
 }
 
 export function budgetBar(slo) {
@@ -73,9 +73,9 @@ export const knownTime = (slo) =>
   format.duration(slo.good_seconds + slo.bad_seconds + slo.excluded_seconds);
 
 export function coverageNote(slo) {
-  if (slo.coverage >= AMPLE_COVERAGE || !hasData(slo)) return null;
+  if (slo.coverage >= THIN_COVERAGE || !hasData(slo)) return null;
   const coverage = `${format.percent(slo.coverage)} coverage`;
-  const text = isThin(slo) ? `Only ${knownTime(slo)} known: ${coverage}` : coverage;
+  const text = isScant(slo) ? `Only ${knownTime(slo)} known: ${coverage}` : coverage;
   return html("small", { class: "coverage" }, text);
 }
 

@@ -21,8 +21,8 @@ export function idleCause({ pods }) {
 // A rollout can have more pods than it wants.
 const podsText = ({ passing, wanted }) =>
   passing > wanted
-    ? `${format.count(passing, "pod")} passing, ${wanted.toLocaleString("en")} wanted`
-    : `${passing.toLocaleString("en")} of ${format.count(wanted, "pod")} passing`;
+    ? `${format.count(passing, "pod")} passing, ${format.number(wanted)} wanted`
+    : `${format.number(passing)} of ${format.count(wanted, "pod")} passing`;
 
 function podsLevel({ passing, needed, wanted }) {
   if (passing < needed) return "missed";
