@@ -1,10 +1,6 @@
 #include "app/page_url.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <array>
-#include <climits>
 
 #include "base/url.h"
 
@@ -13,10 +9,7 @@ namespace {
 
 // Empty, or such as "/blackbox".
 std::string NormalPath(std::string_view path) {
-  path = path.substr(0, path.find_first_of("?#"));
-  while (path.starts_with('/')) path.remove_prefix(1);
-  while (path.ends_with('/')) path.remove_suffix(1);
-  return path.empty() ? "" : fmt::format("/{}", path);
+  return AsPathPrefix(path.substr(0, path.find_first_of("?#")));
 }
 
 }  // namespace
@@ -35,11 +28,6 @@ std::string PageUrl(const WebFlags& web, std::string_view host, std::string_view
   const bool everywhere = address.empty() || address == "0.0.0.0" || address == "[::]";
   return fmt::format("{}://{}:{}{}/", tls ? "https" : "http", everywhere ? host : address,
                      port.value_or(""), web.route_prefix ? prefix : NormalPath(web.external_url));
-}
-
-std::string HostName() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
 }  // namespace sloprobe::app

@@ -13,9 +13,6 @@ namespace sloprobe::app {
 std::string PageUrl(const WebFlags& web, std::string_view host, std::string_view listening,
                     bool tls);
 
-// This machine's name.
-std::string HostName();
-
 }  // namespace sloprobe::app
 
 #endif  // SLOPROBE_APP_PAGE_URL_H_

@@ -12,6 +12,7 @@
 #include "app/page_url.h"
 #include "app/signals.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/version.h"

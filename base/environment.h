@@ -2,6 +2,7 @@
 #define SLOPROBE_BASE_ENVIRONMENT_H_
 
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace sloprobe {
@@ -11,6 +12,9 @@ inline std::string_view EnvironmentVariable(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   return value == nullptr ? "" : value;
 }
+
+// This machine's name.
+std::string HostName();
 
 }  // namespace sloprobe
 

@@ -48,4 +48,9 @@ std::string_view Nearest(std::string_view typed, std::span<const std::string_vie
   return nearest;
 }
 
+std::string DidYouMean(std::string_view typed, std::span<const std::string_view> candidates) {
+  const std::string_view near = Nearest(typed, candidates);
+  return near.empty() ? "" : "; did you mean " + Quote(near) + "?";
+}
+
 }  // namespace sloprobe

@@ -164,6 +164,12 @@ std::string SchemeOf(std::string_view address) {
   return end < address.find_first_of("/?#@") ? ToLower(address.substr(0, end)) : "";
 }
 
+std::string AsPathPrefix(std::string_view path) {
+  while (path.starts_with('/')) path.remove_prefix(1);
+  while (path.ends_with('/')) path.remove_suffix(1);
+  return path.empty() ? "" : "/" + std::string(path);
+}
+
 std::string_view HostOfAuthority(std::string_view authority) {
   const std::string_view host = SplitAuthority(authority).host;
   return host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host;

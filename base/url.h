@@ -65,6 +65,9 @@ AuthorityParts SplitAuthority(std::string_view authority);
 // As in AddressParts.
 std::string SchemeOf(std::string_view address);
 
+// `path` with one slash before it and none after, such as "/blackbox". Empty for the root.
+std::string AsPathPrefix(std::string_view path);
+
 // Without brackets.
 std::string_view HostOfAuthority(std::string_view authority);
 

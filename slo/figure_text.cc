@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -45,17 +46,9 @@ std::string FormatLatency(Duration latency) {
 }
 
 std::string WindowName(const Window& window) {
-  switch (window.kind) {
-    case Window::Kind::kWeek:
-      return "week";
-    case Window::Kind::kMonth:
-      return "month";
-    case Window::Kind::kQuarter:
-      return "quarter";
-    case Window::Kind::kRolling:
-      break;
-  }
-  return FormatDuration(window.length);
+  const auto* kind = std::ranges::find(kCalendarKinds, window.kind);
+  if (kind == kCalendarKinds.end()) return FormatDuration(window.length);
+  return std::string(kCalendarNames[kind - kCalendarKinds.begin()]);
 }
 
 std::string WindowAndZone(const Window& window) {

@@ -1,9 +1,11 @@
 #ifndef SLOPROBE_SLO_POLICY_H_
 #define SLOPROBE_SLO_POLICY_H_
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -31,6 +33,11 @@ struct Window {
   Millis length = std::chrono::days(30);  // Only for kRolling.
   absl::TimeZone zone = absl::UTCTimeZone();
 };
+
+// The calendar kinds, and at the same index the name of each in a configuration and in every view.
+inline constexpr std::array kCalendarKinds = {Window::Kind::kWeek, Window::Kind::kMonth,
+                                              Window::Kind::kQuarter};
+inline constexpr std::array<std::string_view, 3> kCalendarNames = {"week", "month", "quarter"};
 
 enum class Severity { kPage, kTicket };
 

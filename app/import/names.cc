@@ -247,8 +247,7 @@ std::vector<NameMatch> MatchNames(const std::vector<std::string>& sources,
       match.is_new = true;
     } else {
       match.problem = kMatchesNoTarget;
-      const auto near = ++unmatched <= kMostSuggestions ? Nearest(source, index.names()) : "";
-      if (!near.empty()) match.problem += fmt::format("; did you mean {}?", Quote(near));
+      if (++unmatched <= kMostSuggestions) match.problem += DidYouMean(source, index.names());
     }
   }
   RefuseCollisions(matches);

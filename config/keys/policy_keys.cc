@@ -46,10 +46,8 @@ void ReadWindow(const yaml::Value& value, slo::Window& window) {
     window.length = value.Parsed(ParseWindowLength).value_or(window.length);
     return;
   }
-  constexpr std::array<std::string_view, 3> kPeriodNames = {"week", "month", "quarter"};
-  constexpr std::array<Kind, 3> kPeriods = {Kind::kWeek, Kind::kMonth, Kind::kQuarter};
-  if (const std::optional<size_t> period = value.OneOf(kPeriodNames)) {
-    window = {.kind = kPeriods[*period], .zone = window.zone};
+  if (const std::optional<size_t> period = value.OneOf(slo::kCalendarNames)) {
+    window = {.kind = slo::kCalendarKinds[*period], .zone = window.zone};
   }
 }
 

@@ -41,12 +41,11 @@ absl::StatusOr<RoutePrefix> RoutePrefix::Make(std::string_view external_url,
     return Invalid("--web.external-url {} must not begin or end with a quote",
                    Quote(RedactUrl(external_url)));
   }
-  std::string_view path = route_prefix.empty() ? PathOfExternalUrl(external_url) : route_prefix;
-  while (path.starts_with('/')) path.remove_prefix(1);
-  while (path.ends_with('/')) path.remove_suffix(1);
+  const std::string_view path =
+      route_prefix.empty() ? PathOfExternalUrl(external_url) : route_prefix;
 
   RoutePrefix made;
-  if (!path.empty()) made.prefix_ = "/" + PercentDecode(path);
+  made.prefix_ = PercentDecode(AsPathPrefix(path));
   const bool url_has_path = PathOfExternalUrl(external_url).size() > 1;
   made.home_ = url_has_path ? std::string(external_url.substr(0, external_url.find_first_of("?#")))
                             : made.prefix_ + "/";

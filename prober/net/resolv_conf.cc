@@ -1,10 +1,6 @@
 #include "prober/net/resolv_conf.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -34,11 +30,9 @@ void ApplyResolverOptions(std::span<const std::string_view> options, ResolvConf&
 }  // namespace
 
 ResolverEnvironment ResolverEnvironment::OfThisProcess() {
-  std::array<char, HOST_NAME_MAX + 1> host_name{};
-  gethostname(host_name.data(), host_name.size());
   return {.local_domain = std::string(EnvironmentVariable("LOCALDOMAIN")),
           .options = std::string(EnvironmentVariable("RES_OPTIONS")),
-          .host_name = host_name.data()};
+          .host_name = HostName()};
 }
 
 ResolvConf ParseResolvConf(std::string_view resolv_conf, const ResolverEnvironment& environment) {

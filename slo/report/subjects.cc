@@ -22,12 +22,9 @@ std::vector<std::string> SortedOnce(std::vector<std::string> names) {
   return names;
 }
 
-// Empty, or such as `; did you mean "team"?`.
 template <typename Names>
 std::string Suggestion(std::string_view typed, const Names& known) {
-  const std::vector<std::string_view> names(known.begin(), known.end());
-  const std::string_view near = Nearest(typed, names);
-  return near.empty() ? "" : fmt::format("; did you mean {}?", Quote(near));
+  return DidYouMean(typed, std::vector<std::string_view>(known.begin(), known.end()));
 }
 
 absl::StatusOr<std::vector<std::string>> NamesAskedFor(const SeriesRegistry& registry,
@@ -62,7 +59,7 @@ absl::Status CheckLabelExists(const std::string& label, const std::string& value
   if (values == in_use.end()) {
     std::vector<std::string_view> names;
     for (const auto& [name, others] : in_use) names.push_back(name);
-    return Invalid("no target has the label {}{}", Quote(label), Suggestion(label, names));
+    return Invalid("no target has the label {}{}", Quote(label), DidYouMean(label, names));
   }
   if (value.empty() || values->second.contains(value)) return absl::OkStatus();
   return Invalid("no target's {} is {}{}", label, Quote(value), Suggestion(value, values->second));

@@ -60,12 +60,7 @@ std::string PeriodName(const Report& report) {
 
 std::string Headline(const Report& report) {
   const auto [missed, met, no_data] = Results::Of(report.slos);
-  if (missed + met == 0) {
-    const bool excluded = std::ranges::any_of(
-        report.slos, [](const SloReport& slo) { return slo.tally.excluded > Millis(0); });
-    return excluded ? "All of the time that was checked is excluded."
-                    : "Nothing was checked in this time.";
-  }
+  if (missed + met == 0) return std::string(WhyNoResult(report.slos));
   const std::string_view with_data = no_data > 0 ? " with data" : "";
   if (missed > 0) {
     return fmt::format("{} of {}{} {} missed.", missed, Counted(missed + met, "SLO"), with_data,

@@ -28,7 +28,6 @@ class Html {
     text_ += more.text_;
     return *this;
   }
-  bool empty() const { return text_.empty(); }
   const std::string& str() const { return text_; }
 
  private:

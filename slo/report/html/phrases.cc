@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "slo/figure_text.h"
 #include "slo/report/wording.h"
@@ -19,6 +21,13 @@ std::string LengthText(Millis length) {
     text += c;
   }
   return text == "0" ? "0s" : text;
+}
+
+std::string_view WhyNoResult(std::span<const SloReport> slos) {
+  const bool excluded = std::ranges::any_of(
+      slos, [](const SloReport& slo) { return slo.tally.excluded > Millis(0); });
+  return excluded ? "All of the time that was checked is excluded."
+                  : "Nothing was checked in this time.";
 }
 
 std::string SpanText(const Span& span) {

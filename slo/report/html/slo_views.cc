@@ -91,12 +91,9 @@ Html ResultsTable(const Report& report, std::span<const SloReport* const> slos) 
 }
 
 Html SloCard(const Report& report, const SloReport& slo) {
-  const Html body =
-      slo.met ? Html::Of("{}<div class=charts>{}{}</div>", CardFigures(slo), BurnDownChart(slo),
-                         DaysChart(slo))
-              : Html::Of("<p>{}</p>", slo.tally.excluded > Millis(0)
-                                          ? "All of the time that was checked is excluded."
-                                          : "Nothing was checked in this time.");
+  const Html body = slo.met ? Html::Of("{}<div class=charts>{}{}</div>", CardFigures(slo),
+                                       BurnDownChart(slo), DaysChart(slo))
+                            : Html::Of("<p>{}</p>", WhyNoResult({&slo, 1}));
   return Html::Of(
       "<article id=slo{}><h3><bdi>{}</bdi> <span>{}</span> {}</h3><p "
       "class=facts>{}</p>{}</article>\n",
