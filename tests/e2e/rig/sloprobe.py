@@ -30,11 +30,12 @@ class Sloprobe:
     """
 
     def __init__(self, rig, config=None, args=(), port=None, prefix="", launcher=(), ready=True,
-                 program=BINARY, **options):
-        self.folder = rig.subfolder("sloprobe")
+                 program=BINARY, host="127.0.0.1", folder=None, **options):
+        self.folder = folder or rig.subfolder("sloprobe")
         self.config_path = self.folder / "sloprobe.yml"
         self.port = port or free_port()
-        self.address = f"127.0.0.1:{self.port}"
+        self.host = host
+        self.address = f"{host}:{self.port}"
         self.url = f"http://{self.address}{prefix}"
         if config is not None:
             self.write_config(config)
@@ -55,10 +56,11 @@ class Sloprobe:
     def wait_until_ready(self):
         self.process.wait_for(lambda: self.get("/readyz").status == 200, "sloprobe to be ready")
 
-    def restart(self):
+    def restart(self, ready=True):
         self.process.stop()
         self.process.start()
-        self.wait_until_ready()
+        if ready:
+            self.wait_until_ready()
 
     def log(self):
         return self.process.log()
