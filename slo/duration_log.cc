@@ -89,10 +89,10 @@ DurationHistogram& DurationLog::HistogramOf(TimeRange range) {
   return place->histogram;
 }
 
-void DurationLog::CoarsenBefore(WallTime time) {
+void DurationLog::CoarsenWithin(TimeRange range) {
   for (Period& period : std::exchange(periods_, {})) {
     const TimeRange day = period.range.RoundedOut(kDay);
-    if (day.to <= time) period.range = day;
+    if (range.Covers(day)) period.range = day;
     Add(period);
   }
 }

@@ -56,7 +56,9 @@ class DurationLog {
   void Add(const Period& period);
   void Add(std::span<const Period> periods);
   // Joins the hours of each day that is over by `time`.
-  void CoarsenBefore(WallTime time);
+  void CoarsenBefore(WallTime time) { CoarsenWithin({kAllTime.from, time}); }
+  // The same for each day that lies wholly in `range`, whose percentiles stay as they are.
+  void CoarsenWithin(TimeRange range);
   // Forgets the periods that are over by `time`.
   void Prune(WallTime time);
 

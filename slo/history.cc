@@ -56,6 +56,11 @@ void History::JudgeBy(Rules rules) {
   cache_span_ = {};
 }
 
+void History::SetDeclarations(SharedDeclarations declarations) {
+  declarations_ = std::move(declarations);
+  cache_span_ = {};
+}
+
 Transitions History::Record(const Observation& observation) {
   VerdictRun verdict = {observation.time, observation.interval, 1, observation.success};
   LeaveIdle();

@@ -11,6 +11,7 @@
 #include "base/failure_reason.h"
 #include "base/time.h"
 #include "slo/alert_replay.h"
+#include "slo/declarations.h"
 #include "slo/figures.h"
 #include "slo/glance.h"
 #include "slo/idle_cause.h"
@@ -65,6 +66,7 @@ struct AppliedMaintenance {
 
   std::string reason;
   TimeRange range;
+  SharedWindow declared;  // Null unless it was declared by API or command.
 };
 
 // What must be held for the figures and alerts at `now`, given the span of the newest verdict.
@@ -86,6 +88,8 @@ class History {
   void Configure(Rules rules, WallTime now);
   // Has a copy judged by other rules. That is no change for the store.
   void JudgeBy(Rules rules);
+  // The declared maintenance of all targets, which is stored apart from any history.
+  void SetDeclarations(SharedDeclarations declarations);
 
   // No time counts twice: after the clock stepped back, an observation whose time has a verdict
   // already moves only the up state. So does one outside held().
@@ -132,6 +136,8 @@ class History {
   Weights Fill(std::span<const PastProbe> probes, const std::string& source_name = "");
   // If this one was never configured, it takes the rules of `other` too.
   Weights Fill(const History& other);
+  // The same for a peer's history, whose time is then noted as copied.
+  Weights FillWithCopy(const History& other);
   // Goes on from where `former` ended. If this one is empty, it takes only the state, and the
   // caller must hand the stored past over.
   void TakeOverFrom(const History& former);
@@ -140,6 +146,8 @@ class History {
 
   bool has_change() const { return unsaved_.rules || unsaved_.state || has_new_past(); }
   bool has_new_past() const { return !unsaved_.durations.empty() || !unsaved_stamps().empty(); }
+  // As much of what it holds as `reach` asks for.
+  HistoryRecord Excerpt(const Reach& reach) const;
   HistoryChange PeekChange() const;
   HistoryChange TakeChange();
   TimeRange Needed(const Rules& rules, WallTime now) const;
@@ -195,7 +203,8 @@ class History {
   void NoteFirsts(const Observation& observation);
   std::optional<bool> MoveUpState(const VerdictRun& verdict, const Observation& observation);
   bool Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions);
-  std::vector<AppliedMaintenance> DeclaredMaintenance(TimeRange range) const;
+  std::vector<AppliedMaintenance> PlannedMaintenance(TimeRange range) const;
+  void AddDeclaredMaintenance(TimeRange range, std::vector<AppliedMaintenance>& applied) const;
   OutageLog EndedOutages() const;
   DurationLog AllDurations() const;
   std::vector<VerdictRun> FillVerdicts(const History& other);
@@ -216,6 +225,7 @@ class History {
   std::optional<WallTime> idle_until_;
   Announcements announcements_;
   std::string lease_;
+  std::vector<TimeRange> copied_;
 
   TimeRange held_;
   // As they were read. A live history reads none.
@@ -224,6 +234,7 @@ class History {
   Unsaved unsaved_;
 
   // These are of this process alone.
+  SharedDeclarations declarations_;  // May be null.
   std::optional<WallTime> last_observed_;
   std::optional<FailureReason> last_reason_;
   // Excluded(), good for any moment in `cache_span_`, since time zones are slow to consult.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,9 +18,8 @@
 namespace sloprobe::slo {
 namespace {
 
-std::optional<WallTime> Earlier(std::optional<WallTime> a, std::optional<WallTime> b) {
-  return a && (!b || *a < *b) ? a : b;
-}
+// The state is written whole at every change, so only the longest are remembered.
+constexpr size_t kMostCopiedRanges = 50;
 
 TimeLedger LedgerOfRuns(std::span<const VerdictRun> runs) {
   TimeLedger ledger;
@@ -44,13 +45,17 @@ std::vector<VerdictRun> InStepWith(const TimeLedger& availability, const TimeLed
   return runs;
 }
 
-void TakeCause(std::span<const Outage> sources, Outage& outage) {
-  for (const Outage& source : sources) {
-    if (outage.reason) return;
-    if (source.range().Within(outage.range()).empty()) continue;
-    outage.reason = source.reason;
-    outage.error_text = source.error_text;
+// The time of `added`, in as few ranges as leave out the verdicts of `own`.
+std::vector<TimeRange> StretchesOf(const std::vector<VerdictRun>& added, const TimeLedger& own) {
+  std::vector<TimeRange> stretches;
+  for (const VerdictRun& run : added) {
+    if (!stretches.empty() && own.Covered({stretches.back().to, run.start}) == Millis(0)) {
+      stretches.back().to = run.end();
+    } else {
+      stretches.push_back({run.start, run.end()});
+    }
   }
+  return stretches;
 }
 
 // Where the outages of one history tell their causes.
@@ -99,6 +104,17 @@ Weights History::Fill(const History& other) {
   FillDurations(offered, DurationsOfAdded(AllDurations(), offered,
                                           other.ledger(Indicator::kAvailability), added));
   return added.Weigh(kAllTime);
+}
+
+Weights History::FillWithCopy(const History& other) {
+  const TimeLedger own = ledger(Indicator::kAvailability);
+  const std::vector<VerdictRun> added =
+      TimeLedger(own).Fill(other.ledger(Indicator::kAvailability).Runs());
+  std::ranges::copy(StretchesOf(added, own), std::back_inserter(copied_));
+  std::ranges::sort(copied_, std::greater(), &TimeRange::length);
+  copied_.resize(std::min(copied_.size(), kMostCopiedRanges));
+  copied_ = Unite(std::move(copied_));
+  return Fill(other);
 }
 
 void History::TakeOverFrom(const History& former) {

@@ -51,7 +51,7 @@ TimeRange History::Known(Indicator indicator) const {
 }
 
 std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
-  std::vector<AppliedMaintenance> applied = DeclaredMaintenance(range);
+  std::vector<AppliedMaintenance> applied = PlannedMaintenance(range);
   for (const IdleSpan& span : IdleSpans(ledger(Indicator::kAvailability), range)) {
     applied.push_back({std::string(Name(span.cause)), span.range});
   }
@@ -61,12 +61,13 @@ std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
   return applied;
 }
 
-// What the subject announced and what the configuration lists, in no order.
-std::vector<AppliedMaintenance> History::DeclaredMaintenance(TimeRange range) const {
+// What the subject announced, what was declared and what the configuration lists, in no order.
+std::vector<AppliedMaintenance> History::PlannedMaintenance(TimeRange range) const {
   std::vector<AppliedMaintenance> applied;
   for (const TimeRange& time : Overlapping(announcements_.excused, range)) {
     applied.push_back({std::string(Announcements::kReason), time.Within(range)});
   }
+  if (declarations_) AddDeclaredMaintenance(range, applied);
   if (!rules_.maintenance) return applied;
   for (const MaintenanceWindow& window : *rules_.maintenance) {
     TimeRange span = range;
@@ -81,9 +82,23 @@ std::vector<AppliedMaintenance> History::DeclaredMaintenance(TimeRange range) co
   return applied;
 }
 
+void History::AddDeclaredMaintenance(TimeRange range,
+                                     std::vector<AppliedMaintenance>& applied) const {
+  const auto add = [&](const SharedWindow& window, TimeRange span) {
+    const TimeRange time = window->range().Within(span);
+    if (!time.empty()) applied.push_back({window->reason, time, window});
+  };
+  for (const SharedWindow& window : declarations_->For(name_, rules_.labels)) add(window, range);
+  if (former_name_.empty()) return;
+  for (const SharedWindow& window : declarations_->For(former_name_, rules_.labels)) {
+    if (window->targets.empty() || std::ranges::binary_search(window->targets, name_)) continue;
+    add(window, range.Within({range.from, renamed_at_}));
+  }
+}
+
 std::vector<TimeRange> History::Excluded(TimeRange range) const {
   std::vector<TimeRange> ranges;
-  for (const AppliedMaintenance& applied : DeclaredMaintenance(range)) {
+  for (const AppliedMaintenance& applied : PlannedMaintenance(range)) {
     ranges.push_back(applied.range);
   }
   if (first_seen_) {

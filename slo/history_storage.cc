@@ -30,7 +30,8 @@ History::History(std::string name, HistoryRecord record, TimeRange held)
 
 StoredState History::state() const {
   StoredState state = {{},          up_,   first_seen_,  first_success_, former_name_,
-                       renamed_at_, idle_, idle_until(), announcements_, lease_};
+                       renamed_at_, idle_, idle_until(), announcements_, lease_,
+                       copied_};
   for (const Indicator indicator : kIndicators)
     state.alerts[indicator] = series(indicator).alerts();
   return state;
@@ -48,7 +49,23 @@ void History::SetState(StoredState state) {
   idle_until_ = state.idle_until;
   announcements_ = std::move(state.announcements);
   lease_ = std::move(state.lease);
+  copied_ = std::move(state.copied);
   cache_span_ = {};
+}
+
+HistoryRecord History::Excerpt(const Reach& reach) const {
+  HistoryRecord record = {.rules = rules_, .state = state()};
+  for (const Indicator indicator : kIndicators) {
+    record.extents[indicator] = series(indicator).extent();
+    record.ledgers[indicator].Overwrite(ledger(indicator).Runs(reach.verdicts));
+  }
+  record.outages.Add(EndedOutages().During(reach.outages));
+  if (reach.durations.empty()) return record;
+  const DurationLog durations = AllDurations();
+  for (const DurationLog::Period& period : durations.periods()) {
+    if (!period.range.Within(reach.durations).empty()) record.durations.Add(period);
+  }
+  return record;
 }
 
 HistoryChange History::PeekChange() const {

@@ -7,6 +7,15 @@
 
 namespace sloprobe::slo {
 
+void TakeCause(std::span<const Outage> sources, Outage& outage) {
+  for (const Outage& source : sources) {
+    if (outage.reason) return;
+    if (source.range().Within(outage.range()).empty()) continue;
+    outage.reason = source.reason;
+    outage.error_text = source.error_text;
+  }
+}
+
 void OutageLog::Add(Outage outage) {
   if (outages_.empty() || outages_.back().end <= outage.start) {
     outages_.push_back(std::move(outage));

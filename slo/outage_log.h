@@ -28,6 +28,9 @@ struct Outage {
   std::shared_ptr<const std::string> error_text;  // Shared between outages that repeat it.
 };
 
+// Gives an outage that has no cause that of the first of `sources` which overlaps it and has one.
+void TakeCause(std::span<const Outage> sources, Outage& outage);
+
 // Outages in order and apart.
 class OutageLog {
  public:

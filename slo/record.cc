@@ -9,10 +9,15 @@ namespace sloprobe::slo {
 void Extent::Include(std::span<const VerdictRun> runs) {
   if (runs.empty()) return;
   const VerdictRun& newest = runs.back();
-  if (empty() || runs.front().start < first) first = runs.front().start;
-  if (!empty() && newest.last() < last.from) return;
-  last = {newest.last(), newest.end()};
-  ends_idle = newest.idle.has_value();
+  Include({runs.front().start, {newest.last(), newest.end()}, newest.idle.has_value()});
+}
+
+void Extent::Include(const Extent& other) {
+  if (other.empty()) return;
+  if (empty() || other.first < first) first = other.first;
+  if (!empty() && other.last.from < last.from) return;
+  last = other.last;
+  ends_idle = other.ends_idle;
 }
 
 bool HistoryChange::empty() const {

@@ -35,6 +35,8 @@ struct StoredState {
   std::optional<WallTime> idle_until;
   Announcements announcements;
   std::string lease;
+  // Time whose verdicts were taken from peers, as Unite gives it. They are no second witness.
+  std::vector<TimeRange> copied;
 };
 
 // Where the verdicts of one SLO lie, whether or not they have been read.
@@ -43,6 +45,7 @@ struct Extent {
   bool empty() const { return last.empty(); }
   TimeRange range() const { return {first, last.to}; }
   void Include(std::span<const VerdictRun> runs);
+  void Include(const Extent& other);
 
   WallTime first;  // The oldest stamp.
   TimeRange last;  // The span of the newest verdict.

@@ -46,21 +46,30 @@ SharedHistory SeriesRegistry::Open(const std::string& name, const std::string& r
 }
 
 SharedHistory SeriesRegistry::OpenOne(const std::string& name) {
-  const auto make_live = [&](HistoryId read_id, HistoryRecord record, TimeRange held) {
-    const auto entries = entries_.Lock();
-    Entry& entry = (*entries)[name];
-    if (!entry.live && entry.id == read_id) {
-      entry.live = std::make_shared<Guarded<History>>(History(name, std::move(record), held));
-    }
-    return entry.live;
-  };
-  if (SharedHistory live_or_new = make_live(0, {}, kAllTime)) return live_or_new;
+  if (SharedHistory live_or_new = MakeLive(name, 0, {}, kAllTime)) return live_or_new;
+  return OpenOne(*shelf_.Lock(), name);
+}
 
-  const auto shelf = shelf_.Lock();
-  const HistoryId id = Find(name).id;
+SharedHistory SeriesRegistry::OpenOne(Shelf& shelf, const std::string& name) {
+  const Entry entry = Find(name);
+  if (entry.live) return entry.live;
   HistoryRecord head;
-  if (const absl::Status status = shelf->Read(id, {}, head); !status.ok()) LogUnread(name, status);
-  return make_live(id, std::move(head), {});
+  if (const absl::Status status = shelf.Read(entry.id, {}, head); !status.ok())
+    LogUnread(name, status);
+  return MakeLive(name, entry.id, std::move(head), entry.id == 0 ? kAllTime : TimeRange());
+}
+
+// Null if it is not live, and its id is not `read_id`.
+SharedHistory SeriesRegistry::MakeLive(const std::string& name, HistoryId read_id,
+                                       HistoryRecord record, TimeRange held) {
+  const auto entries = entries_.Lock();
+  Entry& entry = (*entries)[name];
+  if (!entry.live && entry.id == read_id) {
+    History history(name, std::move(record), held);
+    history.SetDeclarations(declarations());
+    entry.live = std::make_shared<Guarded<History>>(std::move(history));
+  }
+  return entry.live;
 }
 
 void SeriesRegistry::Configure(const SharedHistory& history, Rules rules, WallTime now) {
@@ -102,7 +111,9 @@ absl::StatusOr<History> SeriesRegistry::ReadFrom(Shelf& shelf, const std::string
     record.Apply(live->PeekChange(), reach.verdicts);
     record.rules = live->rules();
   }
-  return History(name, std::move(record), reach.verdicts);
+  History history(name, std::move(record), reach.verdicts);
+  history.SetDeclarations(declarations());
+  return history;
 }
 
 absl::Status SeriesRegistry::Edit(const std::string& name,
@@ -116,6 +127,34 @@ absl::Status SeriesRegistry::Edit(const std::string& name,
   Put(*shelf, name, whole->TakeChange(), Shelf::Route::kPages);
   Reload(*shelf, name);
   return absl::OkStatus();
+}
+
+absl::StatusOr<bool> SeriesRegistry::FillWithCopy(const std::string& name, const History& copy) {
+  const auto shelf = shelf_.Lock();
+  // Held throughout, so that a producer who comes just now shares it.
+  const SharedHistory shared = OpenOne(*shelf, name);
+  for (;;) {
+    ShelveLive(*shelf, shared);
+    absl::StatusOr<History> whole = ReadFrom(*shelf, name, kWholePast);
+    if (!whole.ok()) return whole.status();
+    whole->FillWithCopy(copy);
+    if (!whole->has_new_past()) return false;
+
+    const TimeRange held = shared->Lock()->held();
+    const TimeRange newest = whole->series(Indicator::kAvailability).extent().last;
+    const TimeRange needed = WithRoomToSpare(NeededFor(whole->rules(), newest, newest.from));
+    const TimeRange kept = held.empty() ? held : needed;
+    HistoryRecord record = whole->Excerpt({.verdicts = kept});
+    {
+      const auto live = shared->Lock();
+      // A probe that ended meanwhile would be missing from the new state.
+      if (live->has_change()) continue;
+      live->Follow({.rules = record.rules, .state = record.state}, true);
+      live->Hold(std::move(record), kept);
+    }
+    Put(*shelf, name, whole->TakeChange(), Shelf::Route::kPages);
+    return true;
+  }
 }
 
 absl::Status SeriesRegistry::Rename(Shelf& shelf, const std::string& former,
@@ -135,7 +174,7 @@ absl::Status SeriesRegistry::Rename(Shelf& shelf, const std::string& former,
     Entry& left = (*entries)[former];
     if (!merges) std::swap(left.id, (*entries)[heir].id);
     shelf.Drop(std::exchange(left.id, 0));
-    if (left.live) *left.live->Lock() = History(former);
+    if (left.live) (*left.live->Lock() = History(former)).SetDeclarations(declarations());
     if (!left.live) entries->erase(former);
   }
   Put(shelf, heir, result->TakeChange(), Shelf::Route::kPages);
@@ -199,6 +238,19 @@ std::vector<std::string> SeriesRegistry::Names() const {
   names.reserve(entries->size());
   for (const auto& [name, entry] : *entries) names.push_back(name);
   return names;
+}
+
+void SeriesRegistry::Declare(std::span<const SharedWindow> windows) {
+  {
+    const auto declared = declared_.Lock();
+    SharedDeclarations merged = declared->windows->With(windows, declared->horizon);
+    if (merged->digest() == declared->windows->digest()) return;
+    declared->windows = std::move(merged);
+  }
+  for (const SharedHistory& shared : Live()) {
+    const auto live = shared->Lock();
+    live->SetDeclarations(declarations());
+  }
 }
 
 std::vector<MaintenanceWindow> SeriesRegistry::NoteMaintenance(

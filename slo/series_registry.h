@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,11 +14,13 @@
 #include "absl/status/statusor.h"
 #include "base/guarded.h"
 #include "base/time.h"
+#include "slo/declarations.h"
 #include "slo/directory.h"
 #include "slo/history.h"
 #include "slo/maintenance_window.h"
 #include "slo/store/inventory.h"
 #include "slo/store/shelf.h"
+#include "slo/store/write_turns.h"
 
 namespace sloprobe::slo {
 
@@ -29,7 +32,7 @@ namespace sloprobe::slo {
 // reading its figures waits for a disk. All else lies on the shelf, from which Read gives any
 // range. The store's thread moves changes from the live histories to the shelf and on to the disk.
 //
-// Safe on any thread. Locks are taken in the order shelf, entries, one history.
+// Safe on any thread. Locks are taken in the order shelf, entries, one history, declared.
 class SeriesRegistry {
  public:
   // The live history called `name`, made if it is new. If `renamed_from` has a history, that moves
@@ -44,6 +47,10 @@ class SeriesRegistry {
   // Has `edit` work on the whole past of a history, which is made if it is new.
   absl::Status Edit(const std::string& name, const std::function<void(History&)>& edit);
 
+  // Fills the unknown time of a history from a peer's copy, while its producer goes on recording.
+  // Says whether it gained anything.
+  absl::StatusOr<bool> FillWithCopy(const std::string& name, const History& copy);
+
   Directory& directory() { return directory_; }
   const Directory& directory() const { return directory_; }
 
@@ -56,6 +63,12 @@ class SeriesRegistry {
   std::vector<MaintenanceWindow> NoteMaintenance(std::vector<MaintenanceWindow> windows,
                                                  WallTime now);
   std::vector<MaintenanceWindow> noted_maintenance() const { return maintenance_.Copy(); }
+
+  // Merges `windows` into the declared maintenance, which applies to every history at once.
+  void Declare(std::span<const SharedWindow> windows);
+  SharedDeclarations declarations() const { return declared_.Lock()->windows; }
+
+  WriteTurns& write_turns() { return write_turns_; }
 
   // The rest is for the store, on one thread; series_registry_upkeep.cc has it.
 
@@ -84,10 +97,18 @@ class SeriesRegistry {
     SharedHistory live;
   };
 
+  struct Declared {
+    SharedDeclarations windows = Declarations::None();
+    WallTime horizon = kAllTime.from;  // What was over by then has been dropped.
+  };
+
   // With an id of zero if there is none.
   Entry Find(std::string_view name) const;
   std::vector<SharedHistory> Live() const;
   SharedHistory OpenOne(const std::string& name);
+  SharedHistory OpenOne(Shelf& shelf, const std::string& name);
+  SharedHistory MakeLive(const std::string& name, HistoryId read_id, HistoryRecord record,
+                         TimeRange held);
   absl::StatusOr<History> ReadFrom(Shelf& shelf, const std::string& name, const Reach& reach) const;
   // Moves the changes of a history, which may be null, to the shelf.
   void ShelveLive(Shelf& shelf, const SharedHistory& live);
@@ -100,7 +121,9 @@ class SeriesRegistry {
   mutable Guarded<Shelf> shelf_;
   Guarded<std::map<std::string, Entry, std::less<>>> entries_;
   Guarded<std::vector<MaintenanceWindow>> maintenance_;
+  Guarded<Declared> declared_;
   Directory directory_;
+  WriteTurns write_turns_;
 };
 
 }  // namespace sloprobe::slo

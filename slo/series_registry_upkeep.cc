@@ -32,6 +32,7 @@ bool SeriesRegistry::Restore(Inventory& inventory) {
     Reload(*shelf, name);
   }
   if (const auto noted = maintenance_.Lock(); noted->empty()) *noted = inventory.maintenance;
+  Declare(inventory.declarations->All());
   return true;
 }
 
@@ -89,6 +90,8 @@ void SeriesRegistry::ResaveLive() {
 
 void SeriesRegistry::Expire(WallTime time) {
   for (const SharedHistory& live : Live()) live->Lock()->Expire(time);
+  declared_.Lock()->horizon = time;
+  Declare({});
 }
 
 void SeriesRegistry::DropIfUnused(const std::string& name, HistoryId id) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -44,6 +45,11 @@ constexpr TimeRange Trailing(Millis length, WallTime now) {
 }
 
 constexpr TimeRange Instant(WallTime time) { return {time, time + Millis(1)}; }
+
+// Absent only if both are.
+constexpr std::optional<WallTime> Earlier(std::optional<WallTime> a, std::optional<WallTime> b) {
+  return a && (!b || *a < *b) ? a : b;
+}
 
 // The same time as `ranges`, in ranges that are in order, not empty and apart.
 std::vector<TimeRange> Unite(std::vector<TimeRange> ranges);

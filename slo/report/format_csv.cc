@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "slo/figure_text.h"
@@ -32,7 +33,7 @@ std::string LabelsCell(const Labels& labels) {
   return CsvText(text);
 }
 
-std::string CsvRow(const SloReport& slo) {
+std::string CsvRow(const SloReport& slo, const std::string& missing) {
   const Span& span = slo.span;
   std::string row =
       fmt::format("{},{},{},{},{},", CsvText(slo.target), Name(slo.indicator),
@@ -45,9 +46,10 @@ std::string CsvRow(const SloReport& slo) {
   row += fmt::format("{},{},{},", slo.coverage, slo.budget_seconds, slo.budget_remaining);
   row += fmt::format("{},{},{},{},", slo.outages.size(), CountAlerts(slo, Severity::kPage),
                      CountAlerts(slo, Severity::kTicket), LatencyCells(PercentilesOfRow(slo)));
-  return row + fmt::format("{},{},{},{},{}\n", span.window ? WindowName(*span.window) : "",
+  return row + fmt::format("{},{},{},{},{},{},{}\n", span.window ? WindowName(*span.window) : "",
                            ZoneOfRow(slo), ValueOr(ThresholdSeconds(slo), ""),
-                           LabelsCell(slo.labels), CsvText(slo.group));
+                           LabelsCell(slo.labels), CsvText(slo.group), InSeconds(slo.disputed),
+                           missing);
 }
 
 }  // namespace
@@ -57,8 +59,9 @@ std::string FormatCsv(const Report& report) {
       "target,slo,from,to,partial,objective,availability,met,good_seconds,bad_seconds,"
       "excluded_seconds,unknown_seconds,coverage,budget_seconds,budget_remaining,outages,pages,"
       "tickets,latency_p50_seconds,latency_p95_seconds,latency_p99_seconds,"
-      "window,timezone,threshold_seconds,labels,group\n";
-  for (const SloReport& slo : report.slos) csv += CsvRow(slo);
+      "window,timezone,threshold_seconds,labels,group,disputed_seconds,missing\n";
+  const std::string missing = CsvText(fmt::to_string(fmt::join(report.absences.missing, ",")));
+  for (const SloReport& slo : report.slos) csv += CsvRow(slo, missing);
   return csv;
 }
 

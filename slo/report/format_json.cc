@@ -39,8 +39,12 @@ std::string AlertJson(const AlertSpan& alert) {
 }
 
 std::string MaintenanceJson(const AppliedMaintenance& applied) {
-  return fmt::format(R"({{"reason": {}, "start": {}, "end": {}}})", Quote(applied.reason),
-                     JsonTime(applied.range.from), JsonTime(applied.range.to));
+  const SharedWindow& declared = applied.declared;
+  return fmt::format(
+      R"({{"reason": {}, "start": {}, "end": {}, "id": {}, "created_at": {}, "created_by": {}}})",
+      Quote(applied.reason), JsonTime(applied.range.from), JsonTime(applied.range.to),
+      declared ? Quote(declared->id) : "null", declared ? JsonTime(declared->created.time) : "null",
+      declared ? Quote(declared->created.by) : "null");
 }
 
 std::string LatencyJson(const std::optional<Percentiles>& latency) {
@@ -73,7 +77,7 @@ std::string SloJson(const SloReport& slo) {
    "window": {}, {},
    "good_seconds": {}, "bad_seconds": {}, "excluded_seconds": {}, "unknown_seconds": {},
    "coverage": {}, "budget_seconds": {}, "budget_remaining": {},
-   "latency_seconds": {},
+   "disputed_seconds": {}, "latency_seconds": {},
    "outages": {},
    "alerts": {},
    "maintenance": {}}})",
@@ -83,8 +87,9 @@ std::string SloJson(const SloReport& slo) {
       JsonTextOrNull(slo.span.window ? WindowName(*slo.span.window) : ""),
       SpanMembers(slo.span, ZoneOfRow(slo)), InSeconds(slo.tally.good.time()),
       InSeconds(slo.tally.bad.time()), InSeconds(slo.tally.excluded), InSeconds(slo.tally.unknown),
-      slo.coverage, slo.budget_seconds, slo.budget_remaining, LatencyJson(PercentilesOfRow(slo)),
-      JsonList(slo.outages, kIndent, OutageJson), JsonList(slo.alerts, kIndent, AlertJson),
+      slo.coverage, slo.budget_seconds, slo.budget_remaining, InSeconds(slo.disputed),
+      LatencyJson(PercentilesOfRow(slo)), JsonList(slo.outages, kIndent, OutageJson),
+      JsonList(slo.alerts, kIndent, AlertJson),
       JsonList(slo.maintenance, kIndent, MaintenanceJson));
 }
 
@@ -98,10 +103,14 @@ std::string GroupJson(std::span<const SloReport> section) {
 }  // namespace
 
 std::string FormatJson(const Report& report) {
+  const std::vector<std::string> missing(report.absences.missing.begin(),
+                                         report.absences.missing.end());
   return fmt::format(
-      R"({{{}, "group_by": {}, "groups": {}, "slos": {}}})"
+      R"({{{}, "quorum": "{}", "complete": {}, "missing": {}, )"
+      R"("group_by": {}, "groups": {}, "slos": {}}})"
       "\n",
       SpanMembers(report.span, report.zones_differ ? "slo" : report.span.zone.name()),
+      Name(report.quorum), report.absences.complete, JsonList(missing, "  ", Quote),
       JsonTextOrNull(report.group_by),
       report.group_by.empty() ? "[]" : JsonList(report.Sections(), "  ", GroupJson),
       JsonList(report.slos, "  ", SloJson));

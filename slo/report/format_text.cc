@@ -43,6 +43,8 @@ std::string ReportTitle(const Report& report) {
 
 std::string ReportSummary(const Report& report, const Markup& markup) {
   std::string text;
+  if (const std::string note = MissingNote(report.absences); !note.empty())
+    text += markup.escape(note) + '\n';
   if (!report.scope.empty()) {
     text += markup.escape(fmt::format("Only: {}.", fmt::join(report.scope, ", "))) + '\n';
   }
@@ -52,7 +54,9 @@ std::string ReportSummary(const Report& report, const Markup& markup) {
     text += report.scope.empty() ? "No target was probed in this time.\n"
                                  : "No such target was probed in this time.\n";
   }
-  if (const std::string note = PartialNote(report); !note.empty()) text += note + '\n';
+  for (const std::string& note : {PartialNote(report), DisputeNote(report)}) {
+    if (!note.empty()) text += note + '\n';
+  }
   return text;
 }
 
@@ -69,6 +73,7 @@ ReportPart OverviewPart(const Report& report, std::span<const SloReport> section
                                            {"Bad", true},
                                            {"Excluded", true},
                                            {"Unknown", true},
+                                           {"Disputed", true},
                                            {"Outages", true},
                                            {"Pages", true},
                                            {"Note"}}}};
@@ -85,6 +90,7 @@ ReportPart OverviewPart(const Report& report, std::span<const SloReport> section
          FormatRoughly(BudgetOf(slo)), slo.met ? FormatBudgetLeft(slo.budget_remaining) : "-",
          FormatRoughly(slo.tally.good.time()), FormatRoughly(slo.tally.bad.time()),
          FormatRoughly(slo.tally.excluded), FormatRoughly(slo.tally.unknown),
+         slo.disputed > Millis(0) ? FormatRoughly(slo.disputed) : "",
          std::to_string(slo.outages.size()), std::to_string(CountAlerts(slo, Severity::kPage)),
          CoverageNote(slo)});
   }
@@ -144,11 +150,13 @@ ReportPart AlertsPart(const Report& report) {
 }
 
 ReportPart MaintenancePart(const Report& report) {
-  ReportPart part = {"Maintenance", {{{"Start"}, {"Length", true}, {"Reason"}, {"Targets"}}}};
-  for (const auto& [reason, range, slos] : MaintenanceOf(report)) {
+  ReportPart part = {"Maintenance",
+                     {{{"Start"}, {"Length", true}, {"Reason"}, {"Targets"}, {"Declared"}}}};
+  for (const auto& [reason, range, slos, declared] : MaintenanceOf(report)) {
     part.table.rows.push_back({MomentIn(report, *slos.front(), range.from),
                                FormatRoughly(range.length()), reason,
-                               TargetsText(slos.front()->target, slos.size())});
+                               TargetsText(slos.front()->target, slos.size()),
+                               DeclaredText(report, *slos.front(), declared)});
   }
   return part;
 }

@@ -9,7 +9,9 @@
 #include <tuple>
 #include <utility>
 
+#include "base/batches.h"
 #include "slo/calendar.h"
+#include "slo/replicas/merge.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -28,9 +30,31 @@ SloCharts ChartsOf(const History& history, Indicator indicator, const Span& span
           DailyHistory(history, indicator, span.range, span.zone, days_in_one), days_in_one};
 }
 
+Millis DisputedIn(TimeRange range, std::span<const TimeRange> disputed,
+                  std::span<const TimeRange> excluded) {
+  Millis time{};
+  for (const TimeRange& dispute : Overlapping(disputed, range)) {
+    for (const TimeRange& part : Subtract(dispute.Within(range), excluded)) time += part.length();
+  }
+  return time;
+}
+
+// Outages that were found anew in the verdicts held may reach beyond them.
+bool MayHaveCutAnOutage(const History& history, const Span& span) {
+  const TimeRange known = history.Known(Indicator::kAvailability);
+  const std::optional<WallTime> first = history.ledger(Indicator::kAvailability).first();
+  const std::vector<Outage> outages = history.Outages(span.range, span.now);
+  if (outages.empty()) return false;
+  const bool cut_start = known.from != kAllTime.from && outages.front().start == first;
+  const bool is_open = history.has_open_outage() &&
+                       history.up_state().latest_outage->start <= outages.back().range().to;
+  return cut_start || (is_open && known.to != kAllTime.to);
+}
+
 // Absent if more of the history must be read.
-std::optional<SloReport> ReportOnSlo(const History& history, Indicator indicator,
+std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indicator,
                                      const Span& span) {
+  const History& history = merged.history;
   const TimeRange range = span.range;
   const Policy& policy = *history.rules().policy;
   const TimeRange probed = history.series(indicator).extent().range().Within(range);
@@ -44,6 +68,7 @@ std::optional<SloReport> ReportOnSlo(const History& history, Indicator indicator
   report.span = span;
   report.probed = probed;
   if (probed.empty()) return report;
+  report.disputed = DisputedIn(range, merged.disputed[indicator], excluded);
 
   std::optional<std::vector<AlertSpan>> alerts = history.Alerts(indicator, range, span.now);
   if (!alerts) return std::nullopt;
@@ -57,7 +82,9 @@ std::optional<SloReport> ReportOnSlo(const History& history, Indicator indicator
 }
 
 // Absent if more of the history must be read.
-std::optional<std::vector<SloReport>> ReportOnSlos(const History& history, const Span& span) {
+std::optional<std::vector<SloReport>> ReportOnSlos(const MergedHistory& merged, const Span& span) {
+  const History& history = merged.history;
+  if (MayHaveCutAnOutage(history, span)) return std::nullopt;
   // Whether an open outage has met a long gap shows in the last verdict before now.
   const std::optional<Outage> latest = history.state().up.latest_outage;
   const bool has_future = history.series(Indicator::kAvailability).extent().last.from > span.now;
@@ -68,7 +95,7 @@ std::optional<std::vector<SloReport>> ReportOnSlos(const History& history, const
   std::vector<SloReport> reports;
   for (const Indicator indicator : kIndicators) {
     if (!ObjectiveOf(*history.rules().policy, indicator)) continue;
-    std::optional<SloReport> report = ReportOnSlo(history, indicator, span);
+    std::optional<SloReport> report = ReportOnSlo(merged, indicator, span);
     if (!report) return std::nullopt;
     report->latency = latency;
     reports.push_back(*std::move(report));
@@ -76,27 +103,47 @@ std::optional<std::vector<SloReport>> ReportOnSlos(const History& history, const
   return reports;
 }
 
-absl::StatusOr<std::vector<SloReport>> ReportOnSubject(const SeriesRegistry& registry,
-                                                       const ReportSubject& subject,
-                                                       const ReportRequest& request) {
-  const TimeRange range = subject.span.range;
-  for (Millis margin = kFirstMargin;; margin *= 4) {
-    const TimeRange around = kAllTime.Within({range.from - margin, range.to + margin});
-    absl::StatusOr<History> history = registry.Read(subject.name, {around, range, range});
-    if (!history.ok()) return history.status();
-    if (!subject.even_if_unprobed &&
-        history->ledger(Indicator::kAvailability).Covered(range) == Millis(0)) {
-      return std::vector<SloReport>();
-    }
-    history->JudgeBy(subject.rules);
-    std::optional<std::vector<SloReport>> reports = ReportOnSlos(*history, subject.span);
-    if (!reports) continue;
-    for (SloReport& slo : *reports) {
-      slo.group = ValueOf(slo.labels, request.group_by);
-      if (request.charts && slo.met) slo.charts = ChartsOf(*history, slo.indicator, subject.span);
-    }
-    return *std::move(reports);
+// False, with nothing added, if more of the history must be read.
+bool AddSubject(const MergedHistory& merged, const ReportSubject& subject,
+                const ReportRequest& request, Report& report) {
+  const History& history = merged.history;
+  if (!subject.even_if_unprobed &&
+      history.ledger(Indicator::kAvailability).Covered(subject.span.range) == Millis(0)) {
+    return true;
   }
+  std::optional<std::vector<SloReport>> slos = ReportOnSlos(merged, subject.span);
+  if (!slos) return false;
+  for (SloReport& slo : *slos) {
+    slo.group = ValueOf(slo.labels, request.group_by);
+    if (request.charts && slo.met) slo.charts = ChartsOf(history, slo.indicator, subject.span);
+    report.slos.push_back(std::move(slo));
+  }
+  return true;
+}
+
+absl::Status AddSubjects(CopySource& source, std::vector<ReportSubject> subjects,
+                         const SharedDeclarations& declarations, const ReportRequest& request,
+                         Report& report) {
+  for (Millis margin = kFirstMargin; !subjects.empty(); margin *= 4) {
+    std::vector<CopyRequest> wanted;
+    for (const ReportSubject& subject : subjects) {
+      const TimeRange range = subject.span.range;
+      const TimeRange around = kAllTime.Within({range.from - margin, range.to + margin});
+      wanted.push_back({subject.name, {around, range, range}});
+    }
+    absl::StatusOr<std::vector<HistoryCopy>> read = source.ReadCopies(wanted);
+    if (!read.ok()) return read.status();
+    CopiesByName copies = SortCopies(*std::move(read));
+
+    auto asked = wanted.begin();
+    for (ReportSubject& subject : std::exchange(subjects, {})) {
+      MergedHistory merged =
+          MergeCopies(*asked++, std::move(copies[subject.name]), subject.rules, request.quorum);
+      merged.history.SetDeclarations(declarations);
+      if (!AddSubject(merged, subject, request, report)) subjects.push_back(std::move(subject));
+    }
+  }
+  return absl::OkStatus();
 }
 
 // By group, with the targets that have none last. Then missed, met and those with no verdict, each
@@ -153,17 +200,22 @@ std::vector<std::span<const SloReport>> Report::Sections() const {
   return sections;
 }
 
-absl::StatusOr<Report> MakeReport(const SeriesRegistry& registry, const Rulebook& rulebook,
+absl::StatusOr<Report> MakeReport(CopySource& source, const Rulebook& rulebook,
                                   const ReportRequest& request) {
-  const auto subjects = ChooseSubjects(registry, rulebook, request);
+  const absl::StatusOr<ReportSubjects> subjects = ChooseSubjects(source, rulebook, request);
   if (!subjects.ok()) return subjects.status();
-  Report report = {
-      .span = request.span.plain(), .scope = ScopeOf(request), .group_by = request.group_by};
-  for (const ReportSubject& subject : *subjects) {
-    absl::StatusOr<std::vector<SloReport>> slos = ReportOnSubject(registry, subject, request);
-    if (!slos.ok()) return slos.status();
-    std::ranges::move(*slos, std::back_inserter(report.slos));
+
+  Report report = {.span = request.span.plain(),
+                   .scope = ScopeOf(request),
+                   .group_by = request.group_by,
+                   .quorum = request.quorum};
+  for (const std::span<const ReportSubject> batch :
+       InBatches(subjects->chosen, source.batch_size())) {
+    const absl::Status status =
+        AddSubjects(source, {batch.begin(), batch.end()}, subjects->declarations, request, report);
+    if (!status.ok()) return status;
   }
+  report.absences = source.absences();
   std::ranges::sort(report.slos, {}, PlaceInReport);
   JoinSpans(report);
   return report;

@@ -38,7 +38,8 @@ struct SloReport : Attainment {
   std::optional<Duration> threshold;  // Only for latency.
   Span span;
   std::optional<Percentiles> latency;  // Of the target, so the same for each of its SLOs.
-  TimeRange probed;  // The part of the span between the oldest probe kept and the newest.
+  TimeRange probed;   // The part of the span between the oldest probe kept and the newest.
+  Millis disputed{};  // Not excluded, and good in one store but bad in another.
   std::vector<ReportedOutage> outages;
   std::vector<AlertSpan> alerts;  // Not cut to the span.
   std::vector<AppliedMaintenance> maintenance;
@@ -62,12 +63,14 @@ struct Report {
   bool zones_differ = false;
   std::vector<std::string> scope;  // The terms that chose its targets, such as "team=shop".
   std::string group_by;
+  Quorum quorum = Quorum::kAny;
+  Absences absences;
   std::vector<SloReport> slos;  // By group, and worst first.
 };
 
-// It reads one history at a time, and of that only the span and as much around it as the alerts
-// need. Its errors are those of ChooseSubjects, or of the store.
-absl::StatusOr<Report> MakeReport(const SeriesRegistry& registry, const Rulebook& rulebook,
+// It reads a few histories at a time, and of those only the span and as much around it as alerts
+// and outages need. Its errors are those of ChooseSubjects, or of the source.
+absl::StatusOr<Report> MakeReport(CopySource& source, const Rulebook& rulebook,
                                   const ReportRequest& request);
 
 }  // namespace sloprobe::slo

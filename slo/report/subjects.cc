@@ -23,32 +23,23 @@ std::vector<std::string> SortedOnce(std::vector<std::string> names) {
 }
 
 template <typename Names>
-std::string Suggestion(std::string_view typed, const Names& known) {
+std::string SpellingHint(std::string_view typed, const Names& known) {
   return DidYouMean(typed, std::vector<std::string_view>(known.begin(), known.end()));
 }
 
-absl::StatusOr<std::vector<std::string>> NamesAskedFor(const SeriesRegistry& registry,
-                                                       const Rulebook& rulebook,
-                                                       const std::vector<std::string>& only) {
-  std::vector<std::string> names = registry.Names();
+std::vector<std::string> NamesIn(const Catalog& catalog, const Rulebook& rulebook) {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : catalog.entries) names.push_back(name);
   for (const auto& [name, rules] : rulebook.targets) names.push_back(name);
-  names = SortedOnce(std::move(names));
-  for (const std::string& name : only) {
-    if (std::ranges::binary_search(names, name)) continue;
-    return AboutField("target", absl::NotFoundError(fmt::format("no target is called {}{}",
-                                                                Quote(RedactUrl(name)),
-                                                                Suggestion(name, names))));
-  }
-  return only.empty() ? names : SortedOnce(only);
+  return SortedOnce(std::move(names));
 }
 
-absl::StatusOr<Rules> RulesFor(const std::string& name, const SeriesRegistry& registry,
-                               const Rulebook& rulebook) {
-  if (const auto own = rulebook.targets.find(name); own != rulebook.targets.end())
-    return own->second;
-  const absl::StatusOr<History> head = registry.Read(name, {});
-  if (!head.ok()) return head.status();
-  return rulebook.For(*head);
+absl::Status NoSuchTarget(const std::string& name, CopySource& source, const Rulebook& rulebook) {
+  const std::vector<std::string> known =
+      NamesIn(source.ReadCatalog({}).value_or(Catalog()), rulebook);
+  return AboutField(
+      "target", absl::NotFoundError(fmt::format("no target is called {}{}", Quote(RedactUrl(name)),
+                                                SpellingHint(name, known))));
 }
 
 using LabelsInUse = std::map<std::string, std::set<std::string>>;  // The values of each.
@@ -62,7 +53,8 @@ absl::Status CheckLabelExists(const std::string& label, const std::string& value
     return Invalid("no target has the label {}{}", Quote(label), DidYouMean(label, names));
   }
   if (value.empty() || values->second.contains(value)) return absl::OkStatus();
-  return Invalid("no target's {} is {}{}", label, Quote(value), Suggestion(value, values->second));
+  return Invalid("no target's {} is {}{}", label, Quote(value),
+                 SpellingHint(value, values->second));
 }
 
 // A misspelt label would give an empty report, or one section, that looks like an answer.
@@ -78,10 +70,10 @@ absl::Status CheckLabelsExist(const ReportRequest& request, const LabelsInUse& i
 
 }  // namespace
 
-Rules Rulebook::For(const History& history) const {
-  if (const auto own = targets.find(history.name()); own != targets.end()) return own->second;
-  if (!history.rules().configured()) return defaults;
-  Rules rules = history.rules();
+Rules Rulebook::For(std::string_view name, const Rules& stored) const {
+  if (const auto own = targets.find(name); own != targets.end()) return own->second;
+  if (!stored.configured()) return defaults;
+  Rules rules = stored;
   rules.maintenance = defaults.maintenance;
   if (objective) {
     Policy policy = *rules.policy;
@@ -91,27 +83,40 @@ Rules Rulebook::For(const History& history) const {
   return rules;
 }
 
-absl::StatusOr<std::vector<ReportSubject>> ChooseSubjects(const SeriesRegistry& registry,
-                                                          const Rulebook& rulebook,
-                                                          const ReportRequest& request) {
-  const auto names = NamesAskedFor(registry, rulebook, request.targets);
-  if (!names.ok()) return names.status();
-  std::vector<ReportSubject> subjects;
+void Rulebook::AddMaintenanceOf(const Catalog& catalog) {
+  if (catalog.configured.empty()) return;
+  Catalog joined = {.configured = catalog.configured};
+  if (defaults.maintenance) joined.Add({.configured = *defaults.maintenance});
+  defaults.maintenance = std::make_shared<const std::vector<MaintenanceWindow>>(joined.configured);
+}
+
+absl::StatusOr<ReportSubjects> ChooseSubjects(CopySource& source, Rulebook rulebook,
+                                              const ReportRequest& request) {
+  const std::vector<std::string> named = SortedOnce(request.targets);
+  absl::StatusOr<Catalog> catalog = source.ReadCatalog(named);
+  if (!catalog.ok()) return catalog.status();
+  rulebook.AddMaintenanceOf(*catalog);
+  for (const std::string& name : named) {
+    if (catalog->entries.contains(name) || rulebook.targets.contains(name)) continue;
+    return source.absences().Excusing(NoSuchTarget(name, source, rulebook));
+  }
+
+  ReportSubjects subjects = {.declarations = catalog->declarations};
   LabelsInUse labels_in_use;
-  for (const std::string& name : *names) {
-    absl::StatusOr<Rules> rules = RulesFor(name, registry, rulebook);
-    if (!rules.ok()) return rules.status();
-    for (const auto& [label, value] : rules->labels) labels_in_use[label].insert(value);
-    if (!request.labels.Matches(rules->labels)) continue;
+  for (const std::string& name : named.empty() ? NamesIn(*catalog, rulebook) : named) {
+    const CatalogEntry& entry = catalog->entries[name];
+    Rules rules = rulebook.For(name, entry.rules);
+    for (const auto& [label, value] : rules.labels) labels_in_use[label].insert(value);
+    if (!request.labels.Matches(rules.labels)) continue;
     if (request.shortlist && !request.shortlist->names.contains(name)) continue;
-    const absl::StatusOr<Span> span = request.span.For(rules->policy->window);
+    const absl::StatusOr<Span> span = request.span.For(rules.policy->window);
     if (!span.ok()) return span.status();
-    subjects.push_back({name, *std::move(rules), *span,
-                        !request.targets.empty() || rulebook.targets.contains(name)});
+    subjects.chosen.push_back({name, std::move(rules), *span,
+                               !named.empty() || entry.tracked || rulebook.targets.contains(name)});
   }
-  if (request.targets.empty()) {
-    if (absl::Status known = CheckLabelsExist(request, labels_in_use); !known.ok()) return known;
-  }
+  const absl::Status known =
+      named.empty() ? CheckLabelsExist(request, labels_in_use) : absl::OkStatus();
+  if (!known.ok()) return source.absences().Excusing(known);
   return subjects;
 }
 

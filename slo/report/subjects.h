@@ -11,6 +11,8 @@
 #include "absl/status/statusor.h"
 #include "base/label_filter.h"
 #include "slo/history.h"
+#include "slo/replicas/copies.h"
+#include "slo/replicas/vote.h"
 #include "slo/report/span.h"
 #include "slo/series_registry.h"
 
@@ -20,7 +22,9 @@ namespace sloprobe::slo {
 struct Rulebook {
   // A target's own rules; else those that it was last probed under, as for one that was removed,
   // discovered or adopted; else, for one that was only imported, the defaults.
-  Rules For(const History& history) const;
+  Rules For(std::string_view name, const Rules& stored) const;
+  // Takes on the maintenance that the servers behind `catalog` are configured with.
+  void AddMaintenanceOf(const Catalog& catalog);
 
   std::map<std::string, Rules, std::less<>> targets;
   Rules defaults;                      // Its maintenance applies to all.
@@ -41,6 +45,7 @@ struct ReportRequest {
   std::optional<Shortlist> shortlist;
   std::string group_by;  // A label, or empty.
   bool charts = false;
+  Quorum quorum = Quorum::kAny;
 };
 
 // A history to report on, and how.
@@ -51,11 +56,15 @@ struct ReportSubject {
   bool even_if_unprobed = false;  // Else it needs a verdict in the span.
 };
 
-// Sorted by name. It reads no verdict, and finds every mistake of the request: an unknown target is
-// NotFound, and a label that no target has InvalidArgument.
-absl::StatusOr<std::vector<ReportSubject>> ChooseSubjects(const SeriesRegistry& registry,
-                                                          const Rulebook& rulebook,
-                                                          const ReportRequest& request);
+struct ReportSubjects {
+  std::vector<ReportSubject> chosen;  // Sorted by name.
+  SharedDeclarations declarations;
+};
+
+// It reads no verdict, and finds every mistake of the request: an unknown target is NotFound, and a
+// label that no target has InvalidArgument. While a shard is missing, either is Unavailable.
+absl::StatusOr<ReportSubjects> ChooseSubjects(CopySource& source, Rulebook rulebook,
+                                              const ReportRequest& request);
 
 }  // namespace sloprobe::slo
 

@@ -1,6 +1,7 @@
 #include "slo/report/wording.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -71,6 +72,29 @@ std::string PartialNote(const Report& report) {
                      report.zones_differ ? " UTC at the latest" : "");
 }
 
+std::string MissingNote(const Absences& absences) {
+  if (absences.missing.empty()) return "";
+  return fmt::format("Incomplete: {} could not be reached, so {}.",
+                     fmt::join(absences.missing, ", "),
+                     absences.complete ? "this rests on the other replicas"
+                                       : "targets or parts of their history are left out");
+}
+
+std::string DisputeNote(const Report& report) {
+  const auto is_disputed = [](const SloReport& slo) { return slo.disputed > Millis(0); };
+  if (std::ranges::none_of(report.slos, is_disputed)) return "";
+  constexpr std::array<std::string_view, 3> kWho = {"any", "more than half", "all"};  // By Quorum.
+  return fmt::format(
+      "Replicas disagree on the disputed time. It counts as bad where {} of them saw it so.",
+      kWho[static_cast<size_t>(report.quorum)]);
+}
+
+std::string DeclaredText(const Report& report, const SloReport& slo, const SharedWindow& declared) {
+  if (!declared) return "";
+  return fmt::format("by {} on {}", declared->created.by,
+                     MomentIn(report, slo, declared->created.time));
+}
+
 std::string ResultsText(const Results& results) {
   std::string text = fmt::format("{} missed, {} met", results.missed, results.met);
   if (results.no_data > 0) text += fmt::format(", {} with no data", results.no_data);
@@ -108,14 +132,16 @@ size_t CountAlerts(const SloReport& slo, Severity severity) {
 }
 
 std::vector<SharedMaintenance> MaintenanceOf(const Report& report) {
-  std::map<std::tuple<WallTime, WallTime, std::string_view>, SharedMaintenance> times;
+  std::map<std::tuple<WallTime, WallTime, std::string_view, std::string>, SharedMaintenance> times;
   for (const SloReport& slo : report.slos) {
     if (slo.indicator != Indicator::kAvailability) continue;
-    for (const auto& [reason, range] : slo.maintenance) {
+    for (const auto& [reason, range, declared] : slo.maintenance) {
       // An edge that was cut to a target's first or last probe differs a little for each.
       SharedMaintenance& time = times[{range.from == slo.probed.from ? kAllTime.from : range.from,
-                                       range.to == slo.probed.to ? kAllTime.to : range.to, reason}];
+                                       range.to == slo.probed.to ? kAllTime.to : range.to, reason,
+                                       declared ? declared->id : ""}];
       time.reason = reason;
+      time.declared = declared;
       time.range = time.range.Joined(range);
       if (time.slos.empty() || time.slos.back() != &slo) time.slos.push_back(&slo);
     }

@@ -33,6 +33,11 @@ std::string SpanInOwnZones(const Report& report);
 // What a reader must know of a period that has not ended. Empty if it has.
 std::string PartialNote(const Report& report);
 
+// Each is empty unless something could not be asked, or the stores disagree.
+std::string MissingNote(const Absences& absences);
+std::string DisputeNote(const Report& report);
+// "by ann on 2026-11-03 21:55:00". Empty for a window that was not declared.
+std::string DeclaredText(const Report& report, const SloReport& slo, const SharedWindow& declared);
 // "2 missed, 1 met".
 std::string ResultsText(const Results& results);
 // "met", "MISSED" or "no data".
@@ -49,6 +54,7 @@ struct SharedMaintenance {
   std::string reason;
   TimeRange range;
   std::vector<const SloReport*> slos;  // By target.
+  SharedWindow declared;
 };
 
 // By start.

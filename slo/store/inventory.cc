@@ -18,6 +18,7 @@
 #include "slo/calendar.h"
 #include "slo/store/bytes.h"
 #include "slo/store/change_codec.h"
+#include "slo/store/declaration_codec.h"
 #include "slo/store/folder.h"
 #include "slo/store/format1/reader.h"
 #include "slo/store/row_scan.h"
@@ -96,6 +97,9 @@ class StockTaker {
     if (sound && name == kMaintenanceSetting) {
       inventory_.maintenance = ReadWindows(FieldReader(*bytes, sound));
       if (!sound) inventory_.maintenance.clear();
+    } else if (sound && name == kDeclarationsSetting) {
+      const std::vector<SharedWindow> windows = ReadDeclarations(FieldReader(*bytes, sound));
+      if (sound) inventory_.declarations = Declarations().With(windows);
     } else if (sound && name == kClockSetting) {
       inventory_.clock = TrustedClock::Decode(*bytes);
       sound = inventory_.clock.has_value();

@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "slo/declarations.h"
 #include "slo/maintenance_window.h"
 #include "slo/store/backlog.h"
 #include "slo/store/source.h"
@@ -19,6 +20,7 @@
 namespace sloprobe::slo {
 
 inline constexpr std::string_view kMaintenanceSetting = "maintenance";
+inline constexpr std::string_view kDeclarationsSetting = "declared_maintenance";
 inline constexpr std::string_view kClockSetting = "clock";
 
 struct StoredName {
@@ -37,6 +39,7 @@ struct Inventory {
   std::unique_ptr<HistorySource> source;  // Null without a store.
   Backlog backlog;
   std::vector<MaintenanceWindow> maintenance;
+  SharedDeclarations declarations = Declarations::None();
   std::optional<TrustedClock> clock;
 
   HistoryId last_id = 0;

@@ -55,7 +55,9 @@ absl::Status EditLockedStore(const std::string& folder, FolderLock lock, const R
                      SystemClock());
   absl::Status status = work(registry);
   status.Update(registry.shelf().Lock()->damage());
-  if (!status.ok() || !registry.shelf().Lock()->has_unwritten()) return status;
+  const bool changed = registry.shelf().Lock()->has_unwritten() ||
+                       registry.declarations()->digest() != inventory->declarations->digest();
+  if (!status.ok() || !changed) return status;
   return writer.Sync();
 }
 

@@ -146,6 +146,8 @@ void ReadPolicyField(FieldReader& in, Policy& policy) {
   }
 }
 
+}  // namespace
+
 std::string EncodeWindow(const MaintenanceWindow& window) {
   FieldWriter out;
   out.Bytes(WindowTag::kReason, window.reason);
@@ -213,8 +215,6 @@ MaintenanceWindow ReadWindow(FieldReader in) {
   if (repeats) window.when = std::move(weekly);
   return window;
 }
-
-}  // namespace
 
 absl::TimeZone LoadStoredZone(std::string_view name) {
   // Abseil would open any path.

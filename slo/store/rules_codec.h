@@ -26,6 +26,8 @@ absl::TimeZone LoadStoredZone(std::string_view name);
 std::string EncodeRules(const Rules& rules);
 Rules ReadRules(FieldReader in);
 
+std::string EncodeWindow(const MaintenanceWindow& window);
+MaintenanceWindow ReadWindow(FieldReader in);
 std::string EncodeWindows(std::span<const MaintenanceWindow> windows);
 std::vector<MaintenanceWindow> ReadWindows(FieldReader in);
 

@@ -22,7 +22,7 @@ struct OutageTag {
 struct AlertTag {
   enum : uint32_t { kIndicator = 1, kSeverity, kFiring, kRung, kCleared };
 };
-struct ExcusedTag {
+struct RangeTag {
   enum : uint32_t { kFrom = 1, kTo };
 };
 struct StateTag {
@@ -42,6 +42,7 @@ struct StateTag {
     kAnnouncedUntil,
     kAnnounced,
     kLease,
+    kCopied,
   };
 };
 constexpr uint32_t kOutageInList = 1;
@@ -107,21 +108,21 @@ void ReadAlert(FieldReader in, ByIndicator<AlertStates>& alerts) {
   if (indicator < kIndicators.size()) alerts.values[indicator][severity] = alert;
 }
 
-std::string EncodeExcused(TimeRange range) {
+std::string EncodeRange(TimeRange range) {
   FieldWriter out;
-  out.Time(ExcusedTag::kFrom, range.from);
-  out.Time(ExcusedTag::kTo, range.to);
+  out.Time(RangeTag::kFrom, range.from);
+  out.Time(RangeTag::kTo, range.to);
   return std::move(out).bytes();
 }
 
-void ReadExcused(FieldReader in, std::vector<TimeRange>& excused) {
+void ReadUnitedRange(FieldReader in, std::vector<TimeRange>& united) {
   TimeRange range;
   while (in.Next()) {
-    if (in.tag() == ExcusedTag::kFrom) range.from = in.Time();
-    if (in.tag() == ExcusedTag::kTo) range.to = in.Time();
+    if (in.tag() == RangeTag::kFrom) range.from = in.Time();
+    if (in.tag() == RangeTag::kTo) range.to = in.Time();
   }
-  in.Require(!range.empty() && (excused.empty() || excused.back().to < range.from));
-  excused.push_back(range);
+  in.Require(!range.empty() && (united.empty() || united.back().to < range.from));
+  united.push_back(range);
 }
 
 }  // namespace
@@ -153,9 +154,10 @@ std::string EncodeState(const StoredState& state) {
   out.Time(StateTag::kIdleUntil, state.idle_until);
   out.Time(StateTag::kAnnouncedUntil, state.announcements.until);
   for (const TimeRange& range : state.announcements.excused) {
-    out.Bytes(StateTag::kAnnounced, EncodeExcused(range));
+    out.Bytes(StateTag::kAnnounced, EncodeRange(range));
   }
   if (!state.lease.empty()) out.Bytes(StateTag::kLease, state.lease);
+  for (const TimeRange& range : state.copied) out.Bytes(StateTag::kCopied, EncodeRange(range));
   return std::move(out).bytes();
 }
 
@@ -204,10 +206,13 @@ StoredState ReadState(FieldReader in) {
         state.announcements.until = in.Time();
         break;
       case StateTag::kAnnounced:
-        ReadExcused(in.Message(), state.announcements.excused);
+        ReadUnitedRange(in.Message(), state.announcements.excused);
         break;
       case StateTag::kLease:
         state.lease = in.Bytes();
+        break;
+      case StateTag::kCopied:
+        ReadUnitedRange(in.Message(), state.copied);
         break;
       default:
         break;

@@ -3,8 +3,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <utility>
 
 #include "base/log.h"
@@ -128,13 +126,10 @@ void Store::Start() {
 
 void Store::Loop(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "store");
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleeper;
   while (!stop.stop_requested()) {
     const SteadyTime next = std::chrono::steady_clock::now() + kWritePeriod;
     Flush();
-    sleeper.wait_until(lock, stop, next, [] { return false; });
+    registry_.write_turns().RestUntil(next, stop);
   }
 }
 
@@ -142,7 +137,9 @@ void Store::Flush() {
   if (writer_) writer_->KeepTime(options_.retention);
   const SteadyTime start = clock_.Steady();
   progress_.Lock()->writing_since = start;
+  registry_.write_turns().Begin();
   const absl::Status status = Write({});
+  if (status.ok()) registry_.write_turns().NoteWritten();
   if (!options_.folder.empty() && (writer_ || !status.ok()))
     Report(status, clock_.Steady() - start);
   progress_.Lock()->writing_since.reset();
@@ -151,7 +148,8 @@ void Store::Flush() {
 
 absl::Status Store::Write(const std::function<bool()>& cancelled) {
   if (!writer_) {
-    if (!folder_is_overdue_ && registry_.Names().empty()) return absl::OkStatus();
+    const bool has_nothing = registry_.Names().empty() && registry_.declarations()->size() == 0;
+    if (!folder_is_overdue_ && has_nothing) return absl::OkStatus();
     absl::Status status = CheckWritable(options_.folder);
     if (status.ok()) {
       status = Attach();

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "slo/store/declaration_codec.h"
 #include "slo/store/rebuild.h"
 #include "slo/store/room.h"
 #include "slo/store/rules_codec.h"
@@ -42,7 +43,7 @@ StoreWriter::StoreWriter(SeriesRegistry& registry, StoreFile file, const Invento
       last_batch_(inventory.last_batch),
       trusted_(inventory.clock),
       trusted_at_(clock.Steady()),
-      saved_maintenance_(inventory.maintenance),
+      saved_windows_{inventory.maintenance, inventory.declarations},
       saved_clock_(inventory.clock) {
   if (!trusted_ && inventory.names.empty()) trusted_ = {clock.Now()};
   if (trusted_) horizons_.hours = std::min(trusted_->now, clock.Now()) - DurationLog::kHoursKeptFor;
@@ -98,8 +99,8 @@ absl::Status StoreWriter::WriteNext(const std::function<bool()>& cancelled) {
   }
   if (!pending_) pending_ = Collect();
 
-  const bool nothing_yet = file_.version() == 0 && pending_->empty() && losses_ == 0 &&
-                           registry_.noted_maintenance().empty();
+  const bool nothing_yet =
+      file_.version() == 0 && pending_->empty() && losses_ == 0 && PresentWindows() == Windows();
   absl::Status status;
   if (!nothing_yet) status = replacing_ ? Replace(*pending_, cancelled) : Append(*pending_);
   if (absl::IsDataLoss(status)) registry_.shelf().Lock()->damage().Update(status);
@@ -135,21 +136,29 @@ Batch StoreWriter::Collect() {
   return batch;
 }
 
+StoreWriter::Windows StoreWriter::PresentWindows() const {
+  return {registry_.noted_maintenance(), registry_.declarations()};
+}
+
 bool StoreWriter::SettingsAreStale() const {
-  if (registry_.noted_maintenance() != saved_maintenance_) return true;
+  if (PresentWindows() != saved_windows_) return true;
   return trusted_ && trusted_ != saved_clock_;
 }
 
-absl::Status StoreWriter::WriteSettings(Database& database,
-                                        const std::vector<MaintenanceWindow>& windows) {
-  absl::Status status = WriteSetting(database, kMaintenanceSetting, EncodeWindows(windows));
+absl::Status StoreWriter::WriteSettings(Database& database, const Windows& windows) {
+  absl::Status status =
+      WriteSetting(database, kMaintenanceSetting, EncodeWindows(windows.configured));
+  if (status.ok()) {
+    status =
+        WriteSetting(database, kDeclarationsSetting, EncodeDeclarations(windows.declared->All()));
+  }
   if (!trusted_) trusted_ = {clock_.Now()};
   if (status.ok()) status = WriteSetting(database, kClockSetting, trusted_->Encode());
   return status;
 }
 
-void StoreWriter::NoteWritten(const std::vector<MaintenanceWindow>& windows) {
-  saved_maintenance_ = windows;
+void StoreWriter::NoteWritten(const Windows& windows) {
+  saved_windows_ = windows;
   saved_clock_ = trusted_;
 }
 
@@ -207,7 +216,7 @@ absl::Status StoreWriter::WriteFolds(Database& database, const Batch& batch,
 }
 
 absl::Status StoreWriter::WriteBatch(const Batch& batch, const Horizons& horizons) {
-  const std::vector<MaintenanceWindow> windows = registry_.noted_maintenance();
+  const Windows windows = PresentWindows();
   const bool ends_compaction = compacting_to_ && to_fold_.empty();
   const bool writes_settings = SettingsAreStale();
   std::vector<Folded> folded;
@@ -272,7 +281,7 @@ absl::Status StoreWriter::Replace(const Batch& batch, const std::function<bool()
 absl::Status StoreWriter::WriteDraft(const Batch& batch, const Horizons& horizons,
                                      std::string_view log_as,
                                      const std::function<bool()>& cancelled) {
-  const std::vector<MaintenanceWindow> windows = registry_.noted_maintenance();
+  const Windows windows = PresentWindows();
   Rebuild rebuild(registry_.shelf(), batch, clock_, {horizons, log_as, cancelled});
   absl::StatusOr<SharedDatabase> draft = file_.BeginDraft();
   if (!draft.ok()) return draft.status();

@@ -49,10 +49,21 @@ class StoreWriter {
  private:
   using Folded = std::pair<const Fold*, FoldOutcome>;
 
+  // The maintenance that is stored beside the histories.
+  struct Windows {
+    bool operator==(const Windows& other) const {
+      return configured == other.configured && declared->digest() == other.declared->digest();
+    }
+
+    std::vector<MaintenanceWindow> configured;
+    SharedDeclarations declared = Declarations::None();
+  };
+
   absl::Status WriteNext(const std::function<bool()>& cancelled);
   Batch Collect();
+  Windows PresentWindows() const;
   bool SettingsAreStale() const;
-  absl::Status WriteSettings(Database& database, const std::vector<MaintenanceWindow>& windows);
+  absl::Status WriteSettings(Database& database, const Windows& windows);
   // Calls `write` with fewer and fewer durations, for as long as the disk is too full.
   absl::Status WithDurationsThatFit(const std::function<absl::Status(const Horizons&)>& write);
 
@@ -64,7 +75,7 @@ class StoreWriter {
   absl::Status Replace(const Batch& batch, const std::function<bool()>& cancelled);
   absl::Status WriteDraft(const Batch& batch, const Horizons& horizons, std::string_view log_as,
                           const std::function<bool()>& cancelled);
-  void NoteWritten(const std::vector<MaintenanceWindow>& windows);
+  void NoteWritten(const Windows& windows);
 
   SeriesRegistry& registry_;
   const Clock& clock_;
@@ -89,7 +100,7 @@ class StoreWriter {
   Millis pruning_period_ = std::chrono::days(1);
   Horizons horizons_;
 
-  std::vector<MaintenanceWindow> saved_maintenance_;
+  Windows saved_windows_;
   std::optional<TrustedClock> saved_clock_;
 };
 

@@ -61,7 +61,8 @@ std::string PeriodName(const Report& report) {
 std::string Headline(const Report& report) {
   const auto [missed, met, no_data] = Results::Of(report.slos);
   if (missed + met == 0) return std::string(WhyNoResult(report.slos));
-  const std::string_view with_data = no_data > 0 ? " with data" : "";
+  std::string_view with_data = no_data > 0 ? " with data" : "";
+  if (!report.absences.complete) with_data = " within reach";
   if (missed > 0) {
     return fmt::format("{} of {}{} {} missed.", missed, Counted(missed + met, "SLO"), with_data,
                        missed == 1 ? "was" : "were");
@@ -87,8 +88,9 @@ Html SummaryTiles(const Report& report) {
 
 Html Caveats(const Report& report) {
   Html caveats;
-  if (const std::string note = PartialNote(report); !note.empty())
-    caveats += Html::Of("<p class=caveat>{}</p>", note);
+  for (const std::string& note : {PartialNote(report), DisputeNote(report)}) {
+    if (!note.empty()) caveats += Html::Of("<p class=caveat>{}</p>", note);
+  }
   const auto thin = static_cast<size_t>(std::ranges::count_if(
       report.slos, [](const SloReport& slo) { return slo.met && slo.coverage < kThinCoverage; }));
   if (thin > 0) {
@@ -120,7 +122,11 @@ Html GroupsTable(const Report& report) {
 
 // With groups it lists only the SLOs that were missed, since each section lists all of its own.
 Html SummarySection(const Report& report) {
-  Html body = Html::Of("<p class=headline>{}</p>\n", Headline(report));
+  Html body;
+  if (const std::string note = MissingNote(report.absences); !note.empty()) {
+    body += Html::Of("<p class=caveat><b>{}</b></p>\n", note);
+  }
+  body += Html::Of("<p class=headline>{}</p>\n", Headline(report));
   if (!report.slos.empty()) {
     body += SummaryTiles(report);
     body += Caveats(report);

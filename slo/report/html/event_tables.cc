@@ -80,9 +80,12 @@ Html MaintenanceRow(const Report& report, const std::vector<const SharedMaintena
   const SharedMaintenance& first = *times.front();
   const SloReport& slo = *first.slos.front();
   return Html::Of(
-      "<tr><td class=why><bdi>{}</bdi><td class=t>{}<small>to {}</small><td "
+      "<tr><td class=why><bdi>{}</bdi>{}<td class=t>{}<small>to {}</small><td "
       "class=n>{}<small>{}</small><td class=name><bdi>{}</bdi>\n",
       first.reason == Announcements::kReason ? "Announced by the service" : first.reason,
+      first.declared ? Html::Of("<small>Declared <bdi>{}</bdi></small>",
+                                DeclaredText(report, slo, first.declared))
+                     : Html(),
       MomentIn(report, slo, ranges.front().from), MomentIn(report, slo, ranges.back().to),
       LengthText(length), ranges.size() > 1 ? "in " + Counted(ranges.size(), "window") : "",
       TargetsText(*targets.begin(), targets.size()));
@@ -127,12 +130,15 @@ Html MaintenanceSection(const Report& report) {
     return Html::Of(
         "<section id=maintenance><h2>Maintenance</h2><p>There was none.</p></section>\n");
   std::map<std::string_view, std::vector<const SharedMaintenance*>> by_reason;
-  for (const SharedMaintenance& time : all) by_reason[time.reason].push_back(&time);
+  for (const SharedMaintenance& time : all) {
+    if (!time.declared) by_reason[time.reason].push_back(&time);
+  }
 
   Html rows;
   for (const SharedMaintenance& time : all) {
     const std::vector<const SharedMaintenance*>& alike = by_reason[time.reason];
-    if (alike.size() <= kMostTimesOfOneReason) {
+    // A declared window always has its line, which says who made it.
+    if (time.declared || alike.size() <= kMostTimesOfOneReason) {
       rows += MaintenanceRow(report, {&time});
     } else if (&time == alike.front()) {
       rows += MaintenanceRow(report, alike);

@@ -62,6 +62,7 @@ std::string CardFacts(const SloReport& slo) {
   std::string facts =
       fmt::format("{} · {} · {}", SpanText(slo.span), Counted(slo.outages.size(), "outage"),
                   Counted(CountAlerts(slo, Severity::kPage), "paging alert"));
+  if (slo.disputed > Millis(0)) facts += fmt::format(" · {} disputed", LengthText(slo.disputed));
   if (const std::string note = CoverageNote(slo); !note.empty()) facts += " · " + note;
   return facts;
 }

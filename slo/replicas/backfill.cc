@@ -1,0 +1,99 @@
+#include "slo/replicas/backfill.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "slo/replicas/merge.h"
+
+namespace sloprobe::slo {
+namespace {
+
+struct Want {
+  std::string heir;
+  TimeLedger own;
+  WallTime before;  // Later stamps are not wanted.
+  CopyRequest request;
+};
+
+// From the first moment of `offered` that has no verdict here to the last.
+TimeRange UnknownWithin(TimeRange offered, const History& own) {
+  std::vector<TimeRange> known;
+  for (const VerdictRun& run : own.ledger(Indicator::kAvailability).Runs())
+    known.push_back({run.start, run.end()});
+  const std::vector<TimeRange> unknown = Subtract(offered, Unite(std::move(known)));
+  return unknown.empty() ? TimeRange() : unknown.front().Joined(unknown.back());
+}
+
+// One for each want, in order.
+absl::StatusOr<std::vector<History>> ReadMerged(CopySource& source,
+                                                const std::vector<Want>& wants) {
+  std::vector<CopyRequest> requests;
+  requests.reserve(wants.size());
+  for (const Want& want : wants) requests.push_back(want.request);
+  absl::StatusOr<std::vector<HistoryCopy>> read = source.ReadCopies(requests);
+  if (!read.ok()) return read.status();
+  CopiesByName by_name = SortCopies(*std::move(read));
+  std::vector<History> merged;
+  for (const CopyRequest& request : requests) {
+    const std::vector<HistoryCopy>& copies = by_name[request.name];
+    const Rules rules = copies.empty() ? Rules() : copies.front().history.rules();
+    merged.push_back(MergeCopies(request, copies, rules, Quorum::kAny).history);
+  }
+  return merged;
+}
+
+// Mostly the others lack the same time, so a first look is at the verdicts alone. Durations go by
+// the hour or day, and need the verdicts of all of it.
+absl::Status NarrowToWhatIsGained(CopySource& source, std::vector<Want>& wants) {
+  const absl::StatusOr<std::vector<History>> offers = ReadMerged(source, wants);
+  if (!offers.ok()) return offers.status();
+  auto offer = offers->begin();
+  for (Want& want : wants) {
+    const TimeRange gained =
+        StampsOf(want.own.Fill(offer++->ledger(Indicator::kAvailability).Runs()));
+    const TimeRange days = gained.empty() ? gained : gained.RoundedOut(DurationLog::kDay);
+    const TimeRange verdicts = days.Within({days.from, want.before});
+    want.request.reach = {verdicts, days, days};
+  }
+  std::erase_if(wants, [](const Want& want) { return want.request.reach.verdicts.empty(); });
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<size_t> Backfill(SeriesRegistry& registry, CopySource& source,
+                                std::span<const Inheritance> inheritances, WallTime probing_since,
+                                WallTime now) {
+  std::vector<Want> wants;
+  for (const auto& [name, heir, offered] : inheritances) {
+    const absl::StatusOr<History> own = registry.Read(heir, {.verdicts = kAllTime});
+    if (!own.ok()) return own.status();
+    const bool probed = registry.directory().Find(heir).has_value();
+    const WallTime before =
+        probed ? std::max(probing_since, now - own->rules().interval) : kAllTime.to;
+    const TimeRange unknown = UnknownWithin(offered.Within({offered.from, before}), *own);
+    if (unknown.empty()) continue;
+    wants.push_back({heir,
+                     own->ledger(Indicator::kAvailability),
+                     before,
+                     {.name = name, .reach = {.verdicts = unknown}, .keeps_hours = true}});
+  }
+  if (absl::Status narrowed = NarrowToWhatIsGained(source, wants); !narrowed.ok()) return narrowed;
+  const absl::StatusOr<std::vector<History>> offers = ReadMerged(source, wants);
+  if (!offers.ok()) return offers.status();
+
+  size_t gained = 0;
+  for (size_t i = 0; i < wants.size(); ++i) {
+    const absl::StatusOr<bool> filled = registry.FillWithCopy(wants[i].heir, (*offers)[i]);
+    if (!filled.ok()) return filled.status();
+    gained += *filled ? 1 : 0;
+  }
+  return gained;
+}
+
+}  // namespace sloprobe::slo
