@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "config/client.h"
 #include "config/host_rules.h"
 #include "config/kubernetes.h"
 #include "config/module.h"
@@ -35,6 +36,18 @@ struct MetricSettings {
   std::vector<double> duration_buckets = {0.01, 0.05, 0.25, 1, 5};
 };
 
+// The other processes of a fleet.
+struct PeerSettings {
+  struct Name {
+    std::string host;  // Each of its addresses is a peer. An IPv6 address has no brackets.
+    uint16_t port = 9115;
+  };
+
+  std::vector<Name> names;
+  std::string scheme = "http";
+  HttpClient client;
+};
+
 using ModuleMap = std::map<std::string, std::shared_ptr<const Module>, std::less<>>;
 
 // The `defaults` key, in the form that MakeTarget needs.
@@ -52,6 +65,7 @@ struct Config {
   OnDemandSettings on_demand;
   std::optional<KubernetesSettings> kubernetes;
   MetricSettings metrics;
+  std::optional<PeerSettings> peers;
 
   std::vector<std::string> warnings;  // Each starts with its file and line.
   std::string masked_yaml;            // For /config.

@@ -62,6 +62,8 @@ class Monitor {
   std::shared_ptr<const TrackedTarget> Find(std::string_view name) const;
   std::vector<SkippedTarget> Skipped() const;
   std::vector<Mistake> Mistakes() const;
+  // Whether a target of any shard has that name.
+  bool Knows(const std::string& name) const { return state_.Lock()->chooser.Knows(name); }
   // The names in maintenance windows that no target of any shard has.
   std::vector<std::string> UnmatchedMaintenance() const;
 

@@ -8,6 +8,8 @@
 
 namespace sloprobe::monitor {
 
+inline constexpr size_t kMostShards = 10'000;
+
 // Rendezvous hashing: a name belongs to the shard that scores it highest, so a new shard takes
 // an even share from the others and nothing else moves.
 constexpr size_t ShardOf(std::string_view name, size_t count) {
@@ -21,6 +23,11 @@ constexpr size_t ShardOf(std::string_view name, size_t count) {
 
 struct Shard {
   bool Owns(std::string_view name) const { return ShardOf(name, count) == index; }
+
+  // It owns nothing, and runs only to hand its history over.
+  bool retiring() const { return index >= count; }
+  // Whether a name could belong to both.
+  bool Overlaps(const Shard& other) const { return count != other.count || index == other.index; }
 
   size_t index = 0;
   size_t count = 1;

@@ -9,6 +9,7 @@
 #include "config/address.h"
 #include "config/keys/kubernetes_keys.h"
 #include "config/keys/module_catalog.h"
+#include "config/keys/peer_keys.h"
 #include "config/keys/policy_keys.h"
 #include "config/keys/target_reader.h"
 #include "slo/policy_warnings.h"
@@ -185,7 +186,8 @@ Config ReadConfig(const yaml::Value& root, const Sources& sources, yaml::Arena& 
                    .target_files = ReadTargetFiles(fields["target_files"]),
                    .dns = ReadDnsSettings(fields["dns"]),
                    .kubernetes = ReadKubernetes(fields["kubernetes"], catalog.All()),
-                   .metrics = ReadMetricSettings(fields["metrics"])};
+                   .metrics = ReadMetricSettings(fields["metrics"]),
+                   .peers = ReadPeers(fields["peers"])};
   for (const yaml::Value& key : reader.cluster_keys()) {
     if (!config.kubernetes) key.Error("needs the Kubernetes API; add the line `kubernetes: {{}}`");
   }

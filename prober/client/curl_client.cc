@@ -14,14 +14,24 @@ namespace {
 
 constexpr long kConnectSeconds = 10;
 
+long CurlTlsVersions(config::TlsVersion least, config::TlsVersion most) {
+  // Both by TlsVersion.
+  constexpr std::array<long, 4> kLeast = {CURL_SSLVERSION_TLSv1_0, CURL_SSLVERSION_TLSv1_1,
+                                          CURL_SSLVERSION_TLSv1_2, CURL_SSLVERSION_TLSv1_3};
+  constexpr std::array<long, 4> kMost = {CURL_SSLVERSION_MAX_TLSv1_0, CURL_SSLVERSION_MAX_TLSv1_1,
+                                         CURL_SSLVERSION_MAX_TLSv1_2, CURL_SSLVERSION_MAX_TLSv1_3};
+  return kLeast.at(static_cast<size_t>(least)) | kMost.at(static_cast<size_t>(most));
+}
+
 class CurlCall final : public HttpCall {
  public:
-  CurlCall(CURLM* multi, CurlRoots& roots, const ServerAccess& server, const std::string& path)
+  CurlCall(CURLM* multi, CurlRoots& roots, const ServerAccess& server, const HttpQuestion& question)
       : multi_(multi), max_unread_bytes_(server.max_unread_bytes) {
     SetConnection(server);
-    SetAddress(server, path);
+    SetAddress(server, question.path);
     SetIdentity(server);
     SetTrust(server, roots);
+    SetMethod(question);
     SetHeaders(server);
     Set(CURLOPT_PRIVATE, this);
     Set(CURLOPT_ERRORBUFFER, error_text_.data());
@@ -40,11 +50,16 @@ class CurlCall final : public HttpCall {
     curl_easy_cleanup(easy_);
     curl_url_cleanup(url_);
     curl_slist_free_all(headers_);
+    curl_slist_free_all(proxy_headers_);
     curl_slist_free_all(route_);
   }
 
   void Finish(CURLcode result) {
     finished = true;
+    for (curl_header* header = nullptr;
+         (header = curl_easy_nextheader(easy_, CURLH_HEADER, -1, header)) != nullptr;) {
+      headers.emplace_back(header->name, header->value);
+    }
     if (result == CURLE_OK || !error.empty()) return;
     error = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(result);
     if (system_roots_ != nullptr) error = system_roots_->ExplainLack(result).value_or(error);
@@ -65,11 +80,12 @@ class CurlCall final : public HttpCall {
   void SetConnection(const ServerAccess& server) {
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
     if (server.proxy_url) Set(CURLOPT_PROXY, server.proxy_url->Reveal().c_str());
+    if (!server.no_proxy.empty()) Set(CURLOPT_NOPROXY, server.no_proxy.c_str());
     Set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (server.http1_only) Set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     // A connection for each call, so that a dead one cannot swallow the retry too.
-    Set(CURLOPT_FRESH_CONNECT, 1L);
-    Set(CURLOPT_FORBID_REUSE, 1L);
+    Set(CURLOPT_FRESH_CONNECT, server.reuses_connections ? 0L : 1L);
+    Set(CURLOPT_FORBID_REUSE, server.reuses_connections ? 0L : 1L);
     Set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
     Set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::chrono::ceil<Millis>(server.timeout).count()));
     Set(CURLOPT_NOSIGNAL, 1L);
@@ -110,6 +126,9 @@ class CurlCall final : public HttpCall {
     Set(CURLOPT_CAINFO, server.ca.file.empty() ? nullptr : server.ca.file.c_str());
     Set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
     SetPem(CURLOPT_CAINFO_BLOB, server.ca.value.Reveal());
+    if (const auto& versions = server.tls_versions) {
+      Set(CURLOPT_SSLVERSION, CurlTlsVersions(versions->first, versions->second));
+    }
     if (server.insecure_skip_verify) {
       Set(CURLOPT_SSL_VERIFYPEER, 0L);
       Set(CURLOPT_SSL_VERIFYHOST, 0L);
@@ -122,6 +141,14 @@ class CurlCall final : public HttpCall {
     }
   }
 
+  void SetMethod(const HttpQuestion& question) {
+    if (question.method != "GET") Set(CURLOPT_CUSTOMREQUEST, question.method.c_str());
+    if (question.body.empty()) return;
+    Set(CURLOPT_POSTFIELDSIZE, static_cast<long>(question.body.size()));
+    Set(CURLOPT_COPYPOSTFIELDS, question.body.data());
+    headers_ = curl_slist_append(headers_, ("Content-Type: " + question.content_type).c_str());
+  }
+
   void SetHeaders(const ServerAccess& server) {
     Set(CURLOPT_USERAGENT, fmt::format("sloprobe/{}", Version()).c_str());
     if (server.accept_compression) Set(CURLOPT_ACCEPT_ENCODING, "");
@@ -129,6 +156,10 @@ class CurlCall final : public HttpCall {
       headers_ = curl_slist_append(headers_, line.Reveal().c_str());
     }
     Set(CURLOPT_HTTPHEADER, headers_);
+    for (const Secret& line : server.proxy_headers) {
+      proxy_headers_ = curl_slist_append(proxy_headers_, line.Reveal().c_str());
+    }
+    Set(CURLOPT_PROXYHEADER, proxy_headers_);
   }
 
   static size_t OnHeader(char* /*line*/, size_t /*one*/, size_t size, CurlCall* call) {
@@ -157,6 +188,7 @@ class CurlCall final : public HttpCall {
   CURL* easy_ = curl_easy_init();
   CURLU* url_ = curl_url();
   curl_slist* headers_ = nullptr;
+  curl_slist* proxy_headers_ = nullptr;
   curl_slist* route_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
 };
@@ -167,8 +199,9 @@ CurlClient::CurlClient() : multi_(NewCurlMulti()) {}
 
 CurlClient::~CurlClient() { curl_multi_cleanup(multi_); }
 
-std::unique_ptr<HttpCall> CurlClient::Get(const ServerAccess& server, const std::string& path) {
-  return std::make_unique<CurlCall>(multi_, roots_, server, path);
+std::unique_ptr<HttpCall> CurlClient::Start(const ServerAccess& server,
+                                            const HttpQuestion& question) {
+  return std::make_unique<CurlCall>(multi_, roots_, server, question);
 }
 
 void CurlClient::Exchange(Duration patience) {
