@@ -1,18 +1,22 @@
 #include "app/check_command.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "app/check_result.h"
+#include "app/check_route.h"
 #include "app/check_target.h"
 #include "app/load_config.h"
 #include "app/output.h"
+#include "app/remote_server.h"
 #include "app/run_rounds.h"
-#include "base/clock.h"
 #include "base/environment.h"
 #include "monitor/rounds/fold.h"
+#include "slo/report/table.h"
 
 namespace sloprobe::app {
 namespace {
@@ -22,9 +26,24 @@ bool TerminalTakesColour() {
          EnvironmentVariable("TERM") != "dumb";
 }
 
+int AskForCheck(const Flags& flags) {
+  const exporter::Json body = {{"target", flags.check.target},
+                               {"module", flags.check.module},
+                               {"format", flags.check.format},
+                               {"colour", TerminalTakesColour()}};
+  const absl::StatusOr<exporter::Json> answer =
+      AskServerForJson(flags.server, {std::string(kCheckPath), "POST", exporter::Serialise(body)},
+                       2 * kLongestRemoteCheck, "output");
+  if (!answer.ok()) return Fail(answer.status(), ExitCodeOfRefusal(answer.status()));
+  if (flags.check.format != "json")
+    PrintToStderr(fmt::format("Probed from {}.\n", slo::Printable(answer->value("host", ""))));
+  return std::max(answer->value("exit_code", kExitFailure), Print(answer->value("output", "")));
+}
+
 }  // namespace
 
 int RunCheck(const Flags& flags) {
+  if (!flags.server.urls.empty()) return AskForCheck(flags);
   const absl::StatusOr<std::shared_ptr<const config::Config>> config = LoadConfig(flags);
   if (!config.ok()) return Fail(config.status(), kExitMisuse);
   const absl::StatusOr<TargetToCheck> found = FindTargetToCheck(*config, flags);
@@ -36,13 +55,7 @@ int RunCheck(const Flags& flags) {
   auto rounds = RunRounds(**config, {target}, survey ? survey->view() : nullptr);
   if (!rounds.ok()) return Fail(rounds.status());
 
-  const CheckResult check{
-      .name = target->name,
-      .url = RedactUrl(target->url.Reveal()),
-      .module = target->module->name,
-      .round = std::move(rounds->front()),
-      .time = SystemClock().Now(),
-  };
+  const CheckResult check = CheckResult::Of(*target, std::move(rounds->front()));
   const int printed =
       Print(flags.check.format == "json" ? FormatCheckJson(check)
                                          : FormatCheckText(check, TerminalTakesColour()));
@@ -51,8 +64,7 @@ int RunCheck(const Flags& flags) {
       monitor::NeverConnected(probe)) {
     Warn("this is not a pod, so the pods may only be out of reach");
   }
-  if (probe.misconfigured) return kExitMisuse;
-  return probe.success() || check.round.idle ? printed : kExitFailure;
+  return std::max(check.exit_code(), printed);
 }
 
 }  // namespace sloprobe::app

@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <utility>
+
+#include "app/output.h"
+#include "base/clock.h"
+#include "base/secret.h"
 
 namespace sloprobe::app {
 namespace {
@@ -56,6 +61,16 @@ CheckFacts FactsOfDetails(const prober::WebsocketDetails& websocket) {
 }
 
 }  // namespace
+
+CheckResult CheckResult::Of(const config::Target& target, monitor::RoundResult round) {
+  return {target.name, RedactUrl(target.url.Reveal()), target.module->name, std::move(round),
+          SystemClock().Now()};
+}
+
+int CheckResult::exit_code() const {
+  if (round.probe.misconfigured) return kExitMisuse;
+  return round.probe.success() || round.idle ? 0 : kExitFailure;
+}
 
 std::vector<CheckFact> FactsOf(const prober::ProbeResult& probe) {
   return std::visit([](const auto& details) { return FactsOfDetails(details); }, probe.details);

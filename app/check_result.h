@@ -16,6 +16,9 @@ namespace sloprobe::app {
 
 // What `sloprobe check` has to show.
 struct CheckResult {
+  static CheckResult Of(const config::Target& target, monitor::RoundResult round);
+
+  int exit_code() const;
   std::string name;
   std::string url;  // Redacted.
   std::string module;

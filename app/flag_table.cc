@@ -16,7 +16,7 @@ namespace {
 using enum Command;
 using Text = const std::string&;
 
-constexpr std::array<CommandSpec, 6> kCommands = {{
+constexpr std::array<CommandSpec, 9> kCommands = {{
     {kServe, "", "[flags]", "Probe targets on a schedule, and serve their SLOs and /probe",
      "--target https://example.com/healthz --objective 99.9"},
     {kCheck, "check", "TARGET [flags]", "Probe a URL or a target's name once, and explain it",
@@ -28,6 +28,14 @@ constexpr std::array<CommandSpec, 6> kCommands = {{
     {kRules, "rules", "[flags]", "Print the alerting rules for Prometheus", "--format operator"},
     {kDiscover, "discover", "[flags]",
      "List what a Kubernetes cluster has to track, and probe each once", "--namespace kube-system"},
+    {kGate, "gate", "NAME... [flags]",
+     "Tell a pipeline by exit code: 0 go ahead, 1 stop, 3 cannot tell",
+     "checkout --min-budget 10% --server http://sloprobe:9115"},
+    {kMaintenance, "maintenance", "(add NAME... | end ID | cancel ID | list) [flags]",
+     "Declare, end or list maintenance windows",
+     "add checkout --for 10m --reason deploy --server http://sloprobe:9115"},
+    {kSuggest, "suggest", "NAME [flags]",
+     "Find the objective that a target's history could have held", "checkout"},
 }};
 
 constexpr std::string_view kLevelChoices = "debug|info|warn|error";
@@ -75,6 +83,20 @@ absl::Status AssignAtLeast(Span& field, const absl::StatusOr<Duration>& span, Du
   return absl::OkStatus();
 }
 
+// A bare number is a percentage too, but one such as 0.2 is more likely meant as a ratio.
+absl::Status AssignPercentage(double& field, Text text, double least) {
+  const std::string_view typed = Trim(text);
+  const bool has_sign = typed.ends_with('%');
+  const std::optional<double> number =
+      ParseNumber(Trim(typed.substr(0, typed.size() - (has_sign ? 1 : 0))));
+  if (!number || *number < least || *number > 100)
+    return Invalid("{} is not a percentage up to 100, such as 20%", Quote(text));
+  if (!has_sign && *number > 0 && *number <= 1)
+    return Invalid("{0} could mean {0}% or {1:g}%; write the percent sign", *number, 100 * *number);
+  field = *number / 100;
+  return absl::OkStatus();
+}
+
 absl::Status AssignLevel(LogLevel& field, Text text) {
   const std::vector<std::string_view> names = Split(kLevelChoices, '|');
   field = static_cast<LogLevel>(std::ranges::find(names, text) - names.begin());
@@ -112,10 +134,14 @@ FlagSpec WithoutVariable(FlagSpec spec) {
 
 // clang-format off
 std::vector<FlagSpec> MakeFlagTable() {
-  const std::vector<Command> configured = {kServe, kCheck, kReport, kImport};
-  const std::vector<Command> with_config = {kServe, kCheck, kReport, kImport, kDiscover};
-  const std::vector<Command> stored = {kServe, kReport, kImport};
-  const std::vector<Command> all = {kServe, kCheck, kReport, kImport, kRules, kDiscover};
+  const std::vector<Command> configured = {kServe, kCheck, kReport, kImport, kGate, kSuggest};
+  const std::vector<Command> with_config = {kServe, kCheck, kReport, kImport, kDiscover, kGate,
+                                            kMaintenance, kSuggest};
+  const std::vector<Command> stored = {kServe, kReport, kImport, kGate, kMaintenance, kSuggest};
+  const std::vector<Command> sharded = {kServe, kReport, kImport};
+  const std::vector<Command> remote = {kReport, kCheck, kGate, kMaintenance, kSuggest};
+  const std::vector<Command> all = {kServe, kCheck, kReport, kImport, kRules, kDiscover, kGate,
+                                    kMaintenance, kSuggest};
   return {
     Plain({"module", "NAME", {kCheck}, "The module to probe with",
            "the target's own, else http_2xx"}, &Flags::check, &CheckFlags::module),
@@ -136,14 +162,68 @@ std::vector<FlagSpec> MakeFlagTable() {
           &Flags::span, &SpanFlags::window),
     // SLOPROBE_LABEL is the label that an import reads.
     WithoutVariable(Plain({"label", "NAME=VALUE", {kReport}, "Report only on targets with this label", "all"},
-                          &Flags::report, &ReportFlags::labels)),
+                          &Flags::selection, &SelectionFlags::labels)),
     Plain({"group-by", "LABEL", {kReport}, "Give each value of this label a section"},
           &Flags::report, &ReportFlags::group_by),
     Plain({"format", "table|markdown|html|csv|json", {kReport}, "The form of the report", "table"},
           &Flags::report, &ReportFlags::format),
     // SLOPROBE_TARGET defines the server's targets, and must not hide the rest from a report.
     WithoutVariable(Plain({"target", "NAME", {kReport}, "Report only on this target", "all"},
-                          &Flags::report, &ReportFlags::targets)),
+                          &Flags::selection, &SelectionFlags::names)),
+
+    // SLOPROBE_STORE is the store that an import reads.
+    WithoutVariable(Plain({"store", "DIR", {kReport}, "A store to report on; several are merged",
+                           "--storage.path"}, &Flags::report, &ReportFlags::stores)),
+    Plain({"quorum", "any|majority|all", {kReport},
+           "How many replicas must have seen a moment as bad", "any"},
+          &Flags::report, &ReportFlags::quorum),
+
+    WithoutVariable(Plain({"label", "NAME=VALUE", {kGate}, "Also judge the targets with this label"},
+                          &Flags::selection, &SelectionFlags::labels)),
+    {"min-budget", "PERCENT", {kGate}, "Stop if an SLO has less of its error budget left", "20%",
+     [](Flags& flags, Text text) { return AssignPercentage(flags.gate.min_budget, text, -1e9); }},
+    {"min-coverage", "PERCENT", {kGate}, "It cannot tell if less of an SLO's window is known", "50%",
+     [](Flags& flags, Text text) { return AssignPercentage(flags.gate.min_coverage, text, 0); }},
+    Plain({"format", "text|json", {kGate}, "The form of the answer", "text"},
+          &Flags::gate, &GateFlags::format),
+
+    WithoutVariable(Plain({"label", "NAME=VALUE", {kMaintenance},
+                           "The window is for the targets with this label"},
+                          &Flags::selection, &SelectionFlags::labels)),
+    Plain({"for", "DURATION", {kMaintenance}, "How long the window lasts"},
+          &Flags::maintenance, &MaintenanceFlags::length),
+    // SLOPROBE_FROM is for reports, and must not backdate a window.
+    WithoutVariable(Plain({"from", "TIME", {kMaintenance},
+                           "Its start: a time with its zone, or a span before now such as 20m", "now"},
+                          &Flags::span, &SpanFlags::from)),
+    Plain({"reason", "TEXT", {kMaintenance}, "Why, as reports will show it"},
+          &Flags::maintenance, &MaintenanceFlags::reason),
+    WithoutVariable(Plain({"id", "ID", {kMaintenance}, "The new window's ID, so that a repeat is harmless",
+                           "a random one"}, &Flags::maintenance, &MaintenanceFlags::id)),
+    Plain({"author", "NAME", {kMaintenance}, "Who does this, for the record"},
+          &Flags::maintenance, &MaintenanceFlags::author),
+    Plain({"format", "table|json", {kMaintenance}, "The form of the list", "table"},
+          &Flags::maintenance, &MaintenanceFlags::format),
+
+    Plain({"format", "text|json", {kSuggest}, "The form of the answer", "text"},
+          &Flags::suggest, &SuggestFlags::format),
+
+    Plain({"server", "URL", remote, "Ask this running sloprobe and its peers; a report takes several"},
+          &Flags::server, &ServerFlags::urls),
+    Plain({"server.username", "NAME", remote, "The user for basic authentication"},
+          &Flags::server, &ServerFlags::username),
+    Plain({"server.password-file", "FILE", remote, "A file with that user's password"},
+          &Flags::server, &ServerFlags::password_file),
+    Plain({"server.bearer-token-file", "FILE", remote, "A file with a bearer token, for a proxy in front"},
+          &Flags::server, &ServerFlags::bearer_token_file),
+    Plain({"server.ca-file", "FILE", remote, "The roots to verify the server with", "the system's"},
+          &Flags::server, &ServerFlags::ca_file),
+    Plain({"server.cert-file", "FILE", remote, "A client certificate"},
+          &Flags::server, &ServerFlags::cert_file),
+    Plain({"server.key-file", "FILE", remote, "That certificate's key"},
+          &Flags::server, &ServerFlags::key_file),
+    Plain({"server.tls-name", "NAME", remote, "The name to verify, as behind a port forward",
+           "the URL's host"}, &Flags::server, &ServerFlags::tls_name),
 
     Plain({"csv", "FILE", {kImport},
            "Rows of time,target,success and optionally duration_seconds; - is standard input"},
@@ -221,6 +301,9 @@ std::vector<FlagSpec> MakeFlagTable() {
           &Flags::web, &WebFlags::listen_addresses),
     Plain({"web.health-address", "ADDRESS", {kServe}, "A second port with only the health routes"},
           &Flags::web, &WebFlags::health_address),
+    Plain({"web.enable-maintenance-api", "", {kServe},
+           "Let the API, the page and `maintenance --server` declare and end windows"},
+          &Flags::web, &WebFlags::maintenance_api),
     Plain({"web.systemd-socket", "", {kServe},
            "Serve on the sockets that systemd passes; needs --web.external-url"},
           &Flags::web, &WebFlags::systemd_socket),
@@ -255,10 +338,13 @@ std::vector<FlagSpec> MakeFlagTable() {
        return AssignWithin(flags.probe.max_in_flight, text, 0, 1'000'000);
      }},
 
-    {"shard.count", "N", stored, "How many processes share the targets", "1",
+    {"shard.count", "N", sharded, "How many processes share the targets", "1",
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, 10'000); }},
-    {"shard.index", "N", stored, "Which of them this is, from 0", "0",
+    {"shard.index", "N", sharded, "Which of them this is, from 0", "0",
      [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, 9'999); }},
+    Plain({"shard.retiring", "", {kServe},
+           "A shard beyond the count: it tracks nothing, and is ready once its peers have its history"},
+          &Flags::shard, &ShardFlags::retiring),
     {"kubeconfig", "FILE", {kServe}, "The cluster to discover targets in",
      "the in-cluster account",
      [](Flags& flags, Text text) { return Assign(flags.kubeconfig, text); }},

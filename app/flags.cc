@@ -1,15 +1,16 @@
 #include "app/flags.h"
 
 #include <fmt/format.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+
 #include <algorithm>
 #include <map>
 #include <string_view>
 #include <utility>
 
+#include "app/flag_checks.h"
 #include "app/flag_table.h"
 #include "app/manual.h"
 #include "app/output.h"
@@ -184,59 +185,6 @@ absl::Status SetFlags(Words& words, const Environment& environment, Flags& flags
   return absl::OkStatus();
 }
 
-absl::Status TakeOperands(const Arguments& operands, Flags& flags) {
-  const size_t expected = flags.command == Command::kCheck ? 1 : 0;
-  if (operands.size() > expected) {
-    return Invalid("unexpected argument {}", Quote(RedactUrl(operands[expected])));
-  }
-  if (expected == 0) return absl::OkStatus();
-  if (operands.empty() || Trim(operands[0]).empty()) {
-    return Invalid("check needs a TARGET: a URL, or the name of a target");
-  }
-  flags.check.target = Trim(operands[0]);
-  return absl::OkStatus();
-}
-
-absl::Status CheckImportFlags(const Flags& flags) {
-  const PrometheusFlags& prometheus = flags.prometheus;
-  const Arguments sources = {flags.import.csv, prometheus.url, flags.import.store};
-  if (std::ranges::count(sources, "") != 2) {
-    return Invalid("import needs exactly one of --csv, --prometheus and --store");
-  }
-  if (!flags.import.store.empty() && !(flags.span.from.empty() && flags.span.to.empty())) {
-    return Invalid("--store merges a whole store, so it takes neither --from nor --to");
-  }
-  if (prometheus.url.empty() && !prometheus.selector.empty()) {
-    return Invalid("--selector needs --prometheus");
-  }
-  if (prometheus.username.empty() != prometheus.password_file.empty()) {
-    return Invalid("--prometheus.username and --prometheus.password-file need each other");
-  }
-  if (!prometheus.username.empty() && !prometheus.bearer_token_file.empty()) {
-    return Invalid("give --prometheus.username or --prometheus.bearer-token-file, not both");
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckCombinations(const Flags& flags) {
-  if (flags.shard.index >= flags.shard.count) {
-    return Invalid("--shard.index is {}, but must be below --shard.count, which is {}",
-                   flags.shard.index, flags.shard.count);
-  }
-  const std::string& url = flags.web.external_url;
-  if (flags.web.systemd_socket && url.empty()) {
-    return Invalid("--web.systemd-socket needs --web.external-url");
-  }
-  if (url.starts_with('"') || url.starts_with('\'') || url.ends_with('"') || url.ends_with('\'')) {
-    return Invalid("--web.external-url must not begin or end with a quote");
-  }
-  const bool needs_store = flags.command == Command::kReport || flags.command == Command::kImport;
-  if (needs_store && flags.storage.path.empty()) {
-    return Invalid("--storage.path is empty, but this command needs a store");
-  }
-  return flags.command == Command::kImport ? CheckImportFlags(flags) : absl::OkStatus();
-}
-
 // The text that the arguments ask for in place of running. The last two have kingpin's names.
 std::optional<std::string> TextAskedFor(Command command, const Arguments& arguments) {
   for (const std::string& word : arguments) {
@@ -274,8 +222,14 @@ Invocation ParseCommandLine(std::vector<std::string> arguments, const Environmen
 
   Flags flags{.command = command};
   flags.report.objective_typed = !words->values["objective"].empty();
+  // A store that is typed outweighs a server in the environment.
+  const bool store_typed =
+      !words->values["store"].empty() || !words->values["storage.path"].empty();
+  const bool server_typed = !words->values["server"].empty();
   std::string warnings;
   absl::Status status = SetFlags(*words, environment, flags, warnings);
+  if (store_typed && !server_typed) flags.server.urls.clear();
+  if (store_typed && server_typed) status.Update(Invalid("give --server or a store, not both"));
   status.Update(TakeOperands(words->operands, flags));
   status.Update(CheckCombinations(flags));
   if (!status.ok()) return Mistake(status, command, exit_code);

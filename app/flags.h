@@ -13,7 +13,17 @@
 
 namespace sloprobe::app {
 
-enum class Command { kServe, kCheck, kReport, kImport, kRules, kDiscover };
+enum class Command {
+  kServe,
+  kCheck,
+  kReport,
+  kImport,
+  kRules,
+  kDiscover,
+  kGate,
+  kMaintenance,
+  kSuggest
+};
 
 struct ConfigFlags {
   std::vector<std::string> files;    // --config.file. Empty: the default ones.
@@ -32,6 +42,7 @@ struct WebFlags {
   std::optional<std::string> route_prefix;  // Absent: the external URL's path.
   std::string grafana_url;                  // With no slash at its end. Empty: not known.
   std::string health_address;               // Empty: off.
+  bool maintenance_api = false;
 };
 
 struct LogFlags {
@@ -48,7 +59,8 @@ struct StorageFlags {
 
 struct ShardFlags {
   int count = 1;
-  int index = 0;  // Below `count`.
+  int index = 0;  // Below `count`, unless it is retiring.
+  bool retiring = false;
 };
 
 struct ProbeFlags {
@@ -73,9 +85,46 @@ struct SpanFlags {
   bool window = false;
 };
 
+// Which targets a command is about.
+struct SelectionFlags {
+  std::vector<std::string> names;
+  std::vector<std::string> labels;  // Each NAME=VALUE.
+};
+
+// A running sloprobe to ask, in place of the store and the configuration.
+struct ServerFlags {
+  std::vector<std::string> urls;  // Only a report takes several.
+  std::string username;
+  std::string password_file;
+  std::string bearer_token_file;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  std::string tls_name;
+};
+
+struct GateFlags {
+  double min_budget = 0.2;
+  double min_coverage = 0.5;
+  std::string format = "text";  // Or "json".
+};
+
+struct MaintenanceFlags {
+  std::string action;  // "add", "end", "cancel" or "list".
+  std::string id;
+  std::string length;  // As typed.
+  std::string reason;
+  std::string author;
+  std::string format = "table";  // Or "json".
+};
+
+struct SuggestFlags {
+  std::string format = "text";  // Or "json".
+};
+
 struct ReportFlags {
-  std::vector<std::string> targets;  // Empty: all.
-  std::vector<std::string> labels;   // Each NAME=VALUE.
+  std::vector<std::string> stores;  // Empty: --storage.path.
+  std::string quorum = "any";
   std::string group_by;
   std::string format = "table";
   bool objective_typed = false;  // --objective is on the command line, not in the environment.
@@ -126,7 +175,12 @@ struct Flags {
 
   CheckFlags check;
   SpanFlags span;
+  SelectionFlags selection;
+  ServerFlags server;
   ReportFlags report;
+  GateFlags gate;
+  MaintenanceFlags maintenance;
+  SuggestFlags suggest;
   ImportFlags import;
   PrometheusFlags prometheus;
   RulesFlags rules;

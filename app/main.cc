@@ -6,11 +6,14 @@
 #include "app/check_command.h"
 #include "app/discover/discover_command.h"
 #include "app/flags.h"
+#include "app/gate_command.h"
 #include "app/import_command.h"
+#include "app/maintenance_command.h"
 #include "app/output.h"
 #include "app/report_command.h"
 #include "app/rules_command.h"
 #include "app/serve_command.h"
+#include "app/suggest_command.h"
 
 namespace sloprobe::app {
 namespace {
@@ -35,6 +38,12 @@ int Run(const Flags& flags) {
       return RunDiscover(flags);
     case Command::kRules:
       return RunRules(flags);
+    case Command::kGate:
+      return RunGate(flags);
+    case Command::kMaintenance:
+      return RunMaintenance(flags);
+    case Command::kSuggest:
+      return RunSuggest(flags);
   }
   return kExitMisuse;
 }

@@ -125,7 +125,8 @@ and burn rates. It also answers /probe as blackbox_exporter does, and takes its 
 .SH SIGNALS
 SIGHUP reloads the configuration. SIGTERM and SIGINT save history and exit.
 .SH EXIT STATUS
-0 on success, 1 on failure, and 2 when a command is misused. The server exits 1 for a bad flag.
+0 on success, 1 on failure, and 2 when a command is misused. gate exits 3 when it cannot tell.
+The server exits 1 for a bad flag.
 .SH FILES
 .TP
 /etc/sloprobe/

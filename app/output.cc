@@ -23,6 +23,12 @@ void Warn(std::string_view message) {
   PrintToStderr(fmt::format("sloprobe: warning: {}\n", message));
 }
 
+int ExitCodeOfRefusal(const absl::Status& refusal) {
+  const bool misuse = absl::IsInvalidArgument(refusal) || absl::IsNotFound(refusal) ||
+                      absl::IsAlreadyExists(refusal);
+  return misuse ? kExitMisuse : kExitFailure;
+}
+
 int Fail(const absl::Status& status, int exit_code) {
   PrintToStderr(fmt::format("sloprobe: {}\n", Message(status)));
   return exit_code;

@@ -81,8 +81,14 @@ absl::StatusOr<std::vector<monitor::RoundResult>> RunRounds(
   const auto engine =
       prober::Engine::Start({.max_in_flight = capacity.max_in_flight, .dns = config.dns});
   if (!engine.ok()) return engine.status();
+  return RunRounds(**engine, config, targets, cluster);
+}
+
+std::vector<monitor::RoundResult> RunRounds(
+    prober::Engine& engine, const config::Config& config, const config::TargetList& targets,
+    const std::shared_ptr<const monitor::ClusterView>& cluster) {
   std::vector<monitor::RoundResult> results =
-      RunOnLoop(**engine, targets, {cluster, config.on_demand.rules});
+      RunOnLoop(engine, targets, {cluster, config.on_demand.rules});
   if (cluster) AwaitLeaders(targets, *cluster, results);
   return results;
 }

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "config/config.h"
 #include "monitor/round.h"
+#include "prober/engine.h"
 
 namespace sloprobe::app {
 
@@ -15,6 +16,11 @@ namespace sloprobe::app {
 // unknown. `cluster` may be null.
 absl::StatusOr<std::vector<monitor::RoundResult>> RunRounds(
     const config::Config& config, const config::TargetList& targets,
+    const std::shared_ptr<const monitor::ClusterView>& cluster);
+
+// The same on an engine that is running already.
+std::vector<monitor::RoundResult> RunRounds(
+    prober::Engine& engine, const config::Config& config, const config::TargetList& targets,
     const std::shared_ptr<const monitor::ClusterView>& cluster);
 
 }  // namespace sloprobe::app

@@ -9,14 +9,19 @@
 #include <utility>
 #include <vector>
 
+#include "app/check_route.h"
 #include "app/page_url.h"
 #include "app/signals.h"
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/hash.h"
 #include "base/log.h"
+#include "base/status.h"
 #include "base/version.h"
 #include "exporter/blackbox/routes.h"
+#include "exporter/fleet/fleet_copies.h"
+#include "exporter/fleet/fleet_route.h"
+#include "exporter/maintenance/routes.h"
 #include "exporter/metrics/routes.h"
 #include "exporter/report/routes.h"
 #include "exporter/status/status_routes.h"
@@ -53,6 +58,8 @@ absl::Status Service::Start(const std::shared_ptr<const config::Config>& config)
   if (status.ok()) status = StartServing();
   if (!status.ok()) return status;
   (*store_.Lock())->Start();
+  fleet_->Start();
+  handover_.emplace(registry_, *monitor_, *fleet_, SystemClock());
   ready_ = true;
   Log(LogLevel::kInfo, "sloprobe is ready",
       {{"version", Version()},
@@ -86,8 +93,10 @@ void Service::WarnOfUnmatchedMaintenance() {
 
 bool Service::Stop() {
   health_.reset();
+  fleet_->Stop();
   const bool idle = web_->Stop();
   StopProbing();
+  handover_.reset();
   store_.Lock()->reset();
   return idle;
 }
@@ -110,9 +119,10 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
 
   std::vector<monitor::Monitor::ProbeThread> threads(engine_->size());
   for (size_t i = 0; i < threads.size(); ++i) threads[i] = {&engine_->loop(i), &engine_->prober(i)};
-  monitor_.emplace(threads, registry_, SystemClock(),
-                   monitor::Shard{static_cast<size_t>(flags_.shard.index),
-                                  static_cast<size_t>(flags_.shard.count)});
+  const monitor::Shard shard = {static_cast<size_t>(flags_.shard.index),
+                                static_cast<size_t>(flags_.shard.count)};
+  monitor_.emplace(threads, registry_, SystemClock(), shard);
+  fleet_.emplace(registry_, shard, SystemClock(), [this] { return ReadSelf(); });
   on_demand_.emplace(
       *monitor_, threads, SystemClock(),
       exporter::ProbeService::Options{flags_.probe.timeout_offset, flags_.probe.history_limit,
@@ -148,7 +158,7 @@ absl::Status Service::StartHealthPort() {
   exporter::Router routes;
   exporter::AddHealthRoutes(
       routes, [this] { return ready_ && (engine_->Stuck() || web_->Stuck()); },
-      [this] { return ready_.load(); });
+      [this] { return ready_ && fleet_->is_ready(); });
   return Install(exporter::Server::Start({.listen_addresses = {web.health_address},
                                           .max_connections = capacity_.health_connections},
                                          std::move(routes)),
@@ -168,24 +178,36 @@ void Service::StopProbing() {
 }
 
 absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& config) {
+  if (flags_.shard.retiring && !config->peers)
+    return Invalid("--shard.retiring needs `peers`, who take this shard's history");
   if (absl::Status followed = discovery_->Configure(config); !followed.ok()) return followed;
   // Before the monitor has the configuration, lest a probe take a Service for a plain name.
   monitor_->SetCluster(discovery_->view());
   engine_->SetDns(config->dns);
+  fleet_->Configure(config->peers);
   registry_.NoteMaintenance(config->maintenance, SystemClock().Now());
   return absl::OkStatus();
 }
 
 exporter::Router Service::MakeRoutes() {
   exporter::Router routes;
-  exporter::AddHealthRoutes(routes, [this] { return engine_->Stuck(); }, [] { return true; });
+  exporter::AddHealthRoutes(
+      routes, [this] { return engine_->Stuck(); }, [this] { return fleet_->is_ready(); });
   exporter::AddMetricsRoute(routes, registry_.directory(), *monitor_, SystemClock(),
                             [this] { return ReadSelf(); });
-  exporter::AddReportRoutes(routes, *monitor_, registry_, SystemClock());
+  const exporter::HistoryParts histories = {registry_, *monitor_, *fleet_};
+  exporter::AddReportRoutes(routes, histories, SystemClock());
   exporter::AddBlackboxRoutes(routes, *on_demand_, *monitor_,
                               [this] { return reloader_->Reload(); });
-  exporter::AddStatusRoutes(routes, registry_, *monitor_, SystemClock(),
-                            [this] { return ReadSelf(); });
+  const bool writable = flags_.web.maintenance_api;
+  exporter::AddStatusRoutes(
+      routes,
+      {{registry_, *monitor_, SystemClock()}, *fleet_, [this] { return ReadSelf(); }, writable});
+  exporter::AddMaintenanceRoutes(routes, {registry_, *monitor_, *fleet_, SystemClock(), writable});
+  AddCheckRoutes(routes, {*engine_, *monitor_, *discovery_, *fleet_});
+  fleet_->AddRoutes(routes);
+  exporter::AddCopyRoutes(routes, histories);
+  exporter::AddFleetRoute(routes, *fleet_, SystemClock());
   return routes;
 }
 
@@ -196,7 +218,9 @@ exporter::SelfReadings Service::ReadSelf() const {
                                   .reload = reloader_->status(),
                                   .on_demand_requests = on_demand_->requests(),
                                   .unknown_modules = on_demand_->unknown_modules(),
-                                  .discovery = discovery_->health()};
+                                  .discovery = discovery_->health(),
+                                  .fleet = fleet_->readings(),
+                                  .declared_windows = registry_.declarations()->size()};
   for (size_t lane = 0; lane < readings.in_flight.size(); ++lane) {
     readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
   }

@@ -11,6 +11,8 @@
 #include "app/reloader.h"
 #include "base/guarded.h"
 #include "exporter/blackbox/probe_service.h"
+#include "exporter/fleet/fleet.h"
+#include "exporter/fleet/handover.h"
 #include "exporter/server/server.h"
 #include "monitor/discovery/discovery.h"
 #include "monitor/monitor.h"
@@ -62,6 +64,8 @@ class Service {
   std::optional<monitor::Discovery> discovery_;
   std::optional<Reloader> reloader_;
   std::optional<exporter::ProbeService> on_demand_;
+  std::optional<exporter::Fleet> fleet_;
+  std::optional<exporter::Handover> handover_;
   std::unique_ptr<exporter::Server> web_;
   std::unique_ptr<exporter::Server> health_;
 };

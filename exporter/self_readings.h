@@ -13,6 +13,16 @@
 
 namespace sloprobe::exporter {
 
+// As of the last roll call.
+struct FleetReadings {
+  size_t answering = 0;
+  size_t missing = 0;
+  bool complete = false;
+  size_t handover_pending = 0;
+  uint64_t handover_taken = 0;
+  std::optional<bool> removable;  // Only while it is retiring.
+};
+
 // How sloprobe's parts are doing, besides what the monitor knows. The metrics and the page show it.
 struct SelfReadings {
   struct Reload {
@@ -30,6 +40,8 @@ struct SelfReadings {
   uint64_t unknown_modules = 0;
   std::optional<slo::StoreHealth> store;
   std::optional<monitor::DiscoveryHealth> discovery;
+  std::optional<FleetReadings> fleet;
+  size_t declared_windows = 0;
 };
 
 }  // namespace sloprobe::exporter

@@ -80,7 +80,7 @@ void Importer::Fill(const NameMatch& match, std::span<const std::vector<slo::Pas
     if (probes.empty()) continue;
     Edit(imported, [&](slo::History& history) {
       // Its policy judges the latencies, and finds the outages.
-      history.Configure(configured_.rulebook.For(history), now_);
+      history.Configure(configured_.rulebook.For(history.name(), history.rules()), now_);
       // A former name is noted, since maintenance may list it.
       imported.gained = imported.gained + history.Fill(probes, renamed ? match.source : "");
     });
@@ -101,6 +101,7 @@ void Importer::Merge(const slo::SeriesRegistry& other) {
   for (const auto& target : configured_.targets) heirs[target->renamed_from] = target->name;
   for (const auto& target : configured_.targets) heirs[target->name] = target->name;
   imported_.clear();
+  registry_.Declare(other.declarations()->All());
   for (const std::string& source : other.Names()) {
     const auto heir = heirs.find(source);
     const std::string& name = heir == heirs.end() ? source : heir->second;

@@ -163,6 +163,23 @@ void AddDiscoveryFamilies(const monitor::DiscoveryHealth& discovery, SelfFamilie
                static_cast<double>(discovery.errors));
 }
 
+void AddFleetFamilies(const FleetReadings& fleet, SelfFamilies& families) {
+  families.AddEach("sloprobe_peers", "The other processes at the addresses of `peers`.", "state",
+                   {"answering", "missing"}, std::array{fleet.answering, fleet.missing});
+  families.Add("sloprobe_fleet_complete", "Whether every shard has a process that answers.",
+               fleet.complete ? 1 : 0);
+  families.Add("sloprobe_handover_pending",
+               "Histories that peers hold for this shard, and it has yet to look at.",
+               static_cast<double>(fleet.handover_pending));
+  families.Add("sloprobe_handover_histories_total", "Histories that have gained time from peers.",
+               static_cast<double>(fleet.handover_taken));
+  if (fleet.removable) {
+    families.Add("sloprobe_shard_removable",
+                 "Whether every shard has taken the history of this retiring one.",
+                 *fleet.removable ? 1 : 0);
+  }
+}
+
 void AddProcessFamilies(const ProcessUsage& usage, SelfFamilies& families) {
   families.Add("process_cpu_seconds_total", "User and system CPU time.", usage.cpu_seconds);
   families.Add("process_resident_memory_bytes", "Resident memory.", usage.resident_bytes);
@@ -190,6 +207,10 @@ std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReading
   AddProbingFamilies(monitor, readings, families);
   if (readings.store) AddStoreFamilies(*readings.store, families);
   if (readings.discovery) AddDiscoveryFamilies(*readings.discovery, families);
+  if (readings.fleet) AddFleetFamilies(*readings.fleet, families);
+  families.Add("sloprobe_maintenance_windows",
+               "Maintenance windows that were declared by API or command, and are kept.",
+               static_cast<double>(readings.declared_windows));
   if (const auto usage = ReadProcessUsage()) AddProcessFamilies(*usage, families);
   return families.Text();
 }

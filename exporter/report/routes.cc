@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,8 +11,11 @@
 
 #include "base/field_error.h"
 #include "base/memory.h"
+#include "base/run_id.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "exporter/api_response.h"
+#include "exporter/fleet/fleet_list.h"
 #include "exporter/report/rulebook.h"
 #include "exporter/status/target_filter.h"
 #include "slo/report/format.h"
@@ -31,18 +35,14 @@ struct ReportQuery {
   std::string format = "json";
   bool download = false;
   bool check_only = false;
+  bool of_fleet = false;
+  slo::Quorum quorum = slo::Quorum::kAny;
 };
-
-absl::Status ReadSwitch(std::string_view name, std::string_view text, bool& into) {
-  into = text == "true" || text == "1";
-  if (into || text == "false" || text == "0") return absl::OkStatus();
-  return AboutField(name, Invalid("{} must be true or false, not {}", name, Quote(text)));
-}
 
 absl::StatusOr<ReportQuery> ReadReportQuery(const Request& request) {
   absl::Status status = request.CheckParameters(
       {"month", "from", "to", "window", "timezone", "target", "label", "search", "state", "alert",
-       "group_by", "group-by", "format", "download", "check"});
+       "group_by", "group-by", "format", "download", "check", "scope", "quorum"});
   const auto text = [&](std::string_view name, std::string_view fallback = "") {
     return std::string(request.Parameter(name).value_or(fallback));
   };
@@ -52,25 +52,29 @@ absl::StatusOr<ReportQuery> ReadReportQuery(const Request& request) {
   status.Update(ReadSwitch("window", text("window", "false"), query.span.window));
   status.Update(ReadSwitch("download", text("download", "false"), query.download));
   status.Update(ReadSwitch("check", text("check", "false"), query.check_only));
+  const absl::StatusOr<std::optional<bool>> of_fleet = AsksForFleet(request);
+  const absl::StatusOr<slo::Quorum> quorum = slo::ParseQuorum(text("quorum", "any"));
+  status.Update(of_fleet.status());
+  status.Update(quorum.status());
   for (const auto& [name, value] : request.query) {
     if (name == "target") query.targets.push_back(value);
     if (TargetFilter::Takes(name)) status.Update(query.filter.Set(name, value));
   }
   if (!status.ok()) return status;
+  query.of_fleet = of_fleet->value_or(false);
+  query.quorum = *quorum;
   return query;
 }
 
-// Labels choose among all histories, but the rest of a filter only among those that are tracked.
-std::optional<slo::ReportRequest::Shortlist> ShortlistOf(
-    const TargetFilter& filter, const std::vector<slo::ListedHistory>& tracked, WallTime now) {
-  slo::ReportRequest::Shortlist shortlist = {.words = filter.Describe()};
-  if (shortlist.words.empty()) return std::nullopt;
-  for (const auto& [listing, history] : tracked) {
-    if (filter.Matches(*listing) && filter.Matches(history->Lock()->TakeGlance(now))) {
-      shortlist.names.insert(listing->name);
-    }
+std::set<std::string> NamesThatMatch(const TargetFilter& filter, const slo::Directory& directory,
+                                     WallTime now) {
+  std::set<std::string> names;
+  const slo::Directory::Snapshot tracked = directory.All();
+  for (const auto& [listing, history] : *tracked) {
+    if (filter.Matches(*listing) && filter.Matches(history->Lock()->TakeGlance(now)))
+      names.insert(listing->name);
   }
-  return shortlist;
+  return names;
 }
 
 // The plain name is for clients that do not read RFC 6266's other one.
@@ -93,8 +97,7 @@ Response ReportResponse(const slo::Report& report, const slo::ReportFormat& form
       .body = format.write(report)};
 }
 
-Response AnswerReport(const Request& request, const monitor::Monitor& monitor,
-                      const slo::SeriesRegistry& registry, WallTime now) {
+Response AnswerReport(const Request& request, const HistoryParts& parts, WallTime now) {
   const absl::StatusOr<ReportQuery> query = ReadReportQuery(request);
   if (!query.ok()) return ApiError(query.status());
   const absl::StatusOr<slo::SpanChoice> span = slo::SpanChoice::Parse(query->span, now);
@@ -102,32 +105,42 @@ Response AnswerReport(const Request& request, const monitor::Monitor& monitor,
   const absl::StatusOr<slo::ReportFormat> format = slo::FindReportFormat(query->format);
   if (!format.ok()) return ApiError(format.status());
 
-  const slo::Directory::Snapshot tracked = registry.directory().All();
-  slo::Rulebook rulebook = MakeRulebook(*monitor.config(), {});
-  for (const auto& [listing, history] : *tracked) {
-    rulebook.targets.emplace(listing->name, history->Lock()->rules());
+  const std::unique_ptr<Conversation> fleet = query->of_fleet ? parts.fleet.CallRoll() : nullptr;
+  const bool alone =
+      !fleet || (fleet->roll().members().size() == 1 && fleet->roll().absences().missing.empty());
+  std::unique_ptr<slo::CopySource> source =
+      std::make_unique<slo::RegistryCopies>(parts.registry, RunId());
+  if (!alone) source = std::make_unique<FleetCopies>(parts, *fleet);
+
+  slo::ReportRequest asked = {.span = *span,
+                              .targets = query->targets,
+                              .labels = query->filter.labels(),
+                              .group_by = query->group_by,
+                              .charts = format->has_charts,
+                              .quorum = query->quorum};
+  // Labels choose among all histories, but the rest of a filter only among those that are tracked.
+  if (const std::string words = query->filter.Describe(); !words.empty()) {
+    asked.shortlist = {alone ? NamesThatMatch(query->filter, parts.registry.directory(), now)
+                             : NamesInFleet(*fleet, request),
+                       words};
   }
-  const slo::ReportRequest asked = {*span,
-                                    query->targets,
-                                    query->filter.labels(),
-                                    ShortlistOf(query->filter, *tracked, now),
-                                    query->group_by,
-                                    format->has_charts};
+  const slo::Rulebook rulebook = MakeRulebook(*parts.monitor.config(), {});
   if (query->check_only) {
-    const absl::Status status = slo::ChooseSubjects(registry, rulebook, asked).status();
-    return status.ok() ? Response{.status = 204} : ApiError(status);
+    const absl::Status status = slo::ChooseSubjects(*source, rulebook, asked).status();
+    return WithAbsences(status.ok() ? Response{.status = 204} : ApiError(status),
+                        source->absences());
   }
-  const absl::StatusOr<slo::Report> report = slo::MakeReport(registry, rulebook, asked);
-  return report.ok() ? ReportResponse(*report, *format, query->download)
-                     : ApiError(report.status());
+  const absl::StatusOr<slo::Report> report = slo::MakeReport(*source, rulebook, asked);
+  return WithAbsences(
+      report.ok() ? ReportResponse(*report, *format, query->download) : ApiError(report.status()),
+      source->absences());
 }
 
 }  // namespace
 
-void AddReportRoutes(Router& router, const monitor::Monitor& monitor,
-                     const slo::SeriesRegistry& registry, const Clock& clock) {
-  router.Add("/api/v1/report", Pace::kSlow, [&monitor, &registry, &clock](const Request& request) {
-    Response response = AnswerReport(request, monitor, registry, clock.Now());
+void AddReportRoutes(Router& router, const HistoryParts& parts, const Clock& clock) {
+  router.Add("/api/v1/report", Pace::kSlow, [parts, &clock](const Request& request) {
+    Response response = AnswerReport(request, parts, clock.Now());
     if (response.body.size() >= kLargeAnswer) ReturnFreeMemory();
     return response;
   });

@@ -25,7 +25,7 @@ std::optional<Response> RefusalFor(PasswordStatus status) {
 AccessControl::AccessControl(std::string path, std::shared_ptr<const WebPolicy> policy)
     : path_(std::move(path)), policy_(std::move(policy)) {}
 
-void AccessControl::Admit(const Request& request, const IpAddress& peer, SteadyTime now,
+void AccessControl::Admit(Request& request, const IpAddress& peer, SteadyTime now,
                           const Decided& decided) {
   const auto in_force = policy();
   const config::WebConfig& config = in_force->config;
@@ -37,6 +37,7 @@ void AccessControl::Admit(const Request& request, const IpAddress& peer, SteadyT
     if (status != PasswordStatus::kPending) decided(RefusalFor(status));
   };
   const std::string_view authorization = request.Header("Authorization").value_or("");
+  if (!config.users.empty()) request.sender = UserNamedIn(authorization);
   conclude(config.users.empty() ? PasswordStatus::kRight
                                 : passwords_.Check(config, authorization, peer, conclude));
 }

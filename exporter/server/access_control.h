@@ -30,8 +30,9 @@ class AccessControl {
 
   std::shared_ptr<const WebPolicy> policy() const { return policy_.Copy(); }
 
-  // Calls `decided` once: at once or later, on any thread.
-  void Admit(const Request& request, const IpAddress& peer, SteadyTime now, const Decided& decided);
+  // Calls `decided` once: at once or later, on any thread. Where there are users, the one that the
+  // request names becomes its sender.
+  void Admit(Request& request, const IpAddress& peer, SteadyTime now, const Decided& decided);
   // Adds the configured headers that the response lacks. Safe on any thread.
   void AddHeaders(Response& response) const;
 

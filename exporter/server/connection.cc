@@ -144,6 +144,7 @@ void Connection::Refuse(int status, std::string_view message) {
 void Connection::Admit(Request request) {
   Enter(State::kWaiting, std::nullopt);
   framing_.head = request.method == "HEAD";
+  request.sender = peer_.ToString();
   if (!services_.access_control) {
     Dispatch(std::move(request));
     return;

@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_EXPORTER_SERVER_CONNECTION_H_
 #define SLOPROBE_EXPORTER_SERVER_CONNECTION_H_
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -25,18 +26,17 @@ inline constexpr auto kWriteTimeout = std::chrono::seconds(30);    // Without re
 
 // What the connections of one server share. It outlives them.
 struct Services {
-  Worker& WorkerFor(Pace pace) {
-    if (pace == Pace::kScrape) return scrape;
-    return pace == Pace::kBulk ? bulk : slow;
-  }
+  Worker& WorkerFor(Pace pace) { return workers.at(static_cast<size_t>(pace) - 1); }
 
   const Clock& clock;
   Router router;
   RoutePrefix route_prefix;
   std::unique_ptr<AccessControl> access_control;  // Null without a web configuration.
-  Worker scrape{"web-scrape"};
-  Worker bulk{"web-bulk"};
-  Worker slow{"web-slow"};
+  // By Pace, from the second on.
+  std::array<Worker, 8> workers = {Worker("web-scrape"),    Worker("web-bulk"),
+                                   Worker("web-slow"),      Worker("web-check"),
+                                   Worker("web-roll-call"), Worker("web-peer-page"),
+                                   Worker("web-peer-past"), Worker("web-peer-check")};
 };
 
 // One client's requests, answered in turn. It never blocks: its owner calls Advance whenever the

@@ -58,6 +58,11 @@ Duration ThreadCpuTime() {
 
 }  // namespace
 
+std::string UserNamedIn(std::string_view authorization) {
+  const std::string credentials = BasicCredentials(authorization).value_or("");
+  return credentials.substr(0, credentials.find(':'));
+}
+
 PasswordStatus PasswordChecker::Check(const config::WebConfig& config,
                                       std::string_view authorization, const IpAddress& peer,
                                       std::function<void(PasswordStatus)> later) {

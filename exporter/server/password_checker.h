@@ -51,6 +51,9 @@ class PasswordChecker {
   Worker worker_{"web-password"};
 };
 
+// The user of an Authorization header, unchecked. Empty if it has none.
+std::string UserNamedIn(std::string_view authorization);
+
 }  // namespace sloprobe::exporter
 
 #endif  // SLOPROBE_EXPORTER_SERVER_PASSWORD_CHECKER_H_

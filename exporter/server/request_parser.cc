@@ -1,8 +1,9 @@
 #include "exporter/server/request_parser.h"
 
-#include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/version.hpp>
+
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -60,9 +61,12 @@ class RequestParser::Impl : public beast::http::basic_parser<true> {
                              Error& /*error*/) override {}
 #endif
 
-  size_t on_body_impl(Text body, Error& /*error*/) override { return body.size(); }
-  size_t on_chunk_body_impl(uint64_t /*remain*/, Text body, Error& /*error*/) override {
+  size_t on_body_impl(Text body, Error& /*error*/) override {
+    request.body += body;
     return body.size();
+  }
+  size_t on_chunk_body_impl(uint64_t /*remain*/, Text body, Error& error) override {
+    return on_body_impl(body, error);
   }
 
   void on_response_impl(int /*code*/, Text /*reason*/, int /*version*/, Error& /*error*/) override {

@@ -13,7 +13,7 @@ namespace sloprobe::exporter {
 inline constexpr size_t kMaxRequestHeadBytes = 32 << 10;
 inline constexpr size_t kMaxRequestBodyBytes = 64 << 10;
 
-// Reads one HTTP/1.x request. No route takes a body, so that is read and dropped.
+// Reads one HTTP/1.x request.
 class RequestParser {
  public:
   enum class Progress { kNeedMore, kDone, kMalformed, kHeadTooLarge, kBodyTooLarge };

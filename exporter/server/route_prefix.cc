@@ -22,16 +22,6 @@ Response RedirectResponse(int status, std::string location) {
   return {.status = status, .headers = {{"Location", std::move(location)}}};
 }
 
-// Empty, or with its question mark.
-std::string QueryText(const Fields& query) {
-  std::string text;
-  for (const auto& [name, value] : query) {
-    text +=
-        fmt::format("{}{}={}", text.empty() ? '?' : '&', PercentEncode(name), PercentEncode(value));
-  }
-  return text;
-}
-
 }  // namespace
 
 absl::StatusOr<RoutePrefix> RoutePrefix::Make(std::string_view external_url,
@@ -53,7 +43,7 @@ absl::StatusOr<RoutePrefix> RoutePrefix::Make(std::string_view external_url,
 }
 
 std::optional<Response> RoutePrefix::Enter(Request& request) const {
-  if (prefix_.empty()) return std::nullopt;
+  if (prefix_.empty() || request.path.starts_with(kPeerFolder)) return std::nullopt;
   if (request.path == "/") return RedirectResponse(302, home_ + QueryText(request.query));
   // Pages link relatively, which works only from below the prefix.
   if (request.path == prefix_)

@@ -10,6 +10,9 @@
 
 namespace sloprobe::exporter {
 
+// These routes are served without the prefix too, since peers do not know each other's.
+inline constexpr std::string_view kPeerFolder = "/api/v1/peer/";
+
 // The path under which every route is served, such as /blackbox behind a reverse proxy. It comes
 // from --web.route-prefix or --web.external-url. Each request loses the prefix before it is routed,
 // so no handler knows of it.

@@ -16,6 +16,13 @@ enum class Pace {
   kScrape,   // A worker that does nothing else, so that no reader can make Prometheus wait.
   kBulk,     // A second: pages and the API, whose cost grows with the number of targets.
   kSlow,     // A third: reports and reloads, which may take seconds.
+  kCheck,    // `check --server`, which waits for a probe.
+  // The last three may wait for peers. What peers ask for has workers that never do, or two
+  // processes could wait for each other.
+  kRollCall,
+  kPeerPage,
+  kPeerPast,
+  kPeerCheck,
 };
 
 using Handler = std::function<Response(const Request&)>;

@@ -3,12 +3,12 @@
 #include <pthread.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+
+#include <atomic>
 #include <cerrno>
 #include <cstdint>
 #include <list>
@@ -82,9 +82,7 @@ class Server::Impl {
     if (thread_.joinable()) thread_.join();
     const SteadyTime deadline = services_.clock.Steady() + kStopPatience;
     bool all_ended = true;
-    for (Worker* worker : {&services_.scrape, &services_.bulk, &services_.slow}) {
-      all_ended = worker->Stop(deadline) && all_ended;
-    }
+    for (Worker& worker : services_.workers) all_ended = worker.Stop(deadline) && all_ended;
     return all_ended;
   }
 

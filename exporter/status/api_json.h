@@ -3,20 +3,20 @@
 
 #include <functional>
 #include <memory>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/time.h"
-#include "exporter/status/notices.h"
+#include "exporter/status/json_values.h"
 #include "exporter/status/target_page.h"
 #include "monitor/monitor.h"
 #include "slo/series_registry.h"
 
 namespace sloprobe::exporter {
 
-// The bodies of /api/v1/targets and /api/v1/target, which docs/api.md describes. An error means
+// The parts of /api/v1/targets, which docs/api.md describes. An error means
 // that the store could not be read.
 
 struct StatusSources {
@@ -25,13 +25,15 @@ struct StatusSources {
   std::function<std::shared_ptr<const monitor::TrackedTarget>(std::string_view)> find_probed;
   std::vector<monitor::SkippedTarget> skipped;
   std::vector<monitor::Mistake> mistakes;
-  std::vector<Notice> notices;
 };
 
-absl::StatusOr<std::string> TargetPageJson(const StatusSources& sources, const TargetPage& page,
-                                           const TargetQuery& query, WallTime now);
-absl::StatusOr<std::string> TargetDetailJson(const StatusSources& sources,
-                                             const slo::ListedHistory& listed, WallTime now);
+// All of a page of the list but its rows, its limit and its cursor.
+Json ListHeadJson(const TargetPage& page, std::span<const monitor::SkippedTarget> skipped,
+                  std::span<const monitor::Mistake> mistakes);
+
+absl::StatusOr<Json> RowsJson(const StatusSources& sources,
+                              std::span<const slo::ListedHistory> targets, size_t days,
+                              WallTime now);
 
 }  // namespace sloprobe::exporter
 

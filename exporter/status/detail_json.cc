@@ -46,11 +46,7 @@ absl::StatusOr<Subject> ReadForDetail(const StatusSources& sources,
 }
 
 Json LatencyJson(const slo::History& history, slo::TimeRange range) {
-  const std::optional<slo::Percentiles> latency = history.Latency(range);
-  if (!latency) return {};
-  return {{"p50", ToSeconds(latency->p50)},
-          {"p95", ToSeconds(latency->p95)},
-          {"p99", ToSeconds(latency->p99)}};
+  return PercentilesJson(history.Latency(range));
 }
 
 void AddLatency(const slo::History& history, WallTime now, Json& json) {
@@ -105,9 +101,13 @@ Json MaintenanceJson(const slo::History& history, WallTime now) {
   std::ranges::reverse(chosen);
   ChooseMaintenance(std::span(coming), now, chosen);
   return ArrayOf(chosen, [](const slo::AppliedMaintenance* time) -> Json {
+    const slo::SharedWindow& declared = time->declared;
     return {{"reason", time->reason},
             {"start", FormatTime(time->range.from)},
-            {"end", FormatTime(time->range.to)}};
+            {"end", FormatTime(time->range.to)},
+            {"id", declared ? Json(declared->id) : Json()},
+            {"created_at", declared ? Json(FormatTime(declared->created.time)) : Json()},
+            {"created_by", declared ? Json(declared->created.by) : Json()}};
   });
 }
 

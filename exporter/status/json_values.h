@@ -2,6 +2,7 @@
 #define SLOPROBE_EXPORTER_STATUS_JSON_VALUES_H_
 
 #include <nlohmann/json.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "slo/duration_log.h"
 
 namespace sloprobe::exporter {
 
@@ -26,6 +28,13 @@ inline Json TimeOrNull(std::optional<WallTime> time) {
 }
 
 inline Json TextOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+inline Json PercentilesJson(const std::optional<slo::Percentiles>& latency) {
+  if (!latency) return {};
+  return {{"p50", ToSeconds(latency->p50)},
+          {"p95", ToSeconds(latency->p95)},
+          {"p99", ToSeconds(latency->p99)}};
+}
 
 template <typename Range, typename Convert>
 Json ArrayOf(Range&& items, Convert convert) {

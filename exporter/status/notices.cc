@@ -43,7 +43,28 @@ std::vector<Notice> NoticesOf(const SelfReadings& readings) {
   if (readings.discovery && readings.discovery->settled && !readings.discovery->healthy) {
     notices.push_back({"discovery", DiscoveryMessage(*readings.discovery)});
   }
+  if (const std::optional<FleetReadings>& fleet = readings.fleet) {
+    if (fleet->handover_pending > 0) {
+      notices.push_back(
+          {"handover", fmt::format("History is being taken over from peers, so some budgets may "
+                                   "lack their past. Histories to go: {}.",
+                                   fleet->handover_pending)});
+    }
+    if (fleet->removable) {
+      notices.push_back(
+          {"handover",
+           *fleet->removable
+               ? "This shard has handed its history over, and may be removed."
+               : "This shard is retiring. Keep it until the others have taken its history."});
+    }
+  }
   return notices;
+}
+
+Json NoticesJson(const std::vector<Notice>& notices) {
+  return ArrayOf(notices, [](const Notice& notice) -> Json {
+    return {{"kind", notice.kind}, {"message", notice.message}};
+  });
 }
 
 }  // namespace sloprobe::exporter

@@ -6,16 +6,19 @@
 #include <vector>
 
 #include "exporter/self_readings.h"
+#include "exporter/status/json_values.h"
 
 namespace sloprobe::exporter {
 
 // Something wrong with sloprobe itself, which bears on what its page shows.
 struct Notice {
-  std::string_view kind;
+  std::string kind;
   std::string message;
 };
 
 std::vector<Notice> NoticesOf(const SelfReadings& readings);
+
+Json NoticesJson(const std::vector<Notice>& notices);
 
 }  // namespace sloprobe::exporter
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,8 +13,11 @@
 #include "base/field_error.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "exporter/status/api_json.h"
-#include "exporter/status/badge.h"
+#include "base/version.h"
+#include "exporter/api_response.h"
+#include "exporter/fleet/fleet_list.h"
+#include "exporter/fleet/peer_status_routes.h"
+#include "exporter/status/notices.h"
 #include "exporter/status/target_query.h"
 
 namespace sloprobe::embedded {
@@ -25,68 +30,75 @@ namespace {
 constexpr std::string_view kBadgeFolder = "/badge/";
 constexpr std::string_view kBadgeSuffix = ".svg";
 constexpr std::string_view kSvgType = "image/svg+xml";
-constexpr std::string_view kJsonType = "application/json";
+constexpr auto kOwnerPatience = std::chrono::seconds(5);
 
-Response WithPageHeaders(std::string_view content_type, std::string body) {
-  return {.content_type = std::string(content_type),
-          .headers = {{"Cache-Control", "no-cache"},
-                      {"Content-Security-Policy",
-                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                       "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                       "frame-ancestors 'none'; require-trusted-types-for 'script'"},
-                      {"Referrer-Policy", "no-referrer"},
-                      {"X-Content-Type-Options", "nosniff"}},
-          .body = std::move(body)};
+// Null for an answer that is of this process alone.
+absl::StatusOr<std::unique_ptr<Conversation>> CallRollIfAsked(const Request& request, Fleet& fleet,
+                                                              bool by_default) {
+  const absl::StatusOr<std::optional<bool>> asked = AsksForFleet(request);
+  if (!asked.ok()) return asked.status();
+  return asked->value_or(by_default) ? fleet.CallRoll() : nullptr;
 }
 
-Response Fresh(std::string_view content_type, absl::StatusOr<std::string> body) {
-  return body.ok() ? WithPageHeaders(content_type, *std::move(body)) : ApiError(body.status());
+Response WithServerFields(absl::StatusOr<Json> json, const StatusParts& parts,
+                          const Conversation* conversation) {
+  const slo::Absences absences =
+      conversation != nullptr ? conversation->roll().absences() : slo::Absences();
+  if (!json.ok()) return WithAbsences(ApiError(json.status()), absences);
+  (*json)["now"] = FormatTime(parts.own.clock.Now());
+  (*json)["version"] = Version();
+  (*json)["maintenance_writable"] = parts.maintenance_writable;
+  (*json)["notices"] = NoticesJson(conversation != nullptr ? conversation->roll().Notices()
+                                                           : NoticesOf(parts.read_self()));
+  return JsonResponse(*std::move(json), absences);
 }
 
-Response NotTracked(std::string_view name) {
-  return ApiError(AboutField(
-      "name", absl::NotFoundError(fmt::format("no target named {} is tracked here", Quote(name)))));
-}
-
-// What the routes answer from.
-struct StatusParts {
-  const slo::Directory& directory() const { return registry.directory(); }
-  // Asking the monitor waits out a reload that is under way.
-  StatusSources sources() const {
-    return {registry, [this](std::string_view name) { return monitor.Find(name); },
-            monitor.Skipped(), monitor.Mistakes(), NoticesOf(read_self())};
-  }
-
-  const slo::SeriesRegistry& registry;
-  const monitor::Monitor& monitor;
-  std::function<SelfReadings()> read_self;
-};
-
-Response AnswerTargets(const Request& request, const StatusParts& parts, WallTime now) {
+Response AnswerTargets(const Request& request, const StatusParts& parts) {
   const absl::StatusOr<TargetQuery> query = ParseTargetQuery(request);
   if (!query.ok()) return ApiError(query.status());
-  const StatusSources sources = parts.sources();
-  const TargetPage page = SelectTargets(*parts.directory().All(), *query, now);
-  return Fresh(kJsonType, TargetPageJson(sources, page, *query, now));
+  const auto fleet = CallRollIfAsked(request, parts.fleet, false);
+  if (!fleet.ok()) return ApiError(fleet.status());
+  const bool alone = !*fleet || (*fleet)->roll().members().size() == 1;
+  return WithServerFields(alone ? parts.own.List(*query) : ListFleet(**fleet, request, *query),
+                          parts, fleet->get());
 }
 
-Response AnswerTarget(const Request& request, const StatusParts& parts, WallTime now) {
+absl::StatusOr<Json> DetailInFleet(Conversation& conversation, const std::string& name) {
+  const absl::StatusOr<Response> answer =
+      AskOwner(conversation, name, {.route = "target", .query = {{"name", name}}}, kOwnerPatience);
+  if (!answer.ok()) return answer.status();
+  Json detail = Json::parse(answer->body, nullptr, /*allow_exceptions=*/false);
+  if (!detail.is_object()) return absl::UnavailableError("a peer's answer is not a sloprobe's");
+  return detail;
+}
+
+Response AnswerTarget(const Request& request, const StatusParts& parts) {
   const std::optional<std::string_view> name = request.Parameter("name");
   if (!name) return ApiError(AboutField("name", Invalid("the name parameter is missing")));
-  const StatusSources sources = parts.sources();
-  const std::optional<slo::ListedHistory> listed = parts.directory().Find(*name);
-  return listed ? Fresh(kJsonType, TargetDetailJson(sources, *listed, now)) : NotTracked(*name);
+  const auto fleet = CallRollIfAsked(request, parts.fleet, parts.fleet.has_peers());
+  if (!fleet.ok()) return ApiError(fleet.status());
+  return WithServerFields(
+      *fleet ? DetailInFleet(**fleet, std::string(*name)) : parts.own.Detail(*name), parts,
+      fleet->get());
 }
 
-Response AnswerBadge(const Request& request, const StatusParts& parts, WallTime now) {
-  std::string_view name = std::string_view(request.path).substr(kBadgeFolder.size());
+Response AnswerBadge(const Request& request, const StatusParts& parts) {
+  std::string name = request.path.substr(kBadgeFolder.size());
   if (!name.ends_with(kBadgeSuffix))
     return ApiError(absl::NotFoundError("a badge is at /badge/NAME.svg"));
-  name.remove_suffix(kBadgeSuffix.size());
-  const std::optional<slo::ListedHistory> listed = parts.directory().Find(name);
-  if (!listed) return NotTracked(name);
-  const std::string_view show = request.Parameter("show").value_or("availability");
-  return Fresh(kSvgType, DrawBadge(*listed->history->Lock(), show, now));
+  name.resize(name.size() - kBadgeSuffix.size());
+  const std::string show(request.Parameter("show").value_or("availability"));
+  const auto fleet = CallRollIfAsked(request, parts.fleet, parts.fleet.has_peers());
+  if (!fleet.ok()) return ApiError(fleet.status());
+  if (!*fleet) {
+    const absl::StatusOr<std::string> badge = parts.own.Badge(name, show);
+    return badge.ok() ? PageResponse(kSvgType, *badge) : ApiError(badge.status());
+  }
+  const absl::StatusOr<Response> answer = AskOwner(
+      **fleet, name, {.route = "badge", .query = {{"name", name}, {"show", show}}}, kOwnerPatience);
+  return WithAbsences(
+      answer.ok() ? PageResponse(kSvgType, answer->body) : ApiError(answer.status()),
+      (*fleet)->roll().absences());
 }
 
 std::string_view TypeOfPageFile(std::string_view name) {
@@ -100,25 +112,22 @@ void AddPageFiles(Router& router) {
     const std::string path =
         file.first == "index.html" ? "/" : fmt::format("/static/{}", file.first);
     router.Add(path, Pace::kInstant, [file](const Request&) {
-      return WithPageHeaders(TypeOfPageFile(file.first), std::string(file.second));
+      return PageResponse(TypeOfPageFile(file.first), std::string(file.second));
     });
   }
 }
 
 }  // namespace
 
-void AddStatusRoutes(Router& router, const slo::SeriesRegistry& registry,
-                     const monitor::Monitor& monitor, const Clock& clock,
-                     std::function<SelfReadings()> read_self) {
-  const StatusParts parts = {registry, monitor, std::move(read_self)};
+void AddStatusRoutes(Router& router, const StatusParts& parts) {
   const auto add = [&](std::string path, auto* answer) {
-    router.Add(std::move(path), Pace::kBulk, [parts, &clock, answer](const Request& request) {
-      return answer(request, parts, clock.Now());
-    });
+    router.Add(std::move(path), Pace::kBulk,
+               [parts, answer](const Request& request) { return answer(request, parts); });
   };
   add("/api/v1/targets", AnswerTargets);
   add("/api/v1/target", AnswerTarget);
   add(fmt::format("{}*", kBadgeFolder), AnswerBadge);
+  AddPeerStatusRoutes(router, parts.fleet, parts.own);
   AddPageFiles(router);
 }
 

@@ -3,17 +3,22 @@
 
 #include <functional>
 
-#include "base/clock.h"
+#include "exporter/fleet/fleet.h"
 #include "exporter/self_readings.h"
 #include "exporter/server/router.h"
-#include "monitor/monitor.h"
+#include "exporter/status/own_answers.h"
 
 namespace sloprobe::exporter {
 
+struct StatusParts {
+  OwnAnswers own;
+  Fleet& fleet;
+  std::function<SelfReadings()> read_self;
+  bool maintenance_writable = false;
+};
+
 // The status page at /, its API and the badges. What it borrows must outlive the server.
-void AddStatusRoutes(Router& router, const slo::SeriesRegistry& registry,
-                     const monitor::Monitor& monitor, const Clock& clock,
-                     std::function<SelfReadings()> read_self);
+void AddStatusRoutes(Router& router, const StatusParts& parts);
 
 }  // namespace sloprobe::exporter
 

@@ -102,7 +102,10 @@ TargetPage SelectTargets(const std::vector<slo::ListedHistory>& targets, const T
   const auto end = std::ranges::next(first, static_cast<ptrdiff_t>(query.limit), ranked.end());
   if (first != ranked.begin()) std::ranges::nth_element(ranked, first);
   std::partial_sort(first, end, ranked.end());
-  for (auto target = first; target != end; ++target) page.targets.push_back(targets[target->index]);
+  for (auto target = first; target != end; ++target) {
+    page.targets.push_back(targets[target->index]);
+    page.ranks.push_back(target->rank);
+  }
   if (end != ranked.end()) page.next = {end[-1].rank, name_of(end[-1])};
   return page;
 }

@@ -29,6 +29,7 @@ struct TargetPage {
   size_t total = 0;   // Those that match, on all pages.
   size_t offset = 0;  // Those on earlier pages.
   std::vector<slo::ListedHistory> targets;
+  std::vector<Rank> ranks;  // One for each of `targets`.
   std::optional<Cursor> next;
 };
 

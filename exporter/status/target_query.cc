@@ -59,7 +59,7 @@ absl::Status ReadParameter(std::string_view name, std::string_view value, Target
   if (name == "days") return ReadBounded(name, value, 0, 92, query.days);
   if (name == "sort") return ReadOrder(value, query.order);
   if (name == "after") return ReadCursor(value, query.after);
-  query.names.emplace(value);
+  if (name == "name") query.names.emplace(value);
   return absl::OkStatus();
 }
 
@@ -70,8 +70,9 @@ std::string Cursor::ToString() const {
 }
 
 absl::StatusOr<TargetQuery> ParseTargetQuery(const Request& request) {
-  absl::Status status = request.CheckParameters(
-      {"search", "label", "state", "alert", "name", "sort", "offset", "after", "limit", "days"});
+  absl::Status status =
+      request.CheckParameters({"search", "label", "state", "alert", "name", "sort", "offset",
+                               "after", "limit", "days", "scope"});
   TargetQuery query;
   for (const auto& [name, value] : request.query) {
     if (status.ok()) status = AboutField(name, ReadParameter(name, value, query));

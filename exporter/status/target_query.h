@@ -25,6 +25,7 @@ struct Rank {
 
 // The last row of a page. The next page starts after its place, wherever that target is by then.
 struct Cursor {
+  auto operator<=>(const Cursor&) const = default;
   std::string ToString() const;
 
   Rank rank;

@@ -1,0 +1,138 @@
+#include "exporter/fleet/fleet_copies.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/run_id.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "exporter/api_response.h"
+#include "exporter/server/request_parser.h"
+
+namespace sloprobe::exporter {
+namespace {
+
+constexpr auto kPatienceForHistories = std::chrono::seconds(10);
+
+absl::StatusOr<std::vector<slo::CopyRequest>> RequestsIn(const Request& request) {
+  std::optional<std::vector<slo::CopyRequest>> requests = slo::DecodeRequests(request.body);
+  if (!requests) return Invalid("the body is not a question of sloprobe's");
+  return *std::move(requests);
+}
+
+absl::StatusOr<slo::Catalog> CatalogAskedFor(const Request& request, slo::CopySource& source) {
+  const auto requests = RequestsIn(request);
+  if (!requests.ok()) return requests.status();
+  std::vector<std::string> names;
+  for (const slo::CopyRequest& each : *requests) names.push_back(each.name);
+  return source.ReadCatalog(names);
+}
+
+// A peer has the maintenance from its roll call, and may want only the names of its shard.
+Response AnswerPeerCatalog(const Request& request, const slo::SeriesRegistry& registry) {
+  const auto number = [&](std::string_view name) {
+    return static_cast<size_t>(std::clamp<int64_t>(
+        ParseInteger(request.Parameter(name).value_or("")).value_or(0), 0, monitor::kMostShards));
+  };
+  slo::RegistryCopies own(registry, RunId());
+  absl::StatusOr<slo::Catalog> catalog = slo::Catalog();
+  if (const monitor::Shard shard = {number("shard"), number("shards")}; shard.count == 0) {
+    catalog = CatalogAskedFor(request, own);
+  } else {
+    std::vector<std::string> names = registry.Names();
+    std::erase_if(names, [&](const std::string& name) { return !shard.Owns(name); });
+    if (!names.empty()) catalog = own.ReadCatalog(names);
+  }
+  if (!catalog.ok()) return ApiError(catalog.status());
+  catalog->declarations = slo::Declarations::None();
+  return BytesResponse(slo::EncodeCatalog(*catalog, {}));
+}
+
+Response AnswerCopies(const Request& request, slo::CopySource& source) {
+  const auto requests = RequestsIn(request);
+  if (!requests.ok()) return ApiError(requests.status());
+  if (requests->size() > slo::kRemoteBatchSize) {
+    return ApiError(Invalid("ask for at most {} histories at once", slo::kRemoteBatchSize));
+  }
+  const auto copies = source.ReadCopies(*requests);
+  if (!copies.ok()) return ApiError(copies.status());
+  return BytesResponse(slo::EncodeCopies(*requests, *copies, source.absences()));
+}
+
+}  // namespace
+
+slo::CopyAnswer MemberCopies::Ask(std::string_view route, const Fields& query,
+                                  const std::vector<std::string>& bodies) {
+  std::vector<PeerQuestion> questions;
+  for (const SharedMember& member : conversation_.roll().members()) {
+    if (!asks_(*member)) continue;
+    for (const std::string& body : bodies) questions.push_back({member, route, query, body});
+  }
+  slo::CopyAnswer joined;
+  conversation_.Ask(questions, kPatienceForHistories,
+                    [&](const SharedMember&, const Response& response) {
+                      std::optional<slo::CopyAnswer> answer = slo::DecodeAnswer(response.body);
+                      if (answer) joined.Add(*std::move(answer));
+                      return answer.has_value();
+                    });
+  return joined;
+}
+
+absl::StatusOr<slo::Catalog> MemberCopies::ReadCatalog(std::span<const std::string> names) {
+  return Ask("catalog", {}, slo::EncodeNames(names, kMaxRequestBodyBytes)).catalog;
+}
+
+slo::Catalog MemberCopies::ReadCatalogOf(const monitor::Shard& shard) {
+  return Ask("catalog",
+             {{"shard", std::to_string(shard.index)}, {"shards", std::to_string(shard.count)}},
+             {""})
+      .catalog;
+}
+
+absl::StatusOr<std::vector<slo::HistoryCopy>> MemberCopies::ReadCopies(
+    std::span<const slo::CopyRequest> requests) {
+  return Ask("copies", {}, slo::EncodeRequests(requests, kMaxRequestBodyBytes)).copies;
+}
+
+absl::StatusOr<slo::Catalog> FleetCopies::ReadCatalog(std::span<const std::string> names) {
+  absl::StatusOr<slo::Catalog> catalog = members_.ReadCatalog(names);
+  if (!catalog.ok()) return catalog;
+  if (parts_.fleet.has_peers()) catalog->DropFormerNames();
+  catalog->configured = parts_.monitor.config()->maintenance;
+  catalog->declarations = parts_.registry.declarations();
+  return catalog;
+}
+
+void AddCopyRoutes(Router& router, const HistoryParts& parts) {
+  parts.fleet.AddPeerRoute(router, "catalog", Pace::kPeerPast, [parts](const Request& request) {
+    return AnswerPeerCatalog(request, parts.registry);
+  });
+  parts.fleet.AddPeerRoute(router, "copies", Pace::kPeerPast, [parts](const Request& request) {
+    slo::RegistryCopies own(parts.registry, RunId());
+    return AnswerCopies(request, own);
+  });
+  router.Add("/api/v1/fleet/catalog", Pace::kBulk, [parts](const Request& request) {
+    const std::unique_ptr<Conversation> conversation = parts.fleet.CallRoll();
+    FleetCopies all(parts, *conversation);
+    const absl::StatusOr<slo::Catalog> catalog = CatalogAskedFor(request, all);
+    if (!catalog.ok()) return ApiError(catalog.status());
+    return BytesResponse(slo::EncodeCatalog(*catalog, all.absences()));
+  });
+  router.Add("/api/v1/fleet/copies", Pace::kBulk, [parts](const Request& request) {
+    const std::unique_ptr<Conversation> conversation = parts.fleet.CallRoll();
+    FleetCopies all(parts, *conversation);
+    return AnswerCopies(request, all);
+  });
+}
+
+}  // namespace sloprobe::exporter

@@ -1,0 +1,82 @@
+#ifndef SLOPROBE_EXPORTER_FLEET_FLEET_COPIES_H_
+#define SLOPROBE_EXPORTER_FLEET_FLEET_COPIES_H_
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "exporter/fleet/conversation.h"
+#include "exporter/fleet/fleet.h"
+#include "monitor/monitor.h"
+#include "slo/replicas/copies.h"
+#include "slo/replicas/wire.h"
+#include "slo/series_registry.h"
+
+namespace sloprobe::exporter {
+
+// The histories that the members of a conversation hold. One that fails is dropped, and is among
+// the absences from then on.
+class MemberCopies final : public slo::CopySource {
+ public:
+  using Choice = std::function<bool(const Member&)>;
+
+  // It borrows the conversation, and asks only the members that `asks` chooses.
+  MemberCopies(Conversation& conversation, Choice asks)
+      : conversation_(conversation), asks_(std::move(asks)) {}
+
+  // These two have no maintenance.
+  absl::StatusOr<slo::Catalog> ReadCatalog(std::span<const std::string> names) override;
+  slo::Catalog ReadCatalogOf(const monitor::Shard& shard);
+
+  absl::StatusOr<std::vector<slo::HistoryCopy>> ReadCopies(
+      std::span<const slo::CopyRequest> requests) override;
+  size_t batch_size() const override { return slo::kRemoteBatchSize; }
+  slo::Absences absences() const override { return conversation_.roll().absences(); }
+
+ private:
+  slo::CopyAnswer Ask(std::string_view route, const Fields& query,
+                      const std::vector<std::string>& bodies);
+
+  Conversation& conversation_;
+  Choice asks_;
+};
+
+// What the routes that read histories work on. All must outlive the server.
+struct HistoryParts {
+  const slo::SeriesRegistry& registry;
+  const monitor::Monitor& monitor;
+  Fleet& fleet;
+};
+
+// All the histories of a fleet, with the maintenance that this process knows.
+class FleetCopies final : public slo::CopySource {
+ public:
+  // It borrows the conversation.
+  FleetCopies(const HistoryParts& parts, Conversation& conversation)
+      : parts_(parts), members_(conversation, [](const Member&) { return true; }) {}
+
+  absl::StatusOr<slo::Catalog> ReadCatalog(std::span<const std::string> names) override;
+  absl::StatusOr<std::vector<slo::HistoryCopy>> ReadCopies(
+      std::span<const slo::CopyRequest> requests) override {
+    return members_.ReadCopies(requests);
+  }
+  size_t batch_size() const override { return members_.batch_size(); }
+  slo::Absences absences() const override { return members_.absences(); }
+
+ private:
+  HistoryParts parts_;
+  MemberCopies members_;
+};
+
+// Adds `catalog` and `copies`: under /api/v1/peer/ of this process, and under /api/v1/fleet/ of
+// all.
+void AddCopyRoutes(Router& router, const HistoryParts& parts);
+
+}  // namespace sloprobe::exporter
+
+#endif  // SLOPROBE_EXPORTER_FLEET_FLEET_COPIES_H_
