@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from rig.chart import CHART, container_environment, deploy, helm, pod_template, render_chart
+from rig.chart import (CHART, container_environment, deploy, helm, of_kind, pod_template,
+                       render_chart)
 from rig.dashboards import DASHBOARDS
 from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, free_port, wait_for
@@ -15,7 +16,8 @@ from rig.sloprobe import Sloprobe, run_sloprobe
 OPERATOR_KINDS = ("ServiceMonitor", "PrometheusRule", "Probe")
 OPERATOR = [f"--api-versions=monitoring.coreos.com/v1/{kind}" for kind in OPERATOR_KINDS]
 EVERYTHING = {
-    "shards": 2, "replicas": 2,
+    "shards": 2, "replicas": 2, "maintenanceApi": {"enabled": True},
+    "peers": {"caSecret": "ca", "passwordSecret": "password", "clientCertSecret": "client"},
     "import": {"enabled": True, "args": ["--prometheus=http://prometheus.test"]},
     "probe": {"enabled": True, "targets": ["https://shop.test"]},
     **{option: {"enabled": True} for option in (
@@ -26,10 +28,6 @@ SIDECAR = list(yaml.safe_load_all((REPOSITORY / "examples/kubernetes/sidecar.yam
 @pytest.fixture(scope="module")
 def cluster(module_rig):
     return Cluster(module_rig)
-
-
-def of_kind(objects, kind):
-    return {each["metadata"]["name"]: each for each in objects if each["kind"] == kind}
 
 
 def template_of(objects, kind="StatefulSet"):
@@ -43,8 +41,9 @@ def checksum(template):
 def test_installs_with_no_values_and_upgrades_to_every_option_without_the_operator(rig, cluster):
     namespace = cluster.namespace("plain")
     deploy(rig, namespace, "install")
-    before = checksum(pod_template(namespace))
     assert "WARNING" not in deploy(rig, namespace, "upgrade", {"replicas": 2})
+    before = checksum(pod_template(namespace))
+    deploy(rig, namespace, "upgrade", {"replicas": 3})
     assert checksum(pod_template(namespace)) == before
 
     notes = deploy(rig, namespace, "upgrade", EVERYTHING | {"config": {"targets": ["shop.test"]}})
@@ -55,6 +54,7 @@ def test_installs_with_no_values_and_upgrades_to_every_option_without_the_operat
 
 def test_any_change_to_the_configuration_alters_the_checksum(rig):
     changes = [{}, {"logging": {"level": "debug"}}, {"logging": {"format": "json"}},
+               {"replicas": 2},  # It brings peers.
                {"config": {"defaults": {"interval": "5s"}}},
                {"configFiles": {"blackbox.yml": "modules: {}"}}]
     assert len({checksum(template_of(render_chart(rig, each))) for each in changes}) == len(changes)
@@ -87,6 +87,8 @@ def test_the_restricted_level_admits_every_pod(rig, cluster):
 @pytest.mark.parametrize("values, error", [
     (None, None),
     ({"config": {"kubernetes": None}}, None),
+    ({"shards": 2, "retiringShards": 1, "maintenanceApi": {"enabled": True}}, None),
+    ({"shards": 2, "configFiles": {"own.yml": "peers: {addresses: ['own.test:9115']}"}}, None),
     ({"config": {"targets": [{"url": "db.test:5432", "module": "tcp"}]},
       "configFiles": {"blackbox.yml": "modules: {tcp: {prober: tcp}}"}}, None),
     ({"config": {"defaults": {"intervall": "5s"}}}, "intervall"),
@@ -129,6 +131,15 @@ def test_a_failed_check_fails_the_upgrade_and_leaves_the_release_alone(rig, clus
     assert "mistake" not in cluster.call("GET", f"{namespace.core}/configmaps/sloprobe").text
 
 
+def test_the_notes_warn_of_a_shard_that_is_removed_before_it_has_handed_over(rig, cluster):
+    namespace = cluster.namespace("shrunk")
+    deploy(rig, namespace, "install", {"shards": 4})
+    notes = deploy(rig, namespace, "upgrade", {"shards": 1, "retiringShards": 1})
+    assert "had not handed over" in notes and "--set retiringShards=3 --wait" in notes
+    # No pod runs here, so the retiring one never turned ready.
+    assert "--set retiringShards=1 --wait" in deploy(rig, namespace, "upgrade", {"shards": 1})
+
+
 def test_the_sidecars_configuration_is_valid(rig):
     container = template_of(SIDECAR, "Deployment")["spec"]["containers"][1]
     done = run_sloprobe("--config.check", env=container_environment(rig, container, SIDECAR[0]))
@@ -139,6 +150,7 @@ def test_the_import_runs_before_the_first_start_only(rig):
     rows = rig.write("past.csv", "time,target,success\n" + "".join(
         f"{int(rig.folder.stat().st_mtime) - 3600 + 10 * step},shop,1\n" for step in range(6)))
     objects = render_chart(rig, {"import": {"enabled": True, "args": [f"--csv={rows}"]},
+                                 "maintenanceApi": {"enabled": True}, "replicas": 2,
                                  "config": {"targets": [{"name": "shop", "url": "shop.test"}]}})
     [container] = template_of(objects)["spec"]["initContainers"]
     env = container_environment(rig, container, of_kind(objects, "ConfigMap")["sloprobe"])
@@ -236,6 +248,9 @@ def test_the_default_link_does_not_override_one_from_a_config_map(rig):
 @pytest.mark.parametrize("values, word", [
     ({"externalUrl": "ops.test"}, "externalUrl"), ({"grafanaUrl": "http://g/?a"}, "grafanaUrl"),
     ({"shard": 3}, "shard"), ({"shards": 0}, "shards"), ({"logging": {"level": "loud"}}, "level"),
+    ({"retiringShards": -1}, "retiringShards"), ({"peers": {"scheme": "tls"}}, "scheme"),
+    ({"peers": {"addresses": ["a.test:1"]}}, "addresses"),
+    ({"peers": {"passwordSecret": "The password"}}, "passwordSecret"),
     ({"probe": {"enabled": True}}, "targets")])
 def test_the_schema_refuses_a_mistake(rig, values, word):
     done = helm(rig, "template", CHART, values=values)

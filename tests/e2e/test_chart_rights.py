@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from rig.chart import CHART, ChartPod, deploy, helm, pod_template, render_chart
+from rig.chart import CHART, ChartPod, deploy, helm, pod_template, render_chart, render_notes
 from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, wait_for
 
@@ -249,8 +249,7 @@ def test_following_the_notes_tracks_a_namespace_and_satisfies_kube_prometheus_st
     ({"serviceMonitor": {"enabled": True}, "prometheusRule": {"enabled": True},
       "additionalLabels": {"release": "x"}}, [])])
 def test_the_notes_name_each_object_that_the_stack_would_miss(rig, values, keys):
-    done = helm(rig, "install", "sloprobe", CHART, "--dry-run=client", values=values)
-    notes = done.stdout.partition("NOTES:\n")[2]
+    notes = render_notes(rig, values)
     assert notes and ("`release: NAME`" in notes) == bool(keys)
     assert sorted(re.findall(r"(\w+)\.labels\.release=\$stack", notes)) == keys
 
@@ -259,11 +258,12 @@ def test_a_released_installation_upgrades_with_its_values_and_then_turns_auto_on
     home = cluster.namespace("upgraded")
     where = ["--namespace=upgraded", f"--kubeconfig={cluster.admin_kubeconfig}", "--no-hooks"]
     done = helm(rig, "install", "sloprobe", RELEASED_CHART, *where,
-                values=settings(namespaces=["upgraded"]))
+                values=settings(namespaces=["upgraded"]) | {"shards": 2})
     assert done.returncode == 0, done.stderr
     done = helm(rig, "upgrade", "sloprobe", CHART, "--reuse-values", *where)
     assert done.returncode == 0, done.stderr
     assert may_list(home, f"{home.core}/services") and not may_list(home, "/api/v1/services")
+    assert "sloprobe-pods.upgraded.svc" in cluster.call("GET", f"{home.core}/configmaps").text
 
     paste(rig, cluster, done.stdout, "auto.namespaces")
     for path in ("/apis/apps/v1/namespaces/kube-system/deployments",

@@ -38,6 +38,27 @@ logging:
 # all of that share.
 shards: 1
 replicas: 1
+# Keeps this many more shards running after `shards` was lowered, until the others have their
+# history. From three shards to two:
+#   helm upgrade ... --reuse-values --set shards=2 --set retiringShards=1 --wait
+#   helm upgrade ... --reuse-values --set retiringShards=0
+retiringShards: 0
+
+# Several pods find each other by the headless Service, so that each shows the whole fleet and
+# history follows a target. A `peers` in `config` or `configFiles` wins over these.
+peers:
+  enabled: true
+  # Pods with a web configuration get no peers until one of the values below is set. Nor do pods
+  # with `envFrom`, which may give them one.
+  scheme: ""  # http or https. Default: https if one of the next three is set.
+  caSecret: ""  # A Secret with the key ca.crt. Default: the image's roots.
+  serverName: ""  # A name in the pods' certificate. Default: FULLNAME-pods.NAMESPACE.svc.
+  clientCertSecret: ""  # A Secret with the keys tls.crt and tls.key.
+  passwordSecret: ""  # A Secret with the keys username and password.
+
+# Lets the API, the status page and `sloprobe maintenance` declare and end maintenance.
+maintenanceApi:
+  enabled: false
 
 ports:
   web: 9115
@@ -45,7 +66,7 @@ ports:
 
 # Where alerts link to. externalUrl is the status page as users reach it, such as
 # https://ops.example.com/sloprobe. The pods still serve at /, so the proxy must strip that path.
-# Each shard has its own page: {shard} stands for its number.
+# Without peers each shard has its own page: {shard} stands for its number.
 externalUrl: ""  # Default: the address within the cluster.
 grafanaUrl: ""
 
@@ -117,10 +138,11 @@ podDisruptionBudget:
   maxUnavailable: 1
 
 # For sloprobe's own pods. Unlike the kubelet, sloprobe is also bound by the policies of the pods
-# that it probes, which must admit it to their health and webhook ports.
+# that it probes, which must admit it to their health and webhook ports. With `peers`, the
+# release's own pods may always reach each other.
 networkPolicy:
   enabled: false
-  from: []  # Peers that may reach the web port, such as Prometheus. Default: this namespace's pods.
+  from: []  # Who may reach the web port, such as Prometheus. Default: this namespace's pods.
   # Default: anywhere. Rules must allow DNS, the API server and the targets, which for a workload
   # are its pods, or their nodes if they use the host's network.
   egress: []

@@ -1,13 +1,18 @@
 """The Helm chart: rendered, deployed, and run as its pod would be."""
 
+import base64
+import re
 import shutil
 import subprocess
 
 import yaml
 
+from rig.kubelet import NODES, Kubelet
 from rig.kubernetes import need_programs
+from rig.pod import Pod, State
 from rig.process import REPOSITORY, free_port, write_atomically
 from rig.sloprobe import Sloprobe, as_yaml
+from rig.web import fetch
 
 CHART = REPOSITORY / "deploy" / "helm" / "sloprobe"
 
@@ -37,10 +42,20 @@ def render_chart(rig, values=None, *args):
     return [document for document in yaml.safe_load_all(rendered.stdout) if document]
 
 
-def deploy(rig, namespace, command, values=None):
+def render_notes(rig, values=None):
+    done = helm(rig, "install", "sloprobe", CHART, "--dry-run=client", values=values)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.partition("NOTES:\n")[2]
+
+
+def of_kind(objects, kind):
+    return {each["metadata"]["name"]: each for each in objects if each["kind"] == kind}
+
+
+def deploy(rig, namespace, command, values=None, *args):
     """Installs or upgrades the chart, as the release "sloprobe". Returns what Helm printed."""
     done = helm(rig, command, "sloprobe", CHART, "--no-hooks", "--namespace", namespace.name,
-                "--kubeconfig", namespace.cluster.admin_kubeconfig, values=values)
+                "--kubeconfig", namespace.cluster.admin_kubeconfig, *args, values=values)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -96,3 +111,77 @@ class ChartPod(Sloprobe):
 
     def rotate_token(self, **spec):
         write_atomically(self._account / "token", self._namespace.token(self._account_name, **spec))
+
+
+def mount_volumes(rig, namespace, spec, claims):
+    """Returns the variables of the pod's container, with each of its volumes moved into the rig.
+
+    `claims` gives the folder of each claim, and gains those that it lacks.
+    """
+    [container] = spec["containers"]
+    folders = {}
+    for volume in spec["volumes"]:
+        claim = volume.get("persistentVolumeClaim", {}).get("claimName")
+        folder = rig.subfolder(volume["name"])
+        folders[volume["name"]] = claims.setdefault(claim, folder) if claim else folder
+    paths = {mount["mountPath"]: folders[mount["name"]] for mount in container["volumeMounts"]}
+
+    def moved(text):
+        return re.sub(f"(?<!\\S)({'|'.join(paths)})(?![\\w-])", lambda at: str(paths[at[0]]), text)
+
+    def data(collection, name):
+        return namespace.cluster.must("GET", f"{namespace.core}/{collection}/{name}")["data"]
+
+    for volume in spec["volumes"]:
+        folder = folders[volume["name"]]
+        if "configMap" in volume:
+            files = data("configmaps", volume["configMap"]["name"])
+            mount_config_map(folder, {"data": {name: moved(text) for name, text in files.items()}})
+        for source in volume.get("projected", {}).get("sources", [volume]):
+            if secret := source.get("secret"):
+                files = data("secrets", secret.get("name") or secret["secretName"])
+                for item in secret.get("items") or [{"key": key, "path": key} for key in files]:
+                    (folder / item["path"]).write_bytes(base64.b64decode(files[item["key"]]))
+    return {variable["name"]: moved(variable["value"]) for variable in container["env"]}
+
+
+class _ServerPod(Pod):
+    """Runs sloprobe on the pod's address, and is ready while its readiness probe passes."""
+
+    def __init__(self, rig, manifest, address, environment):
+        super().__init__(rig, manifest, NODES[manifest["spec"]["nodeName"]], address, {})
+        [container] = manifest["spec"]["containers"]
+        ports = {port["name"]: port["containerPort"] for port in container["ports"]}
+        probe = container["readinessProbe"]["httpGet"]
+        self._readiness = f"http://{address}:{ports[probe['port']]}{probe['path']}"
+        health = address + environment["SLOPROBE_WEB_HEALTH_ADDRESS"]
+        self.server = Sloprobe(
+            self.rig, host=address, port=ports["web"], ready=False,
+            env=environment | {"SLOPROBE_WEB_HEALTH_ADDRESS": health},
+            launcher=["unshare", "-u", "sh", "-c", 'hostname "$0" && exec "$@"', self.name])
+
+    def advance(self):
+        if self.deleted:
+            return self.end()
+        try:
+            ready = fetch(self._readiness).status == 200
+        except OSError:
+            ready = False
+        self._enter(State.READY if ready else State.UNREADY)
+
+
+class ChartKubelet(Kubelet):
+    """Runs the chart's pods in one namespace as real processes. `claims` holds their stores."""
+
+    def __init__(self, rig, namespace):
+        self.claims, self._namespace = {}, namespace
+        super().__init__(rig, namespace.cluster)
+
+    def servers(self):
+        return {pod.name: pod.server for pod in self.pods(self._namespace.name, {})}
+
+    def _run(self, uid, manifest):
+        if uid not in self._pods:
+            environment = mount_volumes(self._rig, self._namespace, manifest["spec"], self.claims)
+            self._pods[uid] = _ServerPod(self._rig, manifest, self._free_address(), environment)
+        super()._run(uid, manifest)

@@ -12,7 +12,7 @@
 {{- toJson $words -}}
 {{- end -}}
 
-{{/* sloprobe.yml: `config`, with the rules that `auto` stands for. */}}
+{{/* sloprobe.yml: `config`, with the rules that `auto` stands for, and the chart's `peers`. */}}
 {{- define "sloprobe.config" -}}
 {{- $config := .Values.config | default dict | deepCopy -}}
 {{- if not (kindIs "map" $config.kubernetes) }}{{ $_ := unset $config "kubernetes" }}{{ end -}}
@@ -25,6 +25,9 @@
     {{- $rules = dict "kind" . "namespaces" (uniq $auto.namespaces) | append $rules -}}
   {{- end -}}
   {{- $_ := set $config "kubernetes" (set $kubernetes "auto" $rules) -}}
+{{- end -}}
+{{- if eq (include "sloprobe.peersSource" .) "chart" -}}
+  {{- $_ := include "sloprobe.peers" . | fromYaml | set $config "peers" -}}
 {{- end -}}
 {{- toYaml $config -}}
 {{- end -}}

@@ -48,6 +48,10 @@ resources:
   "SLOPROBE_LOG_FORMAT" $values.logging.format
   "SLOPROBE_SHARD_COUNT" (int $values.shards)
   "SLOPROBE_SHARD_INDEX" .shard }}
+{{- if ge .shard (int $values.shards) }}{{ $_ := set $settings "SLOPROBE_SHARD_RETIRING" true }}{{ end }}
+{{- if ($values.maintenanceApi | default dict).enabled }}
+  {{- $_ := set $settings "SLOPROBE_WEB_ENABLE_MAINTENANCE_API" true }}
+{{- end }}
 {{- $settings = include "sloprobe.links" . | fromYaml | merge $settings }}
 {{- range $values.env }}{{ $_ := unset $settings .name }}{{ end }}
 env:
@@ -63,6 +67,9 @@ volumeMounts:
   - {name: config, mountPath: /etc/sloprobe, readOnly: true}
   - {name: store, mountPath: /var/lib/sloprobe}
   - {name: tmp, mountPath: /tmp}
+  {{- if include "sloprobe.peerSecrets" .root | fromJsonArray }}
+  - {name: peer-secrets, mountPath: /etc/sloprobe-peers, readOnly: true}
+  {{- end }}
   {{- with $values.extraVolumeMounts }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}
 
@@ -74,6 +81,12 @@ volumes:
   - {name: tmp, emptyDir: {}}
   {{- if not .claimed }}
   - {name: store, emptyDir: {}}
+  {{- end }}
+  {{- with include "sloprobe.peerSecrets" .root | fromJsonArray }}
+  - name: peer-secrets
+    projected:
+      sources:
+        {{- toYaml . | nindent 8 }}
   {{- end }}
   {{- with .root.Values.extraVolumes }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}

@@ -1,4 +1,5 @@
 {{- if .Values.podDisruptionBudget.enabled }}
+{{- /* None for a retiring shard: it probes nothing, and its unready pods would block a drain. */}}
 {{- range $shard := until (int .Values.shards) }}
 ---
 apiVersion: policy/v1

@@ -1,6 +1,11 @@
 {{- $checksum := list (include "sloprobe.configData" .) .Values.logging .Values.env | toJson | sha256sum }}
 {{- $annotations := merge (dict "checksum/config" $checksum) .Values.podAnnotations }}
-{{- range $shard := until (int .Values.shards) }}
+{{- $count := include "sloprobe.statefulSets" . | int }}
+{{- if gt $count 1000 }}{{ fail "shards and retiringShards may add up to 1000 at most" }}{{ end }}
+{{- if and .Values.retiringShards (has (include "sloprobe.peersSource" .) (list "off" "locked")) }}
+{{- fail "retiringShards needs peers to hand history to: set peers.enabled and, with a web configuration or envFrom, peers.scheme" }}
+{{- end }}
+{{- range $shard := until $count }}
 {{- $shardLabel := dict "sloprobe.io/shard" (toString $shard) }}
 {{- $selector := merge (include "sloprobe.selector" $ | fromYaml) $shardLabel }}
 {{- $container := include "sloprobe.container" (dict "root" $ "shard" $shard) }}
@@ -39,7 +44,7 @@ spec:
       topologySpreadConstraints:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- if $.Values.import.enabled }}
+      {{- if and $.Values.import.enabled (lt $shard (int $.Values.shards)) }}
       initContainers:
         - name: import
           args: {{ concat (list "import" "--if-empty") $.Values.import.args | toJson }}
@@ -52,6 +57,7 @@ spec:
             - {name: web, containerPort: {{ int $.Values.ports.web }}}
             - {name: health, containerPort: {{ int $.Values.ports.health }}}
           # The health port opens before the store, so a migration of any length delays only readiness.
+          # So does the hand-over of a retiring pod.
           startupProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 2
