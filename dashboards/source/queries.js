@@ -83,12 +83,11 @@ const difference = (counter) => `${counter} - ${counter} offset ${SPAN} >= 0`;
 const estimate = (counter) => `round(increase(${counter}[${SPAN}]))`;
 export const events = (counter) => `${difference(counter)} or ${estimate(counter)}`;
 
-// A reason's counter first appears with a count, which no difference can see.
-export function failures(where) {
-  const counter = `sloprobe_probe_failures_total{${where}}`;
-  const first = `${counter} unless last_over_time(${counter}[1h] offset ${SPAN})`;
-  return max(`${first} or ${events(counter)}`);
-}
+// For a counter that first appears with a count, which no difference can see.
+export const eventsFromStart = (counter) =>
+  `${counter} unless last_over_time(${counter}[1h] offset ${SPAN}) or ${events(counter)}`;
+
+export const failures = (where) => max(eventsFromStart(`sloprobe_probe_failures_total{${where}}`));
 
 // Processes that Prometheus has scraped in the last day, and still tries to, in vain.
 export const unreachable = (where) =>

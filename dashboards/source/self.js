@@ -179,6 +179,62 @@ const upkeep = [
   }),
 ];
 
+const missingPeers = `sum without (state) (sloprobe_peers{${where}, state="missing"})`;
+
+const fleet = [
+  timeline({
+    title: "Peers",
+    description:
+      "As each instance sees them. With a shard missing, its page and reports lack targets. " +
+      "/api/v1/fleet names what is missing.",
+    width: 12,
+    series: perInstance(`${of("sloprobe_fleet_complete")} * (1 + (${missingPeers} == bool 0))`),
+    needs: of("sloprobe_fleet_complete"),
+    empty: "No peers are recorded",
+    field: field.words([
+      ["Shard missing", "red"],
+      ["Peer missing", "orange"],
+      ["All answer", "green"],
+    ]),
+  }),
+  timeline({
+    title: "Retiring instances",
+    description: "One may be removed once every shard has taken and saved its history.",
+    width: 12,
+    series: perInstance(of("sloprobe_shard_removable")),
+    needs: of("sloprobe_shard_removable"),
+    empty: "None is recorded",
+    field: field.words([
+      ["Handing over", "orange"],
+      ["Removable", "green"],
+    ]),
+  }),
+];
+
+const sharing = [
+  third(
+    "Histories to take over",
+    "Those of its peers that an instance has yet to look at. Until then a moved target lacks its past.",
+    perInstance(of("sloprobe_handover_pending")),
+    field.count,
+    { empty: "No peers are recorded" },
+  ),
+  third(
+    "Histories taken over",
+    `Those that gained time from a peer, ${SPAN}. An instance that starts is first seen with its total.`,
+    perInstance(query.eventsFromStart(of("sloprobe_handover_histories_total"))),
+    field.count,
+    { style: stepped, empty: "No peers are recorded" },
+  ),
+  third(
+    "Maintenance windows",
+    "Those declared by API, past ones too. Peers should keep equally many.",
+    perInstance(of("sloprobe_maintenance_windows")),
+    field.count,
+    { style: stepped },
+  ),
+];
+
 const resources = [
   third("CPU", "In cores.", perInstance(rate("process_cpu_seconds_total")), {
     unit: "none",
@@ -203,7 +259,7 @@ export default dashboard({
   uid: "sloprobe-self",
   title: "sloprobe / Itself",
   description:
-    "Whether the prober can be trusted: lag, unknown probes, store, discovery and reloads.",
+    "Whether the prober can be trusted: lag, unknown probes, store, discovery, reloads and peers.",
   from: "now-6h",
   variables: [
     listed(labelVariable("job", "Job", "sloprobe_build_info", { multi: true })),
@@ -220,6 +276,8 @@ export default dashboard({
     [6, shortages, misconfigured],
     [8, ...load],
     [8, ...upkeep],
+    [6, ...fleet],
+    [8, ...sharing],
     [8, ...resources],
   ],
 });

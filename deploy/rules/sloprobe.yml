@@ -557,16 +557,24 @@ groups:
       - record: job:sloprobe_pods:count
         expr: count without (pod) (group without (instance, version) (sloprobe_build_info{pod!=""}))
 
+      # A retiring pod may come and go between two scrapes, so this asks whether its shard still exists.
+      - record: pod:sloprobe_retired:group
+        expr: |
+          group without (instance) (
+            last_over_time(sloprobe_shard_index{pod!=""}[1h])
+              >= ignoring (instance, pod) group_left () max without (instance, pod) (sloprobe_shard_count)
+          )
+
       # The first two clauses ask only whether a failing scrape is of a sloprobe: a StatefulSet's pod
       # that is replaced keeps its name and changes its address. A pod that is Pending or deleted has
       # no `up`. It is missed only while there are fewer pods than were kept for five minutes of the
-      # last hour, which spares a rollout that changes the pods' names.
+      # last hour, which spares a rollout that changes the pods' names, and not if it was retired.
       - record: instance:sloprobe_unscraped:group
         expr: |
           up == 0 and on (job, instance) last_over_time(sloprobe_build_info[1d])
           or up{pod!=""} == 0 and on (job, pod) last_over_time(sloprobe_build_info[1d])
           or group without (instance, version) (last_over_time(sloprobe_build_info{pod!=""}[1h]))
-            unless ignoring (instance, version) (up or sloprobe_build_info)
+            unless ignoring (instance, version) (up or sloprobe_build_info or pod:sloprobe_retired:group)
             and ignoring (pod) job:sloprobe_pods:count
               < max_over_time(min_over_time(job:sloprobe_pods:count[5m])[1h:1m])
 
@@ -595,6 +603,22 @@ groups:
         annotations:
           summary: "Prometheus cannot scrape sloprobe at {{ or $labels.pod $labels.instance }}"
           description: Its targets are not watched unless another replica of its shard is running.
+
+      # Peers miss each other in every rollout. A pod that Prometheus misses too has its own ticket.
+      - alert: SloprobePeersMissing
+        expr: |
+          group without (instance, pod, state) (sloprobe_peers{state="missing"} > 0 or sloprobe_fleet_complete == 0)
+          unless ignoring (instance, pod, alertname, alertstate, severity) (
+            ALERTS{alertname="SloprobeInstanceDown", alertstate="firing"}
+              unless ignoring (instance, pod, alertname) ALERTS{alertname="SloprobePeersMissing", alertstate="firing"}
+          )
+        for: 15m
+        labels:
+          severity: ticket
+        annotations:
+          summary: sloprobe cannot reach all of its peers, so its page, reports and gate may be incomplete
+          description: >-
+            Probes and alerts go on, but history and maintenance do not reach every pod. /api/v1/fleet names what is missing.
 
       - alert: SloprobeReloadFailed
         expr: |

@@ -12,7 +12,7 @@ import pytest
 from rig.certificates import Authority
 from rig.dashboards import DASHBOARDS, Viewer
 from rig.mocks import HttpMock
-from rig.process import wait_for
+from rig.process import free_port, wait_for
 from rig.servers import Prometheus, scrape_job
 from rig.sloprobe import Sloprobe, as_yaml
 
@@ -33,7 +33,9 @@ def kubeconfig_for(rig, api):
 
 
 def start_replicas(rig, shop, authority, steady):
+    ports = [free_port(), free_port()]
     config = {
+        "peers": {"addresses": [f"127.0.0.1:{port}" for port in ports]},
         "defaults": {"interval": "1s"},
         "kubernetes": {"discover": True},
         "targets": [
@@ -43,7 +45,8 @@ def start_replicas(rig, shop, authority, steady):
     # An API that forbids everything is enough for the discovery series to exist.
     args = [f"--kubeconfig={kubeconfig_for(rig, HttpMock(rig, lambda request: 403))}"]
     return [Sloprobe(rig, config, [*args, f"--web.external-url=http://replica-{index}.test/"],
-                     env={"SSL_CERT_FILE": str(authority.path)}) for index in range(2)]
+                     port=port, env={"SSL_CERT_FILE": str(authority.path)})
+            for index, port in enumerate(ports)]
 
 
 def start_region(rig, name, server):
@@ -202,6 +205,12 @@ def test_sloprobe_itself(view):
         "Configurations in use": ("1", "green"), "Store": ("OK", "green"),
         "Discovery": ("Failing", "red"), "Skipped targets": ("0", "green")}
     assert view("self", "regions").value("Discovery") == ("Off", "text")
+
+
+def test_peers_that_answer_and_processes_that_have_none(scene, view):
+    itself = Viewer(scene.prometheus, "sloprobe-self", job="sloprobe")
+    wait_for(lambda: list(itself.values("Peers").values()) == [("All answer", "green")] * 2)
+    assert view("self", "regions").see("Histories to take over") == "No peers are recorded"
 
 
 def test_percentiles_are_within_a_tenth_of_the_truth(scene, view):

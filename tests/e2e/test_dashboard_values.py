@@ -126,10 +126,22 @@ def record_processes(recording):
         add_target(recording, target="api", achieved=None if zone else 0.5, **labels)
 
 
+def record_peers(recording):
+    """Two instances that take over from a third, which cannot reach a whole shard."""
+    for instance, missing, complete, taken in [("a", 0, 1, [7] * 30 + [9] * 11),
+                                               ("b", 1, 1, [1500] * 3), ("c", 2, 0, [0] * SCRAPES)]:
+        labels = {"job": "peers", "instance": instance}
+        recording.add("sloprobe_peers", missing, state="missing", **labels)
+        recording.add("sloprobe_peers", 3 - missing, state="answering", **labels)
+        recording.add("sloprobe_fleet_complete", complete, **labels)
+        recording.add("sloprobe_handover_histories_total", taken, **labels)
+    recording.add("sloprobe_shard_removable", 0, job="peers", instance="c")
+
+
 @pytest.fixture(scope="module")
 def recording():
     recorded = Recording()
-    for record in (record_figures, record_states, record_counts, record_processes):
+    for record in (record_figures, record_states, record_counts, record_processes, record_peers):
         record(recorded)
     return recorded
 
@@ -264,6 +276,16 @@ def test_processes_of_one_name_in_two_zones_stay_apart(view):
     assert itself.value("Skipped targets") == ("2", "orange")
     assert itself.value("Discovery") == ("Off", "text")
     assert view("self", "zones", labels={"zone": "a"}).value("Store") == ("OK", "green")
+
+
+def test_peers_and_a_hand_over(view):
+    itself = view("self", "peers", instance="a|b|c", __rate_interval="5m")
+    assert itself.values("Peers") == {
+        "a": ("All answer", "green"), "b": ("Peer missing", "orange"),
+        "c": ("Shard missing", "red")}
+    assert itself.values("Retiring instances") == {"c": ("Handing over", "orange")}
+    assert {name: seen.text for name, seen in itself.values("Histories taken over").items()} == {
+        "a": "2", "b": "1,500", "c": "0"}
 
 
 @pytest.mark.parametrize("uid", DASHBOARDS)

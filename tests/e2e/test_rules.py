@@ -23,7 +23,7 @@ HEALTHY = {
     "sloprobe_tls_cert_expiry_timestamp_seconds": "1e9+0",
     "sloprobe_tls_cert_renewal_due_timestamp_seconds": "1e9+0",
     "sloprobe_process_targets_down": None, "sloprobe_process_targets_failing": None,
-    "sloprobe_target_misconfigured": None}
+    "sloprobe_target_misconfigured": None, "sloprobe_peers": "0+0", "sloprobe_shard_index": "0+0"}
 
 
 def must_pass(*command):
