@@ -83,8 +83,9 @@ exporter::Response AnswerCheck(const exporter::Request& request, const CheckPart
   const absl::StatusOr<CheckQuestion> question = ReadCheckQuestion(request);
   if (!question.ok()) return exporter::ApiError(question.status());
   const std::unique_ptr<exporter::Conversation> fleet = parts.fleet.CallRoll();
-  const absl::StatusOr<exporter::Response> answer = exporter::AskOwner(
-      *fleet, question->target, {.route = "check", .body = request.body}, kLongestRemoteCheck);
+  const absl::StatusOr<exporter::Response> answer =
+      exporter::AskOwner(*fleet, question->target, {.route = "check", .body = request.body},
+                         R"("exit_code":)", kLongestRemoteCheck);
   if (answer.ok()) return exporter::PageResponse("application/json", answer->body);
   const bool is_a_name =
       absl::IsInvalidArgument(answer.status()) || parts.monitor.Knows(question->target);

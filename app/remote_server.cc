@@ -45,7 +45,8 @@ config::HttpClient ClientOf(const ServerFlags& flags) {
 
 std::string WhyNoAnswer(const exporter::Response& response) {
   if (response.status == 401)
-    return "it wants a user and password; see --server.username and --server.password-file";
+    return "the user or password is missing or wrong; see --server.username and "
+           "--server.password-file";
   if (response.status == 404)
     return "it has no such route: the URL lacks its route prefix, or it is an older sloprobe or "
            "none";

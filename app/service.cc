@@ -214,6 +214,7 @@ exporter::Router Service::MakeRoutes() {
 exporter::SelfReadings Service::ReadSelf() const {
   exporter::SelfReadings readings{.page_url = page_url_.Copy(),
                                   .grafana_url = flags_.web.grafana_url,
+                                  .shard = fleet_->shard(),
                                   .shard_hash = ShardHash(flags_),
                                   .reload = reloader_->status(),
                                   .on_demand_requests = on_demand_->requests(),

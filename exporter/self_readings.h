@@ -9,6 +9,7 @@
 
 #include "base/time.h"
 #include "monitor/discovery/discovery.h"
+#include "monitor/shard.h"
 #include "slo/store/store.h"
 
 namespace sloprobe::exporter {
@@ -33,6 +34,7 @@ struct SelfReadings {
 
   std::string page_url;     // Where users reach the status page. It ends in a slash.
   std::string grafana_url;  // It does not, and may be empty.
+  monitor::Shard shard;
   uint64_t shard_hash = 0;  // Of the flags that choose this process's targets.
   Reload reload;
   std::array<size_t, 3> in_flight{};             // By Lane.

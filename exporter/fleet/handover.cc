@@ -92,12 +92,14 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   if (status.ok()) status = AwaitDisk(stop);
   if (!status.ok()) return status;
 
-  if (progress_.taken > progress_.edition) {
-    Log(LogLevel::kInfo, "history has been taken over from peers",
-        {{"histories", progress_.taken - progress_.edition}});
+  const slo::BackfillGain gain = std::exchange(gain_, {});
+  if (gain.histories > 0) {
+    Log(LogLevel::kInfo, "history has been taken over from peers", {{"histories", gain.histories}});
     ReturnFreeMemory();
   }
-  progress_.edition = progress_.taken;
+  // Replicas that track different targets always have a few new seconds for each other. If those
+  // counted, each one's pass would set off the other's for ever.
+  if (gain.oldest < probing_since_) ++progress_.edition;
   progress_.caught_up = true;
   progress_.finished_with.clear();
   for (const SharedMember& member : conversation->roll().members()) {
@@ -137,12 +139,14 @@ absl::Status Handover::Take(Conversation& conversation,
   for (const std::span<const slo::Inheritance> batch :
        InBatches(inheritances, peers.batch_size())) {
     if (stop.stop_requested()) return absl::CancelledError();
-    const absl::StatusOr<size_t> gained =
+    const absl::StatusOr<slo::BackfillGain> gained =
         slo::Backfill(registry_, peers, batch, probing_since_, clock_.Now());
     if (!gained.ok()) return gained.status();
-    progress_.taken += *gained;
+    progress_.taken += gained->histories;
+    gain_ = {gain_.histories + gained->histories, std::min(gain_.oldest, gained->oldest)};
     // What is taken waits in memory until it is written, so the disk sets the pace.
-    if (absl::Status saved = *gained > 0 ? AwaitDisk(stop) : absl::OkStatus(); !saved.ok())
+    if (absl::Status saved = gained->histories > 0 ? AwaitDisk(stop) : absl::OkStatus();
+        !saved.ok())
       return saved;
     progress_.pending -= batch.size();
     fleet_.NoteHandover(progress_);

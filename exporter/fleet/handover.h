@@ -46,6 +46,7 @@ class Handover {
   std::weak_ptr<const std::vector<slo::ListedHistory>> renames_read_;
   Heirs heirs_;
   HandoverProgress progress_;
+  slo::BackfillGain gain_;  // Since the last pass that ended.
   std::jthread thread_;
 };
 

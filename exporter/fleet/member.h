@@ -20,10 +20,10 @@ namespace sloprobe::exporter {
 
 // How far a process has come with taking its targets' past from its peers.
 struct HandoverProgress {
-  size_t pending = 0;                   // Histories that the pass under way has yet to look at.
-  uint64_t taken = 0;                   // Those that have gained time.
-  uint64_t edition = 0;                 // `taken` as of the last pass that ended.
-  bool caught_up = false;               // Whether a pass has ended, or none was needed.
+  size_t pending = 0;      // Histories that the pass under way has yet to look at.
+  uint64_t taken = 0;      // Those that have gained time.
+  uint64_t edition = 0;    // Counts the passes that brought past from before it started.
+  bool caught_up = false;  // Whether a pass has ended, or none was needed.
   std::set<std::string> finished_with;  // The holdings of the peers whose past it has on its disk.
 };
 

@@ -98,10 +98,11 @@ void AddPeerStatusRoutes(Router& router, Fleet& fleet, const OwnAnswers& own) {
 }
 
 absl::StatusOr<Response> AskOwner(Conversation& conversation, std::string_view name,
-                                  PeerQuestion question, Duration patience) {
+                                  PeerQuestion question, std::string_view sign, Duration patience) {
   std::optional<absl::StatusOr<Response>> answer;
   const auto read = [&](const SharedMember&, Response& response) {
     const std::optional<absl::Status> error = ApiErrorIn(response);
+    if (!error && response.body.find(sign) == std::string::npos) return false;
     if (!error) answer = std::move(response);
     if (error && !absl::IsNotFound(*error)) answer = *error;
     return true;

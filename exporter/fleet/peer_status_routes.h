@@ -16,9 +16,10 @@ namespace sloprobe::exporter {
 void AddPeerStatusRoutes(Router& router, Fleet& fleet, const OwnAnswers& own);
 
 // Puts `question` to each member whose shard has `name`, until one tracks it, and gives its answer.
+// One that lacks the text `sign` is not a sloprobe's.
 // NotFound if none does, and Unavailable if none of them is there to say.
 absl::StatusOr<Response> AskOwner(Conversation& conversation, std::string_view name,
-                                  PeerQuestion question, Duration patience);
+                                  PeerQuestion question, std::string_view sign, Duration patience);
 
 }  // namespace sloprobe::exporter
 

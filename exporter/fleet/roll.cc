@@ -108,11 +108,9 @@ bool Roll::HasFinishedHandover(const Member& member) const {
 bool Roll::HasTakenOverFrom(const Member& retiring) const {
   std::set<size_t> finished;
   for (const SharedMember& member : members_) {
-    if (member->shard.retiring()) continue;
-    if (member->shard.count != retiring.shard.count ||
-        !member->handover.finished_with.contains(retiring.holding())) {
-      return false;
-    }
+    // One with the old count has yet to restart, and then takes what it lacks from its replica.
+    if (member->shard.retiring() || member->shard.count != retiring.shard.count) continue;
+    if (!member->handover.finished_with.contains(retiring.holding())) return false;
     finished.insert(member->shard.index);
   }
   return finished.size() == retiring.shard.count;

@@ -203,6 +203,10 @@ std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReading
                 {"url", ToValidUtf8(readings.page_url)},
                 {"grafana_url", ToValidUtf8(readings.grafana_url)}});
   AddCensusFamilies(census, monitor.config()->hash ^ readings.shard_hash, families);
+  families.Add("sloprobe_shard_index", "Which shard this is, from 0.",
+               static_cast<double>(readings.shard.index));
+  families.Add("sloprobe_shard_count", "How many shards it was told that there are.",
+               static_cast<double>(readings.shard.count));
   AddConfigFamilies(monitor, readings.reload, families);
   AddProbingFamilies(monitor, readings, families);
   if (readings.store) AddStoreFamilies(*readings.store, families);

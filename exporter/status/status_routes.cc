@@ -65,7 +65,8 @@ Response AnswerTargets(const Request& request, const StatusParts& parts) {
 
 absl::StatusOr<Json> DetailInFleet(Conversation& conversation, const std::string& name) {
   const absl::StatusOr<Response> answer =
-      AskOwner(conversation, name, {.route = "target", .query = {{"name", name}}}, kOwnerPatience);
+      AskOwner(conversation, name, {.route = "target", .query = {{"name", name}}}, R"("slos":)",
+               kOwnerPatience);
   if (!answer.ok()) return answer.status();
   Json detail = Json::parse(answer->body, nullptr, /*allow_exceptions=*/false);
   if (!detail.is_object()) return absl::UnavailableError("a peer's answer is not a sloprobe's");
@@ -94,8 +95,9 @@ Response AnswerBadge(const Request& request, const StatusParts& parts) {
     const absl::StatusOr<std::string> badge = parts.own.Badge(name, show);
     return badge.ok() ? PageResponse(kSvgType, *badge) : ApiError(badge.status());
   }
-  const absl::StatusOr<Response> answer = AskOwner(
-      **fleet, name, {.route = "badge", .query = {{"name", name}, {"show", show}}}, kOwnerPatience);
+  const absl::StatusOr<Response> answer =
+      AskOwner(**fleet, name, {.route = "badge", .query = {{"name", name}, {"show", show}}},
+               "</svg>", kOwnerPatience);
   return WithAbsences(
       answer.ok() ? PageResponse(kSvgType, answer->body) : ApiError(answer.status()),
       (*fleet)->roll().absences());

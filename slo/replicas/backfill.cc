@@ -18,6 +18,7 @@ struct Want {
   TimeLedger own;
   WallTime before;  // Later stamps are not wanted.
   CopyRequest request;
+  TimeRange gained;  // Stamps.
 };
 
 // From the first moment of `offered` that has no verdict here to the last.
@@ -54,21 +55,20 @@ absl::Status NarrowToWhatIsGained(CopySource& source, std::vector<Want>& wants) 
   if (!offers.ok()) return offers.status();
   auto offer = offers->begin();
   for (Want& want : wants) {
-    const TimeRange gained =
-        StampsOf(want.own.Fill(offer++->ledger(Indicator::kAvailability).Runs()));
-    const TimeRange days = gained.empty() ? gained : gained.RoundedOut(DurationLog::kDay);
+    want.gained = StampsOf(want.own.Fill(offer++->ledger(Indicator::kAvailability).Runs()));
+    const TimeRange days = want.gained.RoundedOut(DurationLog::kDay);
     const TimeRange verdicts = days.Within({days.from, want.before});
     want.request.reach = {verdicts, days, days};
   }
-  std::erase_if(wants, [](const Want& want) { return want.request.reach.verdicts.empty(); });
+  std::erase_if(wants, [](const Want& want) { return want.gained.empty(); });
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<size_t> Backfill(SeriesRegistry& registry, CopySource& source,
-                                std::span<const Inheritance> inheritances, WallTime probing_since,
-                                WallTime now) {
+absl::StatusOr<BackfillGain> Backfill(SeriesRegistry& registry, CopySource& source,
+                                      std::span<const Inheritance> inheritances,
+                                      WallTime probing_since, WallTime now) {
   std::vector<Want> wants;
   for (const auto& [name, heir, offered] : inheritances) {
     const absl::StatusOr<History> own = registry.Read(heir, {.verdicts = kAllTime});
@@ -87,13 +87,13 @@ absl::StatusOr<size_t> Backfill(SeriesRegistry& registry, CopySource& source,
   const absl::StatusOr<std::vector<History>> offers = ReadMerged(source, wants);
   if (!offers.ok()) return offers.status();
 
-  size_t gained = 0;
+  BackfillGain gain;
   for (size_t i = 0; i < wants.size(); ++i) {
     const absl::StatusOr<bool> filled = registry.FillWithCopy(wants[i].heir, (*offers)[i]);
     if (!filled.ok()) return filled.status();
-    gained += *filled ? 1 : 0;
+    if (*filled) gain = {gain.histories + 1, std::min(gain.oldest, wants[i].gained.from)};
   }
-  return gained;
+  return gain;
 }
 
 }  // namespace sloprobe::slo

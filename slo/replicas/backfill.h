@@ -18,14 +18,19 @@ struct Inheritance {
   TimeRange offered;
 };
 
-// Fills the unknown time of each heir with what the stores behind `source` saw, by quorum `any`,
-// and gives how many gained. To repeat it changes nothing, and then reads no more than verdicts.
+struct BackfillGain {
+  size_t histories = 0;
+  WallTime oldest = kAllTime.to;  // The first stamp that any of them gained.
+};
+
+// Fills the unknown time of each heir with what the stores behind `source` saw, by quorum `any`. To
+// repeat it changes nothing, and then reads no more than verdicts.
 //
 // A verdict that is stamped after `probing_since`, and whose slot has not ended by `now`, is left
 // to our own probe.
-absl::StatusOr<size_t> Backfill(SeriesRegistry& registry, CopySource& source,
-                                std::span<const Inheritance> inheritances, WallTime probing_since,
-                                WallTime now);
+absl::StatusOr<BackfillGain> Backfill(SeriesRegistry& registry, CopySource& source,
+                                      std::span<const Inheritance> inheritances,
+                                      WallTime probing_since, WallTime now);
 
 }  // namespace sloprobe::slo
 
