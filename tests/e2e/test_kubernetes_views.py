@@ -158,7 +158,7 @@ def test_idle_time_is_not_called_maintenance(scene, browser):
     for name, words in {"idle": "Scaled to zero", "starting": "Starting its first pods"}.items():
         browser.open(page_of(scene, name))
         assert f"so farnow {words}" in cards(browser)["Excluded time"]
-        assert "maintenance" not in browser.texts("main")[0].lower()
+        assert "maintenance" not in "".join(browser.texts("#headline, #content")).lower()
     browser.open(page_of(scene, "patched"))
     assert "announced by sloprobe.io/maintenance-until" in cards(browser)["Maintenance"]
 

@@ -5,8 +5,7 @@ import threading
 import bcrypt
 import pytest
 
-from rig.mocks import HttpMock
-from rig.page import hurry, pass_time, target_page
+from rig.page import hurry, leave, pass_time, proxy_for, target_page
 from rig.process import wait_for
 from rig.servers import Nginx
 from rig.sloprobe import Sloprobe, as_yaml
@@ -27,22 +26,9 @@ def server(module_rig):
 
 @pytest.fixture
 def proxy(rig, server, browser):
-    """Passes requests on, until a test replaces its `answer`. `forward` is the first one."""
-    def forward(request):
-        reply = server.get(request.path)
-        kept = ("Content-Type", "Content-Security-Policy", "Sloprobe-Error")
-        return reply.status, {name: reply.headers[name] for name in kept
-                              if name in reply.headers}, reply.body
-
-    mock = HttpMock(rig, forward)
-    mock.forward = forward
+    mock = proxy_for(rig, server)
     yield mock
     leave(browser)
-
-
-def leave(browser):
-    browser.driver.get("about:blank")
-    assert all("Failed to load resource" in message for message in browser.console())
 
 
 def assert_stale(browser, title, words):

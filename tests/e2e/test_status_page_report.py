@@ -11,7 +11,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from rig.page import HOSTILE, minutes, start_with_history, target_page
+from rig.page import HOSTILE, choose, fill, minutes, start_with_history, target_page
 from rig.process import wait_for
 from rig.servers import Nginx
 from rig.store import DAY
@@ -35,15 +35,6 @@ def server(module_rig):
 
 def open_form(server, browser, query=""):
     browser.open(f"{server.url}/?view=report{query}")
-
-
-def choose(browser, period):
-    browser.find(f"[name=period][value={period}]").click()
-
-
-def fill(browser, name, text):
-    browser.find(f"#{name}-field").clear()
-    browser.find(f"#{name}-field").send_keys(text)
 
 
 def opened_report(browser):
@@ -82,7 +73,8 @@ def test_last_month_is_a_few_keys_away_from_the_header(server, browser):
     assert Select(browser.focused()).first_selected_option.text == LAST_MONTH.strftime("%B")
     browser.press(Keys.TAB, Keys.ENTER)
     assert opened_report(browser) == {
-        "month": [LAST_MONTH.strftime("%Y-%m")], "timezone": ["slo"], "format": ["html"]}
+        "month": [LAST_MONTH.strftime("%Y-%m")], "timezone": ["slo"], "format": ["html"],
+        "scope": ["fleet"]}
     assert "cart" in browser.find("body").text
 
 

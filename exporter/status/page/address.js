@@ -22,5 +22,8 @@ export const FILTERS = ["search", "label", "state", "alert"];
 
 export const targetLink = (name) => `./?${new URLSearchParams({ target: name })}`;
 
-export const reportFormLink = (choices) =>
-  `./?${new URLSearchParams([["view", "report"], ...new URLSearchParams(choices)])}`;
+export const labelLink = (label) => `./?${new URLSearchParams({ label })}`;
+
+// `view` is "report", "maintenance" or "declare".
+export const viewLink = (view, choices = {}) =>
+  `./?${new URLSearchParams([["view", view], ...new URLSearchParams(choices)])}`;

@@ -2,7 +2,7 @@
 
 // Why there is no answer. `kind` is one of:
 //   refused  sloprobe finds fault with the parameter `field`
-//   broken   sloprobe cannot answer, as when its store is unreadable
+//   broken   sloprobe cannot answer, as when its store is unreadable or a shard is missing
 //   locked   the reader has to sign in
 //   lost     nothing answered, or something other than sloprobe did
 export class Failure extends Error {
@@ -27,14 +27,15 @@ async function failureOf(response) {
     const kind = response.status < 500 ? "refused" : "broken";
     return new Failure(kind, (await response.text()).trim(), field);
   }
+  if (response.status === 413) return new Failure("refused", "that is too much text to send");
   // A single sign-on proxy redirects to its form.
   const locked = [401, 403].includes(response.status) || response.type === "opaqueredirect";
   return new Failure(locked ? "locked" : "lost");
 }
 
-async function exchange(path, signal, read) {
+async function exchange(path, options, read) {
   try {
-    const response = await send(path, { signal });
+    const response = await send(path, options);
     const answer = response.ok && (await read(response));
     if (!answer) throw await failureOf(response);
     return answer;
@@ -43,15 +44,40 @@ async function exchange(path, signal, read) {
   }
 }
 
-// These two throw a Failure.
+// The functions below throw a Failure.
 export const getJson = (route, query, signal) =>
-  exchange(`api/v1/${route}?${new URLSearchParams(query)}`, signal, async (response) => {
+  exchange(`api/v1/${route}?${new URLSearchParams(query)}`, { signal }, async (response) => {
     const data = await response.json();
-    return data.now && data.version && data;
+    return data.now && (data.version || data.windows) && data;
   });
 
-export const checkReport = (query, signal) =>
-  exchange(`api/v1/report?${query}&check=true`, signal, ({ status }) => status === 204);
+// For what the reader waits on. A peer that hangs can hold an answer up for ten seconds.
+const patiently = () => ({ signal: AbortSignal.timeout(15000) });
+
+export const checkReport = (query) =>
+  exchange(`api/v1/report?${query}&check=true`, patiently(), ({ status }) => status === 204);
+
+// Under the page's own referrer policy, some browsers would hide the Origin that sloprobe checks.
+const writeWindow = (id, query, options) =>
+  exchange(
+    `api/v1/maintenance/${encodeURIComponent(id)}${query}`,
+    { ...patiently(), referrerPolicy: "same-origin", ...options },
+    async (response) => {
+      const written = await response.json();
+      return written.id === id && written;
+    },
+  );
+
+export const declareWindow = (id, terms) =>
+  writeWindow(id, "", {
+    method: "PUT",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(terms),
+  });
+
+export const endWindow = (id) => writeWindow(id, "", { method: "DELETE" });
+
+export const cancelWindow = (id) => writeWindow(id, "?cancel=true", { method: "DELETE" });
 
 // A request hangs while the browser asks for a password. One without credentials never asks.
 export const wantsPassword = (signal) =>

@@ -1,6 +1,7 @@
 // Chooses the view that the address names, and keeps it in step with the reader and the server.
-import { FILTERS, linkWith, parameter, pick, reportFormLink } from "./address.js";
+import { FILTERS, linkWith, parameter, pick, viewLink } from "./address.js";
 import * as contact from "./contact.js";
+import * as declare from "./declare.js";
 import * as detail from "./detail.js";
 import { byId, html, update } from "./dom.js";
 import * as format from "./format.js";
@@ -8,15 +9,27 @@ import * as hold from "./hold.js";
 import * as list from "./list.js";
 import { poller } from "./poll.js";
 import { reportForm } from "./report.js";
+import * as windows from "./windows.js";
 
 const TYPING_PAUSE_MS = 150;
 const REVIEW_MS = 1000;
 
-const view = parameter("target") === null ? list : detail;
+// A view has load(get) and render(data), and perhaps start(refresh).
+const VIEWS = new Map([
+  ["declare", declare],
+  ["maintenance", windows],
+]);
+const view = VIEWS.get(parameter("view")) ?? (parameter("target") === null ? list : detail);
 
-function show({ headline, content, searchable = false }) {
+let hasFigures = false;
+
+// `controls` are the IDs of those to offer.
+function show({ headline, content, controls = [] }) {
   hold.keepingPlace(() => {
-    byId("controls").hidden = !searchable;
+    byId("controls").hidden = controls.length === 0;
+    for (const control of byId("controls").children) {
+      control.hidden = !controls.includes(control.id);
+    }
     update(byId("headline"), headline);
     update(byId("content"), content);
   });
@@ -25,26 +38,35 @@ function show({ headline, content, searchable = false }) {
 function onData(data) {
   const drawn = view.render(data);
   show(drawn);
-  byId("updated").textContent = `sloprobe ${data.version} · updated ${format.moment(data.now)}`;
+  hasFigures = true;
+  const server = data.version ? `sloprobe ${data.version}` : "sloprobe";
+  byId("updated").textContent = `${server} · updated ${format.moment(data.now)}`;
   contact.heard({ ...drawn, now: data.now });
 }
 
-function onFailure(failure) {
-  if (failure.kind !== "refused") return contact.failed(failure);
-  const title = "Nothing to show";
-  const back = html("p", {}, html("a", { href: "./" }, "Show all targets"));
+function showInstead(title, ...paragraphs) {
+  const back = html("a", { href: "./" }, "Show all targets");
   show({
     headline: [html("h1", {}, title)],
-    content: [html("p", {}, format.capitalised(failure.message)), back],
+    content: [...paragraphs, back].map((words) => html("p", {}, words)),
   });
+  hasFigures = false;
   byId("updated").textContent = "";
   contact.heard({ title });
+}
+
+function onFailure(failure) {
+  const why = format.capitalised(failure.message);
+  if (failure.kind === "refused") return showInstead("Nothing to show", why);
+  if (failure.kind !== "broken" || hasFigures) return contact.failed(failure);
+  showInstead("Not available now", why, "This page keeps trying.");
 }
 
 const refreshAfter = poller({ load: view.load, onData, onFailure });
 
 function loadAfresh(delay) {
-  byId("report-on-list").href = reportFormLink(pick(FILTERS));
+  byId("report-on-list").href = viewLink("report", pick(FILTERS));
+  byId("declare-on-list").href = viewLink("declare", pick(["label"]));
   hold.release();
   refreshAfter(delay);
 }
@@ -66,7 +88,8 @@ function onClick(event) {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (link.search !== location.search) history.pushState(null, "", link.getAttribute("href"));
-  if (link.closest(".pager, .held")) byId("targets").focus({ preventScroll: true });
+  if (link.closest(".pager, .held"))
+    document.querySelector(".paged").focus({ preventScroll: true });
   scrollTo(0, 0);
   followAddress();
 }
@@ -94,6 +117,7 @@ function watch() {
   addEventListener("online", onReturn);
   addEventListener("popstate", followAddress);
   setInterval(contact.review, REVIEW_MS);
+  view.start?.(() => refreshAfter(0));
   followAddress();
 }
 

@@ -42,11 +42,12 @@ export const labelChips = (labels, link) =>
     ),
   );
 
-// `kind` is the class that sizes its columns. A phone shows each heading beside its cell.
-export function table(kind, headings, rows) {
+// `kind` is the class that sizes its columns. A phone shows each heading beside its cell. With
+// `keys`, a row keeps its node, and so the focus, when the order changes.
+export function table(kind, headings, rows, keys = []) {
   const heading = (text) => html("th", { scope: "col" }, text);
   const cell = (content, index) => html("td", { "data-heading": headings[index] }, content);
-  const row = (cells) => html("tr", {}, cells.map(cell));
+  const row = (cells, index) => html("tr", { "data-key": keys[index] }, cells.map(cell));
   return html(
     "table",
     { class: kind },

@@ -1,9 +1,10 @@
 // One target's own page.
-import { parameter, reportFormLink } from "./address.js";
+import { labelLink, parameter, viewLink } from "./address.js";
 import { sloCard } from "./budget.js";
 import { labelChips, spans, wrappable } from "./cards.js";
 import { daysCard } from "./days.js";
 import { html } from "./dom.js";
+import { mildNote } from "./fleet.js";
 import * as format from "./format.js";
 import { percentilesCard, probesCard, slowSpellsCard } from "./latency.js";
 import { maintenanceCard } from "./maintenance.js";
@@ -29,7 +30,6 @@ function about(target) {
     expiry &&
       (left > 0 ? `certificate expires in ${format.duration(left)}` : "certificate expired"),
   ];
-  const listWith = (label) => `./?${new URLSearchParams({ label })}`;
   return html(
     "div",
     { class: "about" },
@@ -41,20 +41,21 @@ function about(target) {
       podsFact(target),
       leaderFact(target, now),
     ),
-    html("div", { class: "chips" }, labelChips(target.labels, listWith)),
+    html("div", { class: "chips" }, labelChips(target.labels, labelLink)),
   );
 }
 
-function actions({ name, runbook }) {
+function actions({ name, runbook, maintenance_writable: writable }) {
   const link = (text, href) => html("a", { class: "button", href, rel: "noreferrer" }, text);
-  const sameFigures = { target: name, window: true, timezone: "slo", format: "html" };
+  const report = { scope: "fleet", target: name, window: true, timezone: "slo", format: "html" };
   return html(
     "nav",
     { class: "actions", "aria-label": "This target" },
     /^https?:\/\//i.test(runbook) && link("Runbook", runbook),
-    link("Report", `api/v1/report?${new URLSearchParams(sameFigures)}`),
-    link("Other periods", reportFormLink({ target: name })),
+    link("Report", `api/v1/report?${new URLSearchParams(report)}`),
+    link("Other periods", viewLink("report", { target: name })),
     link("Badge", `badge/${encodeURIComponent(name)}.svg`),
+    writable && link("Declare maintenance", viewLink("declare", { target: name })),
   );
 }
 
@@ -73,6 +74,7 @@ export function render(target) {
         { class: "notice" },
         troubles(target, target.now, ["page", "ticket"]),
         target.mistakes.map(mistakeNote),
+        mildNote(target, "These figures are from a pod that answers."),
         serverNotices(target),
       ),
       columns(target.slos.map((slo) => sloCard(slo, target.timezone))),

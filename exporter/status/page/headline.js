@@ -16,11 +16,12 @@ const COUNTS = [
 
 const are = (amount) => (amount === 1 ? "is" : "are");
 
-// The worst condition in the list, and the sentence that tells it.
-export function verdict({ states, alerts, paging_not_down: paging, failing, tracked }) {
+// The worst condition among the targets that were counted, and the sentence that tells it.
+function countedVerdict({ states, alerts, paging_not_down: paging, failing, tracked, complete }) {
   const { down, unknown, excluded, up } = states;
   const all = down + unknown + excluded + up;
-  const targets = format.count(all, all < tracked ? "matching target" : "target");
+  const noun = all < tracked ? "matching target" : "target";
+  const targets = format.count(all, noun) + (complete ? "" : " in view");
   const some = (amount) => `${format.number(amount)} of ${targets} ${are(amount)}`;
   if (all === 0) return ["unknown", "No target matches"];
   if (down > 0) {
@@ -35,6 +36,15 @@ export function verdict({ states, alerts, paging_not_down: paging, failing, trac
   if (alerts.ticket > 0)
     return ["ticket", `${calm}, ${format.number(alerts.ticket)} with a ticket`];
   return [excluded > 0 ? "excluded" : "up", calm];
+}
+
+// While a shard is missing, only bad news can be told.
+export function verdict(page) {
+  const [condition, sentence] = countedVerdict(page);
+  if (page.complete) return [condition, sentence];
+  return ["down", "paging", "failing"].includes(condition)
+    ? [condition, `Incomplete: ${sentence}`]
+    : ["failing", "Incomplete: some targets cannot be seen"];
 }
 
 // The trouble that a search or a label hides. `everything` has the counts without them.

@@ -3,26 +3,32 @@ import { FILTERS, linkWith, parameter, pick } from "./address.js";
 import { card, spans } from "./cards.js";
 import { dayLegend } from "./days.js";
 import { html } from "./dom.js";
-import * as format from "./format.js";
+import { gapNote } from "./fleet.js";
 import { headline, labelFilters, verdict } from "./headline.js";
 import * as hold from "./hold.js";
+import { lastOffset, PAGE_SIZE, pager } from "./pager.js";
 import { mistakeList, serverNotices, skippedTargets } from "./problems.js";
-import { removedRow, row } from "./row.js";
+import { absentRow, row } from "./row.js";
 import { isAlarming } from "./states.js";
 
-const PAGE_SIZE = 50;
 // So many long names still fit in the request line that a proxy allows.
 const NAMES_AT_ONCE = 10;
 
+const GAP = "Targets there are not shown, and may be down.";
+const NO_GAP = "Other replicas answer for every target.";
+
 const namesOf = (targets) => targets.map(({ name }) => name);
+
+const getTargets = (get, query) =>
+  get("targets", [["scope", "fleet"], ...new URLSearchParams(query)]);
 
 function getPage(get, place) {
   const sort = parameter("sort") === "name" ? "name" : "urgent";
-  return get("targets", [...pick(FILTERS), ...place, ["sort", sort], ["limit", PAGE_SIZE]]);
+  return getTargets(get, [...pick(FILTERS), ...place, ["sort", sort], ["limit", PAGE_SIZE]]);
 }
 
 async function getLastPage(get, { total }) {
-  const offset = Math.max(0, Math.ceil(total / PAGE_SIZE) - 1) * PAGE_SIZE;
+  const offset = lastOffset(total);
   const page = await getPage(get, [["offset", offset]]);
   history.replaceState(null, "", linkWith({ offset }));
   return page;
@@ -33,14 +39,17 @@ async function getLastPage(get, { total }) {
 async function inHeldOrder(get, page, held) {
   const names = namesOf(held.targets);
   const fresh = new Map(page.targets.map((target) => [target.name, target]));
-  const missing = names.filter((name) => !fresh.has(name));
-  while (missing.length > 0) {
-    const query = missing.splice(0, NAMES_AT_ONCE).map((name) => ["name", name]);
-    for (const target of (await get("targets", query)).targets) fresh.set(target.name, target);
+  const others = names.filter((name) => !fresh.has(name));
+  let { complete } = page;
+  while (others.length > 0) {
+    const query = others.splice(0, NAMES_AT_ONCE).map((name) => ["name", name]);
+    const answer = await getTargets(get, query);
+    for (const target of answer.targets) fresh.set(target.name, target);
+    complete &&= answer.complete;
   }
   const outdated = JSON.stringify(names) !== JSON.stringify(namesOf(page.targets));
   if (!outdated) return { ...page, held: true };
-  const targets = names.map((name) => fresh.get(name) ?? { name, removed: true });
+  const targets = names.map((name) => fresh.get(name) ?? { name, absent: true, removed: complete });
   const { offset, total, next } = held;
   return { ...page, offset, total, next, targets, held: true, outdated };
 }
@@ -49,7 +58,7 @@ export async function load(get) {
   const narrowed = String(pick(["search", "label"])) !== "";
   const [page, everything] = await Promise.all([
     getPage(get, pick(["offset", "after"])),
-    narrowed && get("targets", { sort: "name", limit: 1, days: 0 }),
+    narrowed && getTargets(get, { sort: "name", limit: 1, days: 0 }),
   ]);
   const held = hold.heldPage();
   if (held) return { ...(await inHeldOrder(get, page, held)), everything };
@@ -59,12 +68,15 @@ export async function load(get) {
 
 function rows(page) {
   const items = page.targets.map((target) =>
-    target.removed ? removedRow(target.name) : row(target, page),
+    target.absent ? absentRow(target) : row(target, page),
   );
-  const all = html("a", { href: "?" }, "Show all targets");
+  const none = [
+    page.complete ? "None. " : "None in the shards that answer. ",
+    html("a", { href: "?" }, "Show all targets"),
+  ];
   return html(
     "section",
-    { id: "targets", class: "card list", "aria-label": "Targets", tabindex: -1 },
+    { id: "targets", class: "card list paged", "aria-label": "Targets", tabindex: -1 },
     html(
       "div",
       { class: "row headings", "aria-hidden": true },
@@ -72,21 +84,7 @@ function rows(page) {
       html("div", { class: "slo" }, spans(["Achieved", "Error budget"])),
       spans(["Last 30 days"]),
     ),
-    html("ul", {}, items.length > 0 ? items : html("li", { class: "nothing" }, "None. ", all)),
-  );
-}
-
-function pager({ offset, total, next, targets }) {
-  if (targets.length === 0 || (offset === 0 && !next)) return null;
-  const step = (text, place) =>
-    html("a", { class: "button", href: linkWith(place), "data-key": text }, text);
-  const [first, last, all] = [offset + 1, offset + targets.length, total].map(format.number);
-  return html(
-    "nav",
-    { class: "pager", "aria-label": "Pages" },
-    offset > 0 && step("Previous", { offset: Math.max(0, offset - PAGE_SIZE) }),
-    html("span", {}, `${first}–${last} of ${all}`),
-    next && step("Next", { after: next }),
+    html("ul", {}, items.length > 0 ? items : html("li", { class: "nothing" }, none)),
   );
 }
 
@@ -116,8 +114,14 @@ function welcome() {
 
 export function render(page) {
   hold.remember(page);
-  const problems = html("div", { class: "notice steady" }, serverNotices(page), mistakeList(page));
-  if (page.tracked === 0) {
+  const problems = html(
+    "div",
+    { class: "notice steady" },
+    gapNote(page, page.complete ? NO_GAP : GAP),
+    serverNotices(page),
+    mistakeList(page),
+  );
+  if (page.tracked === 0 && page.complete) {
     const title = "No targets yet";
     const content = [problems, welcome(), skippedTargets(page)];
     return { title, headline: [html("h1", {}, title)], content };
@@ -126,14 +130,19 @@ export function render(page) {
   return {
     title,
     alarming: isAlarming(condition),
-    searchable: true,
+    controls: ["search", "sort", "report-on-list", page.maintenance_writable && "declare-on-list"],
     headline: headline(page),
     content: [
       problems,
       labelFilters(),
       heldNote(page),
       rows(page),
-      html("div", { class: "below" }, dayLegend(), pager(page)),
+      html(
+        "div",
+        { class: "below" },
+        dayLegend(),
+        pager(page, page.targets.length, page.next && { after: page.next }),
+      ),
       skippedTargets(page),
     ],
   };

@@ -7,8 +7,13 @@ import { note } from "./trouble.js";
 const OPEN_MISTAKES = 3;
 const MOST_ROWS = 50;
 
-export const serverNotices = ({ notices }) =>
-  notices.map(({ message }) => note("server", "sloprobe itself:", html("bdi", {}, message)));
+// A hand-over is no fault, and fleet.js tells of peers.
+function serverNotice({ kind, message }) {
+  if (kind === "handover") return note("fleet", "Hand-over:", html("bdi", {}, message));
+  return kind !== "peers" && note("server", "sloprobe itself:", html("bdi", {}, message));
+}
+
+export const serverNotices = ({ notices }) => notices.map(serverNotice);
 
 // An Ingress, HTTPRoute or Probe, which is NAMESPACE/KIND/NAME, gives targets whose names go on.
 export const concerns = ({ name }, target) =>
@@ -19,7 +24,8 @@ const consequence = ({ kept }) => (kept ? "Last good settings still run" : "Not 
 export const mistakeNote = (mistake) =>
   note("mistake", `Misconfigured. ${consequence(mistake)}.`, html("bdi", {}, mistake.why));
 
-const allAsJson = () => html("a", { href: "api/v1/targets?limit=1" }, "All of them, as JSON");
+const allAsJson = () =>
+  html("a", { href: "api/v1/targets?scope=fleet&limit=1" }, "All of them, as JSON");
 
 export function mistakeList({ mistakes }) {
   if (mistakes.length === 0) return null;

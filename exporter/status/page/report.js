@@ -1,12 +1,10 @@
 // The form that asks for a report. Its fields are named after the parameters of /api/v1/report, and
 // the address keeps them, so that Back and a bookmark bring the same form.
-import { parameter, parameters, reportFormLink } from "./address.js";
-import { checkReport } from "./api.js";
-import { byId, html } from "./dom.js";
+import { parameter, parameters, viewLink } from "./address.js";
+import { checkReport, Failure } from "./api.js";
+import { html } from "./dom.js";
 import * as fields from "./fields.js";
-import { capitalised } from "./format.js";
 
-const PATIENCE_MS = 10000;
 const PERIODS = { window: "Each SLO's own window", month: "A month", span: "Any span" };
 const FORMATS = {
   html: "A page to read, print or send",
@@ -17,18 +15,16 @@ const FORMATS = {
 };
 // These come from the page that linked here, and can only be turned off.
 const INHERITED = { target: "Only ", state: "Only those now ", alert: "Only those now with a " };
-const NO_ANSWER = {
-  lost: "Lost contact with sloprobe. Try again.",
-  locked: "Sign in again: reload this page.",
+const QUORUMS = {
+  any: "Any replica saw it bad",
+  majority: "Most replicas saw it bad",
+  all: "All replicas saw it bad",
 };
 
-const { field, input, select } = fields;
+const { field, group, input, onlyFor, select } = fields;
 
 const textField = (name, label, attributes, hint) =>
   field(name, label, input(name, parameter(name), attributes), hint);
-
-const group = (legend, ...children) =>
-  html("fieldset", {}, html("legend", {}, legend), html("div", { class: "fields" }, children));
 
 // Firefox and Safari have no <input type="month">.
 function monthField() {
@@ -57,18 +53,18 @@ function chosenPeriod() {
 }
 
 function periodGroup() {
-  const choice = ([period, text]) =>
-    fields.radio("period", period, period === chosenPeriod(), text);
-  const only = (period, ...children) => html("div", { "data-period": period }, children);
   const zones = ["UTC", ...Intl.supportedValuesOf("timeZone")].map((value) =>
     html("option", { value }),
   );
   return group(
     "Period",
-    html("div", { class: "choices wide" }, Object.entries(PERIODS).map(choice)),
-    only("window", html("small", { class: "wide" }, "As of now: the figures of the status page.")),
-    only("month", monthField()),
-    only(
+    fields.periodChoices(PERIODS, chosenPeriod()),
+    onlyFor(
+      "window",
+      html("small", { class: "wide" }, "As of now: the figures of the status page."),
+    ),
+    onlyFor("month", monthField()),
+    onlyFor(
       "span",
       textField("from", "From", {}, "Such as 2026-11-03, 2026-11-03 22:00, or 7d for a week ago"),
       textField("to", "Up to, not including", { placeholder: "Now" }),
@@ -100,6 +96,16 @@ const layoutGroup = () =>
     field("format", "Format", select("format", parameter("format"), Object.entries(FORMATS))),
   );
 
+function quorumPart() {
+  const choice = select("quorum", parameter("quorum"), Object.entries(QUORUMS));
+  return html(
+    "details",
+    { open: Boolean(parameter("quorum")) },
+    html("summary", {}, "Where replicas disagree"),
+    html("div", { class: "fields" }, field("quorum", "A moment is bad if", choice)),
+  );
+}
+
 // What the form asks for, as parameters. An empty field gives none.
 function choices(form) {
   const data = new FormData(form);
@@ -110,60 +116,45 @@ function choices(form) {
     month: [["month", `${data.get("year")}-${data.get("month")}`]],
     span: ["from", "to"].map(trimmed),
   };
-  const labels = data.get("label").split(/\r?\n/);
   const all = [
     ...period[data.get("period")],
     ...["timezone", "search", "group_by", "format"].map(trimmed),
     ...Object.keys(INHERITED).map(entry),
-    ...labels.map((label) => ["label", label.trim()]),
+    ...fields.linesOf(data.get("label")).map((label) => ["label", label]),
+    ["quorum", data.get("quorum") !== "any" && data.get("quorum")],
   ];
   return new URLSearchParams(all.filter(([, value]) => value));
 }
 
-function showPeriod(form) {
-  for (const part of form.querySelectorAll("[data-period]")) {
-    part.hidden = part.dataset.period !== form.elements.period.value;
-  }
-}
-
-async function submit(form, download) {
-  fields.clearErrors(form);
+async function submit(form, button) {
   const query = choices(form);
   if (form.elements.period.value === "span" && !query.has("from")) {
-    return fields.showError("from", "Say where the span begins.");
+    return fields.showFailure(new Failure("refused", "Say where the span begins.", "from"));
   }
-  history.replaceState(null, "", reportFormLink(query));
+  history.replaceState(null, "", viewLink("report", query));
+  query.set("scope", "fleet");
   if (!query.has("timezone")) query.set("timezone", "slo");
   try {
-    await checkReport(query, AbortSignal.timeout(PATIENCE_MS));
-    if (download) query.set("download", true);
+    await checkReport(query);
+    if (button?.value === "download") query.set("download", true);
     location.assign(`api/v1/report?${query}`);
   } catch (failure) {
-    const message = NO_ANSWER[failure.kind] ?? capitalised(failure.message);
-    if (!fields.showError(failure.field, message)) byId("form-error").textContent = message;
+    fields.showFailure(failure);
   }
 }
 
-export function reportForm() {
-  const form = html(
-    "form",
-    { class: "card report", novalidate: true },
+export const reportForm = () =>
+  fields.form(
+    submit,
     periodGroup(),
     targetGroup(),
     layoutGroup(),
+    quorumPart(),
     html(
       "div",
       { class: "actions" },
       html("button", { class: "button primary", value: "open" }, "Open"),
       html("button", { class: "button", value: "download" }, "Download"),
-      html("p", { id: "form-error", class: "error", role: "alert" }),
+      fields.errorPlace("form"),
     ),
   );
-  form.addEventListener("change", () => showPeriod(form));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    submit(form, event.submitter?.value === "download");
-  });
-  showPeriod(form);
-  return form;
-}

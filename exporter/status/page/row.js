@@ -65,11 +65,11 @@ export function row(target, page) {
   );
 }
 
-// Stands for a target that was removed while the list was held.
-export const removedRow = (name) =>
+// Stands for a target that was removed, or lost with its shard, while the list was held.
+export const absentRow = ({ name, removed }) =>
   item(
     name,
     stateLabel("unknown"),
     html("div", { class: "who" }, nameLink(name)),
-    note("unknown", "No longer tracked."),
+    note("unknown", removed ? "No longer tracked." : "Not in the shards that answer."),
   );

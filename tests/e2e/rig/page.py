@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from rig.mocks import HttpMock
 from rig.sloprobe import Sloprobe
 from rig.store import Store
 
@@ -20,6 +21,19 @@ def start_with_history(rig, config, probes, **options):
     store = Store(rig, config)
     store.import_timed(probes)
     return Sloprobe(rig, config, [f"--storage.path={store.path}"], **options)
+
+
+def proxy_for(rig, server):
+    """Passes requests on, until a test replaces its `answer`. `forward` is the first one."""
+    def forward(request):
+        reply = server.get(request.path, method=request.method, body=request.body or None)
+        kept = ("Content-Type", "Content-Security-Policy", "Sloprobe-Error")
+        return reply.status, {name: reply.headers[name] for name in kept
+                              if name in reply.headers}, reply.body
+
+    mock = HttpMock(rig, forward)
+    mock.forward = forward
+    return mock
 
 
 def target_page(server, name):
@@ -41,6 +55,21 @@ def table(browser, title):
     """The rows of a card's tables, each a list of its cells' texts."""
     return browser.evaluate(f"""[...document.querySelectorAll('[data-key="{title}"] tbody tr')]
         .map((row) => [...row.cells].map((cell) => cell.textContent))""")
+
+
+def choose(browser, period):
+    browser.find(f"[name=period][value={period}]").click()
+
+
+def fill(browser, name, text):
+    browser.find(f"#{name}-field").clear()
+    browser.find(f"#{name}-field").send_keys(text)
+
+
+def leave(browser):
+    """Leaves a page on which requests have failed, but nothing else has."""
+    browser.driver.get("about:blank")
+    assert all("Failed to load resource" in message for message in browser.console())
 
 
 def hurry(browser):
