@@ -302,7 +302,7 @@ std::vector<FlagSpec> MakeFlagTable() {
     Plain({"web.health-address", "ADDRESS", {kServe}, "A second port with only the health routes"},
           &Flags::web, &WebFlags::health_address),
     Plain({"web.enable-maintenance-api", "", {kServe},
-           "Let the API, the page and `maintenance --server` declare and end windows"},
+           "Let the API, the page and `sloprobe maintenance` declare and end windows"},
           &Flags::web, &WebFlags::maintenance_api),
     Plain({"web.systemd-socket", "", {kServe},
            "Serve on the sockets that systemd passes; needs --web.external-url"},

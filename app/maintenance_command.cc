@@ -34,6 +34,10 @@ using exporter::Json;
 
 constexpr auto kPatienceForMaintenance = std::chrono::seconds(60);
 
+bool StartsNow(const Flags& flags) {
+  return flags.span.from.empty() || EqualsIgnoreCase(Trim(flags.span.from), "now");
+}
+
 absl::StatusOr<WallTime> ParseStart(std::string_view text, WallTime now) {
   if (const absl::StatusOr<Duration> ago = ParseDuration(text); ago.ok())
     return now - std::chrono::floor<Millis>(*ago);
@@ -55,7 +59,7 @@ absl::StatusOr<std::string> BodyToAdd(const Flags& flags, WallTime now) {
       return Invalid("--label: a target has one {}; declare a window for each value", Quote(name));
     body["labels"][name] = value;
   }
-  if (!flags.span.from.empty() && !EqualsIgnoreCase(Trim(flags.span.from), "now")) {
+  if (!StartsNow(flags)) {
     const absl::StatusOr<WallTime> from = ParseStart(flags.span.from, now);
     if (!from.ok()) return from.status();
     body["from"] = FormatTime(*from);
@@ -125,7 +129,8 @@ std::string WindowTable(const Json& windows) {
   return table.ToText();
 }
 
-int PrintMaintenance(const MaintenanceFlags& flags, const Json& answer) {
+int PrintMaintenance(const Flags& all_flags, const Json& answer) {
+  const MaintenanceFlags& flags = all_flags.maintenance;
   if (!answer.value("saved", true))
     Warn("the server's store is not being written, so a restart may lose this");
   if (flags.action == "list")
@@ -135,8 +140,8 @@ int PrintMaintenance(const MaintenanceFlags& flags, const Json& answer) {
   if (flags.action != "add")
     return Print(fmt::format("{} is {}.\n", id, answer.at("state").get<std::string>()));
   // A pipeline that reuses an ID would otherwise deploy with no cover.
-  if (!answer.at("ended_at").is_null())
-    Warn(fmt::format("{} was ended before, and stays so; use another ID", id));
+  if (!answer.at("ended_at").is_null() || (StartsNow(all_flags) && answer.at("state") == "ended"))
+    return Fail(Invalid("{} is over, and stays so; use another ID", id), kExitMisuse);
   return Print(id + '\n');
 }
 
@@ -150,14 +155,14 @@ int RunMaintenance(const Flags& flags) {
   if (flags.server.urls.empty()) {
     Json answer;
     const int exit_code = AskStore(flags, *request, now, answer);
-    return exit_code != 0 ? exit_code : PrintMaintenance(flags.maintenance, answer);
+    return exit_code != 0 ? exit_code : PrintMaintenance(flags, answer);
   }
   const absl::StatusOr<Json> answer = AskServerForJson(
       flags.server,
       {request->path + exporter::QueryText(request->query), request->method, request->body},
       kPatienceForMaintenance, request->method == "GET" ? "windows" : "planned_to");
   if (!answer.ok()) return Fail(answer.status(), ExitCodeOfRefusal(answer.status()));
-  return PrintMaintenance(flags.maintenance, *answer);
+  return PrintMaintenance(flags, *answer);
 }
 
 }  // namespace sloprobe::app

@@ -1,5 +1,7 @@
 #include "slo/declarations.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 #include <span>
@@ -54,13 +56,27 @@ Declarations::Declarations(ById windows) : windows_(std::move(windows)) {
 
 SharedDeclarations Declarations::With(std::span<const SharedWindow> others,
                                       WallTime horizon) const {
+  const auto is_over = [horizon](const SharedWindow& window) {
+    return window->planned.to <= horizon;
+  };
   ById merged = windows_;
+  std::erase_if(merged, [&](const auto& entry) { return is_over(entry.second); });
   for (const SharedWindow& other : others) {
-    SharedWindow& own = merged[other->id];
-    own = JoinWindows(own, other);
+    if (!is_over(other)) merged[other->id] = JoinWindows(merged[other->id], other);
   }
-  std::erase_if(merged,
-                [horizon](const auto& entry) { return entry.second->planned.to <= horizon; });
+  return std::make_shared<const Declarations>(std::move(merged));
+}
+
+SharedDeclarations Declarations::Beside(const Declarations& others) const {
+  ById merged;
+  for (const Declarations* set : {this, &others}) {
+    for (const SharedWindow& window : set->All()) {
+      const auto& [time, by] = window->created;
+      SharedWindow& known =
+          merged[fmt::format("{} {} {}", window->id, time.time_since_epoch().count(), by)];
+      known = JoinWindows(known, window);
+    }
+  }
   return std::make_shared<const Declarations>(std::move(merged));
 }
 

@@ -37,6 +37,10 @@ class Declarations {
   std::shared_ptr<const Declarations> With(std::span<const SharedWindow> others,
                                            WallTime horizon = kAllTime.from) const;
 
+  // For a reader of several fleets, which may each have used one ID for a window of their own: it
+  // merges only those that one signature made. Find does not work on the result.
+  std::shared_ptr<const Declarations> Beside(const Declarations& others) const;
+
   // In no order. It takes time by the windows that name the target or one of its labels.
   std::vector<SharedWindow> For(std::string_view target, const Labels& labels) const;
   // Null if there is none.

@@ -136,8 +136,11 @@ class History {
   Weights Fill(std::span<const PastProbe> probes, const std::string& source_name = "");
   // If this one was never configured, it takes the rules of `other` too.
   Weights Fill(const History& other);
-  // The same for a peer's history, whose time is then noted as copied.
+  // The same for a peer's history, whose time is then noted as copied. Time that was copied before
+  // turns bad where `other` has it so, or the result would depend on which replica answered first.
   Weights FillWithCopy(const History& other);
+  // The stamps of the verdicts that FillWithCopy would add or change.
+  TimeRange GainFrom(const History& other) const;
   // Goes on from where `former` ended. If this one is empty, it takes only the state, and the
   // caller must hand the stored past over.
   void TakeOverFrom(const History& former);

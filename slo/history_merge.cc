@@ -1,7 +1,6 @@
 // A History as imports and renames use it.
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -58,16 +57,15 @@ std::vector<TimeRange> StretchesOf(const std::vector<VerdictRun>& added, const T
   return stretches;
 }
 
-// Where the outages of one history tell their causes.
-struct OutageCauses {
-  void GiveTo(Outage& outage) const {
-    TakeCause(ended.During(outage.range()), outage);
-    if (state.has_open_outage()) TakeCause({&*state.latest_outage, 1}, outage);
+std::vector<TimeRange> BadTimeWithin(std::span<const TimeRange> united, const TimeLedger& ledger) {
+  std::vector<TimeRange> bad;
+  for (const VerdictRun& run : ledger.Runs()) {
+    if (run.good || run.idle) continue;
+    const TimeRange whole = {run.start, run.end()};
+    for (const TimeRange& part : Overlapping(united, whole)) bad.push_back(whole.Within(part));
   }
-
-  OutageLog ended;
-  const UpState& state;
-};
+  return Unite(std::move(bad));
+}
 
 }  // namespace
 
@@ -107,6 +105,11 @@ Weights History::Fill(const History& other) {
 }
 
 Weights History::FillWithCopy(const History& other) {
+  for (const Indicator indicator : kIndicators) {
+    if (!series_[indicator].MarkBad(BadTimeWithin(copied_, other.ledger(indicator)))) continue;
+    if (indicator == Indicator::kAvailability) FindOutagesAnew(other);
+    unsaved_.state = true;
+  }
   const TimeLedger own = ledger(Indicator::kAvailability);
   const std::vector<VerdictRun> added =
       TimeLedger(own).Fill(other.ledger(Indicator::kAvailability).Runs());
@@ -115,6 +118,16 @@ Weights History::FillWithCopy(const History& other) {
   copied_.resize(std::min(copied_.size(), kMostCopiedRanges));
   copied_ = Unite(std::move(copied_));
   return Fill(other);
+}
+
+TimeRange History::GainFrom(const History& other) const {
+  TimeRange gain = StampsOf(TimeLedger(ledger(Indicator::kAvailability))
+                                .Fill(other.ledger(Indicator::kAvailability).Runs()));
+  for (const Indicator indicator : kIndicators) {
+    gain = gain.Joined(
+        TimeLedger(ledger(indicator)).MarkBad(BadTimeWithin(copied_, other.ledger(indicator))));
+  }
+  return gain;
 }
 
 void History::TakeOverFrom(const History& former) {
@@ -182,21 +195,25 @@ void History::FillIdleAndLease(const History& other, bool takes_newest) {
 // Each takes its cause from one that it overlaps, here or in `other`.
 void History::FindOutagesAnew(const History& other) {
   RecountedOutages found = RecountOutages(ledger(Indicator::kAvailability), *rules_.policy);
-  const std::array<OutageCauses, 2> causes = {
-      {{EndedOutages(), up_}, {other.EndedOutages(), other.up_}}};
+  const OutageLog own_ended = EndedOutages();
+  const OutageLog others_ended = other.EndedOutages();
+  const auto give_cause = [&](Outage& outage) {
+    TakeCause(own_ended, up_, outage);
+    TakeCause(others_ended, other.up_, outage);
+  };
   OutageLog ended;
   for (Outage outage : found.ended.all()) {
-    for (const OutageCauses& source : causes) source.GiveTo(outage);
+    give_cause(outage);
     ended.Add(std::move(outage));
   }
   // An outage under an earlier, lower threshold is still one.
   UpState& state = found.state;
   const WallTime down_since = state.has_open_outage() ? state.latest_outage->start : kAllTime.to;
-  for (const Outage& outage : causes[0].ended.all()) {
+  for (const Outage& outage : own_ended.all()) {
     if (outage.end <= down_since && found.ended.During(outage.range()).empty()) ended.Add(outage);
   }
   if (state.has_open_outage()) {
-    for (const OutageCauses& source : causes) source.GiveTo(*state.latest_outage);
+    give_cause(*state.latest_outage);
   } else if (!ended.empty()) {
     state.latest_outage = ended.all().back();
   }

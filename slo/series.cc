@@ -83,6 +83,12 @@ std::vector<VerdictRun> SloSeries::Fill(std::span<const VerdictRun> runs) {
   return added;
 }
 
+bool SloSeries::MarkBad(std::span<const TimeRange> united) {
+  const TimeRange marked = ledger_.MarkBad(united);
+  unsaved_ = unsaved_.Joined(marked);
+  return !marked.empty();
+}
+
 std::optional<WallTime> SloSeries::LongGapBefore(WallTime time) const {
   const std::optional<TimeRange> last = !extent_.empty() && extent_.last.from <= time
                                             ? extent_.last

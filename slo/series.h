@@ -43,6 +43,8 @@ class SloSeries {
 
   // Adds the verdicts of `runs` that lie in unknown time, and gives them.
   std::vector<VerdictRun> Fill(std::span<const VerdictRun> runs);
+  // As the ledger's. Says whether any verdict changed.
+  bool MarkBad(std::span<const TimeRange> united);
   void SetAlerts(const AlertStates& alerts) { alerts_ = alerts; }
 
   // Where the long gap began that reaches up to `time`, if there is one.

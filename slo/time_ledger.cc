@@ -209,6 +209,24 @@ std::vector<VerdictRun> TimeLedger::Fill(std::span<const VerdictRun> runs) {
   return found;
 }
 
+TimeRange TimeLedger::MarkBad(std::span<const TimeRange> united) {
+  if (united.empty()) return {};
+  TimeRange marked;
+  for (VerdictRun rest : DetachFrom(united.front().from)) {
+    for (const TimeRange& range : Overlapping(united, {rest.start, rest.end()})) {
+      VerdictRun inside = rest.Within({range.from, range.to - rest.interval + Millis(1)});
+      if (!inside.good || inside.count == 0) continue;
+      inside.good = false;
+      Append(rest.Within({rest.start, inside.start}));
+      Append(inside);
+      rest = rest.Within({inside.end(), rest.end()});
+      marked = marked.Joined(StampsOf({&inside, 1}));
+    }
+    Append(rest);
+  }
+  return marked;
+}
+
 std::vector<VerdictRun> TimeLedger::DetachFrom(WallTime time) {
   if (empty()) return {};
   const size_t kept = Find(time);

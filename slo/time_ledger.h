@@ -49,6 +49,8 @@ class TimeLedger final : public Ledger {
   void Overwrite(std::span<const VerdictRun> runs);
   // Adds those verdicts of `runs` whose whole span is unknown time, and gives them.
   std::vector<VerdictRun> Fill(std::span<const VerdictRun> runs);
+  // Makes bad each good verdict whose whole span is in `united`, and gives the stamps of those.
+  TimeRange MarkBad(std::span<const TimeRange> united);
   // Forgets the verdicts stamped before `time`.
   void Prune(WallTime time);
 

@@ -72,6 +72,11 @@ bool UpState::ForgetBefore(WallTime time) {
   return true;
 }
 
+void TakeCause(const OutageLog& ended, const UpState& state, Outage& outage) {
+  TakeCause(ended.During(outage.range()), outage);
+  if (state.has_open_outage()) TakeCause({&*state.latest_outage, 1}, outage);
+}
+
 RecountedOutages RecountOutages(const TimeLedger& ledger, const Policy& policy) {
   RecountedOutages found;
   std::optional<TimeRange> previous;

@@ -39,6 +39,9 @@ struct UpState {
   std::optional<Outage> latest_outage;
 };
 
+// As TakeCause, from all the outages of one history.
+void TakeCause(const OutageLog& ended, const UpState& state, Outage& outage);
+
 // What the verdicts of a whole ledger give. The outages have no causes.
 struct RecountedOutages {
   OutageLog ended;

@@ -562,7 +562,7 @@ groups:
         expr: |
           group without (instance) (
             last_over_time(sloprobe_shard_index{pod!=""}[1h])
-              >= ignoring (instance, pod) group_left () max without (instance, pod) (sloprobe_shard_count)
+              >= ignoring (instance, pod) group_left () max without (instance, pod) (sloprobe_shards)
           )
 
       # The first two clauses ask only whether a failing scrape is of a sloprobe: a StatefulSet's pod

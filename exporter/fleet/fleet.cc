@@ -84,17 +84,21 @@ void Fleet::Start() {
 
 Member Fleet::Self() {
   const std::shared_ptr<const TrackedNames> names = OwnNames();
+  const SelfReadings readings = read_self_();
+  const std::optional<monitor::DiscoveryHealth>& discovery = readings.discovery;
   return {.run = RunId(),
           .host = HostName(),
           .version = std::string(Version()),
           .started = started_,
           .shard = shard_,
           .targets = names->hashes().size(),
+          .lacks_targets = discovery && !(discovery->settled && discovery->healthy),
+          .has_disk = registry_.write_turns().reaches_disk(),
           .names_digest = names->digest(),
           .maintenance_digest = registry_.declarations()->digest(),
           .handover = handover(),
           .removable = shard_.retiring() && is_ready(),
-          .notices = NoticesOf(read_self_())};
+          .notices = NoticesOf(readings)};
 }
 
 std::shared_ptr<const TrackedNames> Fleet::OwnNames() {
@@ -165,14 +169,15 @@ void Fleet::CallRoll(Conversation& conversation, bool hurried) {
   FetchNames(conversation);
 }
 
-// Two sets can stay apart for good, as with different retentions, so each is fetched only once.
+// Two sets can stay apart for good, as with different retentions, so one is fetched again only
+// when either has changed.
 void Fleet::MergeMaintenance(Conversation& conversation) {
   std::set<uint64_t> fetched;
   for (const SharedMember& member : std::vector(conversation.roll().members())) {
     const uint64_t digest = member->maintenance_digest;
-    if (member->is_self() || fetched.contains(digest) ||
-        digest == registry_.declarations()->digest() ||
-        digest == state_.Lock()->merged_maintenance[member->run]) {
+    const uint64_t own = registry_.declarations()->digest();
+    if (member->is_self() || fetched.contains(digest) || digest == own ||
+        state_.Lock()->merged_maintenance[member->run] == std::pair(digest, own)) {
       continue;
     }
     conversation.Ask({{member, "maintenance"}}, kRollCallPatience,
@@ -183,7 +188,8 @@ void Fleet::MergeMaintenance(Conversation& conversation) {
                        if (!sound) return false;
                        registry_.Declare(windows);
                        fetched.insert(digest);
-                       state_.Lock()->merged_maintenance[member->run] = digest;
+                       const uint64_t merged = registry_.declarations()->digest();
+                       state_.Lock()->merged_maintenance[member->run] = {digest, merged};
                        return true;
                      });
   }

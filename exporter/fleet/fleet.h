@@ -83,7 +83,8 @@ class Fleet {
     std::shared_ptr<const TrackedNames> own_names;  // Those of `hashed`.
     // These two are by run.
     std::map<std::string, std::shared_ptr<const TrackedNames>> peer_names;
-    std::map<std::string, uint64_t> merged_maintenance;
+    std::map<std::string, std::pair<uint64_t, uint64_t>>
+        merged_maintenance;  // Its digest, and ours.
     Roll last_roll;
     HandoverProgress handover;
     bool removable = false;

@@ -110,6 +110,7 @@ absl::StatusOr<slo::Catalog> FleetCopies::ReadCatalog(std::span<const std::strin
   if (parts_.fleet.has_peers()) catalog->DropFormerNames();
   catalog->configured = parts_.monitor.config()->maintenance;
   catalog->declarations = parts_.registry.declarations();
+  catalog->lacks_targets = roll_.LacksTargets();
   return catalog;
 }
 
@@ -121,14 +122,14 @@ void AddCopyRoutes(Router& router, const HistoryParts& parts) {
     slo::RegistryCopies own(parts.registry, RunId());
     return AnswerCopies(request, own);
   });
-  router.Add("/api/v1/fleet/catalog", Pace::kBulk, [parts](const Request& request) {
+  router.Add("/api/v1/fleet/catalog", Pace::kPipeline, [parts](const Request& request) {
     const std::unique_ptr<Conversation> conversation = parts.fleet.CallRoll();
     FleetCopies all(parts, *conversation);
     const absl::StatusOr<slo::Catalog> catalog = CatalogAskedFor(request, all);
     if (!catalog.ok()) return ApiError(catalog.status());
     return BytesResponse(slo::EncodeCatalog(*catalog, all.absences()));
   });
-  router.Add("/api/v1/fleet/copies", Pace::kBulk, [parts](const Request& request) {
+  router.Add("/api/v1/fleet/copies", Pace::kPipeline, [parts](const Request& request) {
     const std::unique_ptr<Conversation> conversation = parts.fleet.CallRoll();
     FleetCopies all(parts, *conversation);
     return AnswerCopies(request, all);

@@ -58,7 +58,9 @@ class FleetCopies final : public slo::CopySource {
  public:
   // It borrows the conversation.
   FleetCopies(const HistoryParts& parts, Conversation& conversation)
-      : parts_(parts), members_(conversation, [](const Member&) { return true; }) {}
+      : parts_(parts),
+        roll_(conversation.roll()),
+        members_(conversation, [](const Member&) { return true; }) {}
 
   absl::StatusOr<slo::Catalog> ReadCatalog(std::span<const std::string> names) override;
   absl::StatusOr<std::vector<slo::HistoryCopy>> ReadCopies(
@@ -70,6 +72,7 @@ class FleetCopies final : public slo::CopySource {
 
  private:
   HistoryParts parts_;
+  const Roll& roll_;
   MemberCopies members_;
 };
 

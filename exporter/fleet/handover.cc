@@ -84,6 +84,12 @@ bool Handover::IsNew(const Member& member) const {
   return !member.is_self() && !progress_.finished_with.contains(member.holding());
 }
 
+// A copy under the new name would keep our own history from moving there when the rename comes.
+bool Handover::AwaitsRename(const std::string& name, const slo::CatalogEntry& entry) const {
+  const slo::Directory& tracked = registry_.directory();
+  return entry.tracked && !tracked.Find(name) && tracked.Find(entry.former_name);
+}
+
 absl::Status Handover::Pass(const std::stop_token& stop) {
   const std::unique_ptr<Conversation> conversation = fleet_.CallRoll();
   const size_t called = conversation->roll().members().size();
@@ -100,15 +106,14 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   // Replicas that track different targets always have a few new seconds for each other. If those
   // counted, each one's pass would set off the other's for ever.
   if (gain.oldest < probing_since_) ++progress_.edition;
-  progress_.caught_up = true;
+  const bool all_answered = conversation->roll().members().size() == called;
+  progress_.caught_up |= all_answered;
   progress_.finished_with.clear();
   for (const SharedMember& member : conversation->roll().members()) {
     if (!member->is_self()) progress_.finished_with.insert(member->holding());
   }
   fleet_.NoteHandover(progress_);
-  return conversation->roll().members().size() == called
-             ? status
-             : absl::UnavailableError("a peer stopped answering");
+  return all_answered ? status : absl::UnavailableError("a peer stopped answering");
 }
 
 std::vector<slo::Inheritance> Handover::ListInheritances(Conversation& conversation) const {
@@ -121,7 +126,7 @@ std::vector<slo::Inheritance> Handover::ListInheritances(Conversation& conversat
 
   std::vector<slo::Inheritance> inheritances;
   for (const auto& [name, entry] : catalog.entries) {
-    if (entry.extent.empty()) continue;
+    if (entry.extent.empty() || AwaitsRename(name, entry)) continue;
     const auto heir = heirs_.find(name);
     inheritances.push_back(
         {name, heir == heirs_.end() ? name : heir->second, entry.extent.range()});

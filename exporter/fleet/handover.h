@@ -19,7 +19,7 @@ namespace sloprobe::exporter {
 
 // Has history follow a target. Whenever a peer turns up, restarts or has gained past itself, a pass
 // takes from it the histories whose names belong to this shard, tracked or not. Nothing is moved or
-// marked: a pass fills only unknown time, so after a kill the next one simply finds less to do.
+// marked: a pass changes no verdict of our own, so after a kill the next simply finds less to do.
 class Handover {
  public:
   // Starts its thread. Call it once probing has begun. The arguments must outlive it.
@@ -32,6 +32,7 @@ class Handover {
   void Run(const std::stop_token& stop);
   void FollowRenames();
   bool IsNew(const Member& member) const;
+  bool AwaitsRename(const std::string& name, const slo::CatalogEntry& entry) const;
   absl::Status Pass(const std::stop_token& stop);
   std::vector<slo::Inheritance> ListInheritances(Conversation& conversation) const;
   absl::Status Take(Conversation& conversation, const std::vector<slo::Inheritance>& inheritances,

@@ -23,7 +23,7 @@ struct HandoverProgress {
   size_t pending = 0;      // Histories that the pass under way has yet to look at.
   uint64_t taken = 0;      // Those that have gained time.
   uint64_t edition = 0;    // Counts the passes that brought past from before it started.
-  bool caught_up = false;  // Whether a pass has ended, or none was needed.
+  bool caught_up = false;  // Whether a pass has ended in which no peer failed.
   std::set<std::string> finished_with;  // The holdings of the peers whose past it has on its disk.
 };
 
@@ -43,6 +43,8 @@ struct Member {
   WallTime started;
   monitor::Shard shard;
   size_t targets = 0;
+  bool lacks_targets = false;  // Kubernetes may have more for it, but cannot be read yet.
+  bool has_disk = true;
   uint64_t names_digest = 0;  // Of the names that it tracks.
   uint64_t maintenance_digest = 0;
   HandoverProgress handover;

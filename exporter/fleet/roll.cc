@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <set>
 #include <string>
@@ -77,10 +78,9 @@ std::vector<Notice> Roll::Notices() const {
   }
   std::vector<Notice> notices;
   if (!named.empty()) {
-    notices.push_back(
-        {"peers", fmt::format("No answer from {}. {}", fmt::join(named, "; "),
-                              complete ? "Every shard has another replica that answers."
-                                       : "Targets and counts are incomplete.")});
+    notices.push_back({"peers", fmt::format("No answer from {}. {}", fmt::join(named, "; "),
+                                            complete ? "Every shard has a process that answers."
+                                                     : "Targets and counts are incomplete.")});
   }
   for (const SharedMember& member : members_) {
     for (Notice notice : member->notices) {
@@ -99,6 +99,13 @@ bool Roll::Reaches(std::string_view name) const {
                              [&](const SharedMember& member) { return member->shard.Owns(name); });
 }
 
+bool Roll::LacksTargets() const {
+  Roll knowing;
+  std::ranges::remove_copy_if(members_, std::back_inserter(knowing.members_),
+                              &Member::lacks_targets);
+  return MissingShards().empty() && !knowing.MissingShards().empty();
+}
+
 bool Roll::HasFinishedHandover(const Member& member) const {
   return std::ranges::all_of(members_, [&](const SharedMember& other) {
     return other->run == member.run || member.handover.finished_with.contains(other->holding());
@@ -111,7 +118,7 @@ bool Roll::HasTakenOverFrom(const Member& retiring) const {
     // One with the old count has yet to restart, and then takes what it lacks from its replica.
     if (member->shard.retiring() || member->shard.count != retiring.shard.count) continue;
     if (!member->handover.finished_with.contains(retiring.holding())) return false;
-    finished.insert(member->shard.index);
+    if (member->has_disk || !retiring.has_disk) finished.insert(member->shard.index);
   }
   return finished.size() == retiring.shard.count;
 }

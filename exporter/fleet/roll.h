@@ -30,6 +30,8 @@ class Roll {
 
   // Whether the process that would track `name` has answered.
   bool Reaches(std::string_view name) const;
+  // Whether every member of some shard may be short of targets.
+  bool LacksTargets() const;
   bool HasFinishedHandover(const Member& member) const;
   // Whether each shard that stays has answered, and has the past of `retiring` on its disk.
   bool HasTakenOverFrom(const Member& retiring) const;

@@ -48,7 +48,8 @@ Response AnswerMaintenance(const Request& request, const MaintenanceParts& parts
   FleetCopies histories({parts.registry, parts.monitor, parts.fleet}, *fleet);
   const std::shared_ptr<const config::Config> config = parts.monitor.config();
   const KnownTargets known = {config->targets, histories,
-                              [&](const std::string& name) { return parts.monitor.Knows(name); }};
+                              [&](const std::string& name) { return parts.monitor.Knows(name); },
+                              parts.fleet.has_peers() ? monitor::Shard() : parts.fleet.shard()};
   absl::StatusOr<DeskAnswer> answer =
       AnswerAtDesk(request, parts.registry, known, parts.clock.Now());
   if (!answer.ok()) {
@@ -63,7 +64,8 @@ Response AnswerMaintenance(const Request& request, const MaintenanceParts& parts
          {"state", answer->json.value("state", "")},
          {"sender", request.sender}});
     Fleet::Alert(*fleet);
-    answer->json["saved"] = parts.registry.write_turns().AwaitWrite(kSavePatience);
+    slo::WriteTurns& turns = parts.registry.write_turns();
+    answer->json["saved"] = turns.AwaitWrite(kSavePatience) && turns.reaches_disk();
   } else {
     answer->json["writable"] = parts.writable;
   }
@@ -78,8 +80,8 @@ void AddMaintenanceRoutes(Router& router, const MaintenanceParts& parts) {
   const Handler handler = [parts](const Request& request) {
     return AnswerMaintenance(request, parts);
   };
-  router.Add(std::string(kMaintenancePath), Pace::kBulk, handler);
-  router.Add(fmt::format("{}/*", kMaintenancePath), Pace::kBulk, handler);
+  router.Add(std::string(kMaintenancePath), Pace::kPipeline, handler);
+  router.Add(fmt::format("{}/*", kMaintenancePath), Pace::kPipeline, handler);
 }
 
 // Browsers send Sec-Fetch-Site only over TLS or to localhost, but Origin with every such write.

@@ -18,6 +18,7 @@
 #include "base/nearest.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/text_decoder.h"
 #include "config/target_rules.h"
 #include "exporter/status/json_values.h"
 
@@ -108,7 +109,10 @@ slo::TimeRange RangeAskedAt(const WindowRequest& request, WallTime now) {
 }  // namespace
 
 absl::StatusOr<WindowRequest> WindowRequest::Parse(std::string_view json) {
-  const Json body = Json::parse(json, nullptr, /*allow_exceptions=*/false);
+  std::string text;
+  const absl::Status decoded = TextDecoder(TextDecoder::kUtf8).Decode(json, true, text);
+  if (!decoded.ok()) return Invalid("the body: {}", Message(decoded));
+  const Json body = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!body.is_object()) {
     return Invalid(
         R"(the body must be a JSON object, such as {{"reason": "deploy", "targets": ["checkout"], "for": "10m"}})");

@@ -44,6 +44,17 @@ absl::Status CheckNamedTargets(const slo::DeclaredWindow& window, const KnownTar
   return absl::OkStatus();
 }
 
+absl::Status CheckWithinReach(const std::vector<std::string>& names, const monitor::Shard& shard) {
+  for (const std::string& name : names) {
+    if (shard.Owns(name)) continue;
+    return AboutField(
+        "targets",
+        Invalid("{} belongs to shard {}, and without `peers` a window stays on shard {}",
+                Quote(RedactUrl(name)), monitor::ShardOf(name, shard.count), shard.index));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckLabelsMatchSome(const Labels& wanted, const KnownTargets& known) {
   const auto matches = [&](const Labels& labels) { return std::ranges::includes(labels, wanted); };
   if (std::ranges::any_of(known.configured, matches, &config::Target::labels))
@@ -60,8 +71,9 @@ absl::Status CheckLabelsMatchSome(const Labels& wanted, const KnownTargets& know
 }  // namespace
 
 absl::Status CheckScope(const slo::DeclaredWindow& window, const KnownTargets& known) {
-  return window.targets.empty() ? CheckLabelsMatchSome(window.labels, known)
-                                : CheckNamedTargets(window, known);
+  if (window.targets.empty()) return CheckLabelsMatchSome(window.labels, known);
+  const absl::Status named = CheckNamedTargets(window, known);
+  return named.ok() ? CheckWithinReach(window.targets, known.reached) : named;
 }
 
 }  // namespace sloprobe::exporter

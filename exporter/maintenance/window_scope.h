@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "config/target.h"
+#include "monitor/shard.h"
 #include "slo/declared_window.h"
 #include "slo/replicas/copies.h"
 
@@ -17,6 +18,7 @@ struct KnownTargets {
   slo::CopySource& histories;
   // Whether some shard has a target of that name, though it may not answer. May be null.
   std::function<bool(const std::string&)> is_tracked_somewhere;
+  monitor::Shard reached;  // A window gets to no other.
 };
 
 // A misspelt name or label would excuse nothing, and its author would learn that from a page. So it

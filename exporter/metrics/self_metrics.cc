@@ -205,7 +205,7 @@ std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReading
   AddCensusFamilies(census, monitor.config()->hash ^ readings.shard_hash, families);
   families.Add("sloprobe_shard_index", "Which shard this is, from 0.",
                static_cast<double>(readings.shard.index));
-  families.Add("sloprobe_shard_count", "How many shards it was told that there are.",
+  families.Add("sloprobe_shards", "How many shards it was told that there are.",
                static_cast<double>(readings.shard.count));
   AddConfigFamilies(monitor, readings.reload, families);
   AddProbingFamilies(monitor, readings, families);

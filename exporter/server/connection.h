@@ -33,10 +33,10 @@ struct Services {
   RoutePrefix route_prefix;
   std::unique_ptr<AccessControl> access_control;  // Null without a web configuration.
   // By Pace, from the second on.
-  std::array<Worker, 8> workers = {Worker("web-scrape"),    Worker("web-bulk"),
-                                   Worker("web-slow"),      Worker("web-check"),
-                                   Worker("web-roll-call"), Worker("web-peer-page"),
-                                   Worker("web-peer-past"), Worker("web-peer-check")};
+  std::array<Worker, 9> workers = {
+      Worker("web-scrape"),    Worker("web-bulk"),      Worker("web-slow"),
+      Worker("web-check"),     Worker("web-pipeline"),  Worker("web-roll-call"),
+      Worker("web-peer-page"), Worker("web-peer-past"), Worker("web-peer-check")};
 };
 
 // One client's requests, answered in turn. It never blocks: its owner calls Advance whenever the

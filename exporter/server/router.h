@@ -14,11 +14,12 @@ namespace sloprobe::exporter {
 enum class Pace {
   kInstant,  // The thread that does the I/O: microseconds.
   kScrape,   // A worker that does nothing else, so that no reader can make Prometheus wait.
-  kBulk,     // A second: pages and the API, whose cost grows with the number of targets.
-  kSlow,     // A third: reports and reloads, which may take seconds.
-  kCheck,    // `check --server`, which waits for a probe.
-  // The last three may wait for peers. What peers ask for has workers that never do, or two
-  // processes could wait for each other.
+  // These four may wait for peers.
+  kBulk,      // Pages and the API, whose cost grows with the number of targets.
+  kSlow,      // Reports and reloads, which may take seconds.
+  kCheck,     // `check --server`, which waits for a probe.
+  kPipeline,  // The gate and maintenance, which a release waits for.
+  // What peers ask for has workers that never do, or two processes could wait for each other.
   kRollCall,
   kPeerPage,
   kPeerPast,

@@ -7,21 +7,30 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/file.h"
 #include "base/status.h"
+#include "base/text.h"
+#include "base/text_decoder.h"
 #include "config/host_rules.h"
-#include "prober/net/file_cache.h"
 #include "prober/net/header_lines.h"
 
 namespace sloprobe::prober {
 namespace {
 
-// Reads settings as probes do, and keeps the first error.
+constexpr size_t kLargestSetting = size_t{1} << 20;
+
+// Reads settings from their files, and keeps the first error.
 class SettingReader {
  public:
   std::string Read(const config::InlineOrFile& setting) {
-    absl::StatusOr<std::string> text = files_.ReadTrimmed(setting);
-    status_.Update(text.status());
-    return std::move(text).value_or("");
+    if (setting.file.empty()) return setting.value.Reveal();
+    const absl::StatusOr<std::string> bytes = ReadFile(setting.file, kLargestSetting);
+    status_.Update(bytes.status());
+    std::string text;
+    const absl::Status decoded =
+        TextDecoder(TextDecoder::kUtf8).Decode(bytes.value_or(""), true, text);
+    if (!decoded.ok()) status_.Update(Invalid("{}: {}", setting.file, Message(decoded)));
+    return std::string(Trim(text));
   }
 
   std::vector<Secret> Lines(const std::vector<config::Header>& headers) {
@@ -36,7 +45,6 @@ class SettingReader {
   const absl::Status& status() const { return status_; }
 
  private:
-  FileCache files_;
   absl::Status status_;
 };
 

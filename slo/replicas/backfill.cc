@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <span>
 #include <string>
 #include <utility>
@@ -15,19 +16,20 @@ namespace {
 
 struct Want {
   std::string heir;
-  TimeLedger own;
+  History own;
   WallTime before;  // Later stamps are not wanted.
   CopyRequest request;
   TimeRange gained;  // Stamps.
 };
 
-// From the first moment of `offered` that has no verdict here to the last.
-TimeRange UnknownWithin(TimeRange offered, const History& own) {
-  std::vector<TimeRange> known;
+// From the first moment of `offered` that has no verdict of our own to the last.
+TimeRange OpenWithin(TimeRange offered, const History& own) {
+  const std::vector<TimeRange> copied = own.state().copied;
+  std::vector<TimeRange> first_hand;
   for (const VerdictRun& run : own.ledger(Indicator::kAvailability).Runs())
-    known.push_back({run.start, run.end()});
-  const std::vector<TimeRange> unknown = Subtract(offered, Unite(std::move(known)));
-  return unknown.empty() ? TimeRange() : unknown.front().Joined(unknown.back());
+    std::ranges::copy(Subtract({run.start, run.end()}, copied), std::back_inserter(first_hand));
+  const std::vector<TimeRange> open = Subtract(offered, Unite(std::move(first_hand)));
+  return open.empty() ? TimeRange() : open.front().Joined(open.back());
 }
 
 // One for each want, in order.
@@ -55,7 +57,7 @@ absl::Status NarrowToWhatIsGained(CopySource& source, std::vector<Want>& wants) 
   if (!offers.ok()) return offers.status();
   auto offer = offers->begin();
   for (Want& want : wants) {
-    want.gained = StampsOf(want.own.Fill(offer++->ledger(Indicator::kAvailability).Runs()));
+    want.gained = want.own.GainFrom(*offer++);
     const TimeRange days = want.gained.RoundedOut(DurationLog::kDay);
     const TimeRange verdicts = days.Within({days.from, want.before});
     want.request.reach = {verdicts, days, days};
@@ -71,17 +73,17 @@ absl::StatusOr<BackfillGain> Backfill(SeriesRegistry& registry, CopySource& sour
                                       WallTime probing_since, WallTime now) {
   std::vector<Want> wants;
   for (const auto& [name, heir, offered] : inheritances) {
-    const absl::StatusOr<History> own = registry.Read(heir, {.verdicts = kAllTime});
+    absl::StatusOr<History> own = registry.Read(heir, {.verdicts = kAllTime});
     if (!own.ok()) return own.status();
     const bool probed = registry.directory().Find(heir).has_value();
     const WallTime before =
         probed ? std::max(probing_since, now - own->rules().interval) : kAllTime.to;
-    const TimeRange unknown = UnknownWithin(offered.Within({offered.from, before}), *own);
-    if (unknown.empty()) continue;
+    const TimeRange open = OpenWithin(offered.Within({offered.from, before}), *own);
+    if (open.empty()) continue;
     wants.push_back({heir,
-                     own->ledger(Indicator::kAvailability),
+                     *std::move(own),
                      before,
-                     {.name = name, .reach = {.verdicts = unknown}, .keeps_hours = true}});
+                     {.name = name, .reach = {.verdicts = open}, .keeps_hours = true}});
   }
   if (absl::Status narrowed = NarrowToWhatIsGained(source, wants); !narrowed.ok()) return narrowed;
   const absl::StatusOr<std::vector<History>> offers = ReadMerged(source, wants);

@@ -74,8 +74,9 @@ void Catalog::Add(Catalog other) {
     if (std::ranges::count(configured, window) == 0) configured.push_back(std::move(window));
   }
   if (declarations->digest() != other.declarations->digest()) {
-    declarations = declarations->With(other.declarations->All());
+    declarations = declarations->Beside(*other.declarations);
   }
+  lacks_targets |= other.lacks_targets;
 }
 
 void Catalog::DropFormerNames() {

@@ -53,13 +53,14 @@ struct Catalog {
   std::map<std::string, CatalogEntry, std::less<>> entries;
   std::vector<MaintenanceWindow> configured;  // Those of running servers.
   SharedDeclarations declarations = Declarations::None();
+  bool lacks_targets = false;  // Whether a server may be tracking fewer than it should.
 };
 
 struct CopyRequest {
   std::string name;
   Reach reach;
-  bool keeps_hours =
-      false;  // Else durations may come by the day, where that changes no percentile.
+  // Without it, durations may come by the day where that changes no percentile.
+  bool keeps_hours = false;
 };
 
 struct HistoryCopy {

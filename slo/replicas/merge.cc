@@ -34,11 +34,7 @@ StoredState MergeStates(Records records) {
 }
 
 void GiveCause(Records records, Outage& outage) {
-  for (const HistoryRecord& record : records) {
-    TakeCause(record.outages.During(outage.range()), outage);
-    const UpState& up = record.state.up;
-    if (up.has_open_outage()) TakeCause({&*up.latest_outage, 1}, outage);
-  }
+  for (const HistoryRecord& record : records) TakeCause(record.outages, record.state.up, outage);
 }
 
 void FindOutages(Records records, HistoryRecord& merged) {

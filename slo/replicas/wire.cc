@@ -38,7 +38,16 @@ struct CopyTag {
   enum : uint32_t { kName = 1, kTracked, kHead, kOrigin, kHeldFrom, kHeldTo, kPast };
 };
 struct AnswerTag {
-  enum : uint32_t { kEntry = 1, kConfigured, kDeclared, kCopy, kMissing, kIncomplete, kEnd };
+  enum : uint32_t {
+    kEntry = 1,
+    kConfigured,
+    kDeclared,
+    kCopy,
+    kMissing,
+    kIncomplete,
+    kEnd,
+    kLacksTargets
+  };
 };
 constexpr uint32_t kRequestInList = 1;
 
@@ -170,6 +179,7 @@ std::string EncodeCatalog(const Catalog& catalog, const Absences& absences) {
     out.Bytes(AnswerTag::kEntry, EncodeEntry(name, entry));
   out.Bytes(AnswerTag::kConfigured, EncodeWindows(catalog.configured));
   out.Bytes(AnswerTag::kDeclared, EncodeDeclarations(catalog.declarations->All()));
+  out.Flag(AnswerTag::kLacksTargets, catalog.lacks_targets);
   return EndAnswer(absences, std::move(out));
 }
 
@@ -207,6 +217,7 @@ std::optional<CopyAnswer> DecodeAnswer(std::string_view bytes) {
     if (in.tag() == AnswerTag::kDeclared) {
       catalog.declarations = Declarations().With(ReadDeclarations(in.Message()));
     }
+    if (in.tag() == AnswerTag::kLacksTargets) catalog.lacks_targets = in.Flag();
     if (in.tag() == AnswerTag::kCopy) answer.copies.push_back(ReadCopy(in.Message()));
     if (in.tag() == AnswerTag::kMissing) answer.absences.missing.emplace(in.Bytes());
     if (in.tag() == AnswerTag::kIncomplete) answer.absences.complete = !in.Flag();

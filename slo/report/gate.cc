@@ -43,10 +43,12 @@ void JudgePresent(const std::vector<HistoryCopy>& copies, WallTime now, GatedTar
   std::set<Indicator> paging;
   bool known = false;
   for (const HistoryCopy& copy : copies) {
-    // One that a shard has left behind tells of the day when the target moved.
-    if (any_tracked && !copy.tracked) continue;
     const Glance glance = copy.history.TakeGlance(now);
-    known |= glance.fresh && (glance.up || glance.idle);
+    // One that a shard has left behind tells of the moment when the target moved, which counts only
+    // while the new owner may not have caught up.
+    const bool left_behind = any_tracked && !copy.tracked;
+    if (left_behind && !glance.fresh) continue;
+    known |= !left_behind && glance.fresh && (glance.up || glance.idle);
     if (glance.up == false) down_since = Earlier(down_since, glance.down_since);
     for (const Indicator indicator : kIndicators) {
       if (glance.alerts[indicator] == Severity::kPage) paging.insert(indicator);
@@ -119,6 +121,10 @@ class Gatekeeper {
     });
     if (by_label && chosen.empty())
       report_.Note(GateResult::kCannotTell, "no target has those labels");
+    if (by_label && catalog_.lacks_targets) {
+      report_.Note(GateResult::kCannotTell,
+                   "Kubernetes may have more targets with those labels, but has not been read");
+    }
     for (const std::string& name : std::set(request_.names.begin(), request_.names.end())) {
       if (catalog_.entries.contains(name) || rulebook_.targets.contains(name)) {
         chosen.insert(name);

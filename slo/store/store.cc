@@ -139,6 +139,7 @@ void Store::Flush() {
   progress_.Lock()->writing_since = start;
   registry_.write_turns().Begin();
   const absl::Status status = Write({});
+  if (options_.folder.empty()) registry_.write_turns().NoteMemoryOnly();
   if (status.ok()) registry_.write_turns().NoteWritten();
   if (!options_.folder.empty() && (writer_ || !status.ok()))
     Report(status, clock_.Steady() - start);

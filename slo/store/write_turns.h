@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_SLO_STORE_WRITE_TURNS_H_
 #define SLOPROBE_SLO_STORE_WRITE_TURNS_H_
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -16,14 +17,19 @@ class WriteTurns {
   // Whether all that had changed before this call was written within `patience`.
   bool AwaitWrite(Duration patience, const std::stop_token& stop = {});
 
+  // False for a store that is kept in memory only, whose writes save nothing.
+  bool reaches_disk() const { return reaches_disk_; }
+
   // These are for the store's thread.
 
   // Returns at `deadline`, or sooner if somebody waits for a write.
   void RestUntil(SteadyTime deadline, const std::stop_token& stop);
   void Begin();
   void NoteWritten();
+  void NoteMemoryOnly() { reaches_disk_ = false; }
 
  private:
+  std::atomic<bool> reaches_disk_ = true;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   bool awaited_ = false;

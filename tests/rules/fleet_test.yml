@@ -7,14 +7,14 @@ tests:
       - {series: 'sloprobe_build_info{job="j",instance="a",pod="s-0-0"}', values: 1x14 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="a",pod="s-0-0"}', values: 1x14 stale}
       - {series: 'sloprobe_shard_index{job="j",instance="a",pod="s-0-0"}', values: 0x14 stale}
-      - {series: 'sloprobe_shard_count{job="j",instance="a",pod="s-0-0"}', values: 2x14 stale}
+      - {series: 'sloprobe_shards{job="j",instance="a",pod="s-0-0"}', values: 2x14 stale}
       - {series: 'sloprobe_process_info{job="j",instance="a",pod="s-0-0",sloprobe_process="1"}', values: 1x14 stale}
       - {series: 'sloprobe_process_targets{job="j",instance="a",pod="s-0-0",sloprobe_process="1",sloprobe_shard="0/2"}', values: 0x14 stale}
       - {series: 'up{job="j",instance="b",pod="s-1-0"}', values: 1x14 stale}
       - {series: 'sloprobe_build_info{job="j",instance="b",pod="s-1-0"}', values: 1x14 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="b",pod="s-1-0"}', values: 1x14 stale}
       - {series: 'sloprobe_shard_index{job="j",instance="b",pod="s-1-0"}', values: 1x14 stale}
-      - {series: 'sloprobe_shard_count{job="j",instance="b",pod="s-1-0"}', values: 2x14 stale}
+      - {series: 'sloprobe_shards{job="j",instance="b",pod="s-1-0"}', values: 2x14 stale}
       - {series: 'sloprobe_process_info{job="j",instance="b",pod="s-1-0",sloprobe_process="2"}', values: 1x14 stale}
       - {series: 'sloprobe_process_targets{job="j",instance="b",pod="s-1-0",sloprobe_process="2",sloprobe_shard="1/2"}', values: 1x14 stale}
       - {series: 'sloprobe_target_info{job="j",instance="b",pod="s-1-0",target="moved",source="kubernetes"}', values: 1x14 stale}
@@ -26,7 +26,7 @@ tests:
       - {series: 'sloprobe_build_info{job="j",instance="c",pod="s-0-0"}', values: _x17 1x90}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="c",pod="s-0-0"}', values: _x17 1x90}
       - {series: 'sloprobe_shard_index{job="j",instance="c",pod="s-0-0"}', values: _x17 0x90}
-      - {series: 'sloprobe_shard_count{job="j",instance="c",pod="s-0-0"}', values: _x17 1x90}
+      - {series: 'sloprobe_shards{job="j",instance="c",pod="s-0-0"}', values: _x17 1x90}
       - {series: 'sloprobe_process_info{job="j",instance="c",pod="s-0-0",sloprobe_process="3"}', values: _x17 1x90}
       - {series: 'sloprobe_process_targets{job="j",instance="c",pod="s-0-0",sloprobe_process="3",sloprobe_shard="0/1"}', values: _x17 1x90}
       - {series: 'sloprobe_target_info{job="j",instance="c",pod="s-0-0",target="moved",source="kubernetes"}', values: _x17 1x90}
@@ -37,7 +37,7 @@ tests:
       - {series: 'sloprobe_build_info{job="j",instance="d",pod="s-1-0"}', values: _x16 1x20 stale}
       - {series: 'sloprobe_discovery_healthy{job="j",instance="d",pod="s-1-0"}', values: _x16 1x20 stale}
       - {series: 'sloprobe_shard_index{job="j",instance="d",pod="s-1-0"}', values: _x16 1x20 stale}
-      - {series: 'sloprobe_shard_count{job="j",instance="d",pod="s-1-0"}', values: _x16 1x20 stale}
+      - {series: 'sloprobe_shards{job="j",instance="d",pod="s-1-0"}', values: _x16 1x20 stale}
       - {series: 'sloprobe_process_info{job="j",instance="d",pod="s-1-0",sloprobe_process="4"}', values: _x16 1x20 stale}
       - {series: 'sloprobe_process_targets{job="j",instance="d",pod="s-1-0",sloprobe_process="4",sloprobe_shard="1/1"}', values: _x16 0x20 stale}
       - {series: 'sloprobe_fleet_complete{job="j",instance="d",pod="s-1-0"}', values: _x16 0 0 1x18 stale}
@@ -50,7 +50,7 @@ tests:
     input_series:
       - {series: 'sloprobe_build_info{job="j",instance="a",pod="s-0-0"}', values: 1x30}
       - {series: 'sloprobe_shard_index{job="j",instance="a",pod="s-0-0"}', values: 0+0x30}
-      - {series: 'sloprobe_shard_count{job="j",instance="a",pod="s-0-0"}', values: 2x15 1x14}
+      - {series: 'sloprobe_shards{job="j",instance="a",pod="s-0-0"}', values: 2x15 1x14}
       - {series: 'sloprobe_build_info{job="j",instance="b",pod="s-0-1"}', values: &gone 1x15 stale}
       - {series: 'sloprobe_shard_index{job="j",instance="b",pod="s-0-1"}', values: 0+0x15 stale}
       - {series: 'sloprobe_build_info{job="j",instance="c",pod="s-1-0"}', values: *gone}
