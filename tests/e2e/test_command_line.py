@@ -21,12 +21,13 @@ def complete(*words):
                           capture_output=True, text=True).stdout.split()
 
 
-@pytest.mark.parametrize("command", [[], ["check"], ["report"], ["import"], ["rules"]])
+@pytest.mark.parametrize("command", [
+    [], ["check"], ["report"], ["import"], ["rules"], ["gate"], ["suggest"], ["maintenance"]])
 def test_every_flag_is_documented_and_completed(command):
     flags = flags_in(run_sloprobe(*command, "--help").stdout)
     assert "log.level" in flags
     manual = "".join((REPOSITORY / "docs" / page).read_text()
-                     for page in ("command-line.md", "import.md"))
+                     for page in ("command-line.md", "import.md", "gate.md", "maintenance.md"))
     assert flags <= flags_in(manual)
     flags -= {"help", "version"}
     assert flags <= flags_in(run_sloprobe("--help-man").stdout.replace("\\-", "-"))

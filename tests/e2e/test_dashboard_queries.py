@@ -11,10 +11,11 @@ import pytest
 
 from rig.certificates import Authority
 from rig.dashboards import DASHBOARDS, Viewer
+from rig.kubernetes import kubeconfig_for
 from rig.mocks import HttpMock
 from rig.process import free_port, wait_for
 from rig.servers import Prometheus, scrape_job
-from rig.sloprobe import Sloprobe, as_yaml
+from rig.sloprobe import Sloprobe
 
 SLOS = "SLOs, worst budget first"
 SHOP = "shop/checkout & pay"
@@ -22,14 +23,6 @@ SLOW_ANSWERS = 9
 
 # These get their rows in test_kubernetes_views.py.
 NEED_A_CLUSTER = {"Pods", "Workloads", "Leaders", "Webhooks", "Misconfigured targets"}
-
-
-def kubeconfig_for(rig, api):
-    return rig.write("kubeconfig", as_yaml({
-        "current-context": "test",
-        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
-        "clusters": [{"name": "test", "cluster": {"server": api.url}}],
-        "users": [{"name": "test", "user": {"token": "test"}}]}))
 
 
 def start_replicas(rig, shop, authority, steady):

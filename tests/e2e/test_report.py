@@ -39,7 +39,8 @@ def test_alerts_and_maintenance_are_those_of_the_current_configuration(rig):
     store = Store(rig, {**config, "maintenance": [window]}, store.folder)
     slo = store.availability("api", *span)
     assert (slo["availability"], slo["excluded_seconds"], slo["alerts"]) == (1, 3600, [])
-    assert slo["maintenance"] == [{"reason": "move", "start": window["from"], "end": window["to"]}]
+    assert slo["maintenance"] == [{"reason": "move", "start": window["from"], "end": window["to"],
+                                   "id": None, "created_at": None, "created_by": None}]
 
     store = Store(rig, {"targets": [{"name": "v2", "url": "127.0.0.1:1", "renamed_from": "api"}]},
                   store.folder)

@@ -246,3 +246,12 @@ class Namespace:
     def token(self, account, **spec):
         path = f"{self.core}/serviceaccounts/{account}/token"
         return self.cluster.must("POST", path, {"spec": spec})["status"]["token"]
+
+
+def kubeconfig_for(rig, api):
+    """For a mock that stands in for the API server."""
+    return rig.write("kubeconfig", as_yaml({
+        "current-context": "test",
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+        "clusters": [{"name": "test", "cluster": {"server": api.url}}],
+        "users": [{"name": "test", "user": {"token": "test"}}]}))
