@@ -74,7 +74,7 @@ TEST(Flags, AFlagWinsOverItsVariable) {
   EXPECT_THAT(FlagsOf({}, variables).config.files, ElementsAre("my file.yml"));
   EXPECT_THAT(FlagsOf({"--target=d:4"}, variables).config.targets, ElementsAre("d:4"));
   EXPECT_EQ(FlagsOf({"--shard.count=2"}, variables).shard.count, 2);
-  EXPECT_TRUE(FlagsOf({"report"}, variables).report.targets.empty());
+  EXPECT_TRUE(FlagsOf({"report"}, variables).selection.names.empty());
 }
 
 TEST(Flags, FlagsMayPrecedeTheCommand) {
@@ -137,6 +137,26 @@ TEST(Flags, HelpListsTheCommandsOwnFlags) {
   EXPECT_THAT(Invoke({"report", "--help"}).out, HasSubstr("--month=YYYY-MM"));
   EXPECT_THAT(Invoke({"help", "report"}).out, Not(HasSubstr("--web.listen-address")));
   EXPECT_THAT(Invoke({"--version"}).out, HasSubstr("sloprobe, version "));
+}
+
+TEST(Flags, AGatesLimitsArePercentagesAndNeverGuessed) {
+  EXPECT_EQ(FlagsOf({"gate", "a", "--min-budget=25"}).gate.min_budget, 0.25);
+  EXPECT_EQ(FlagsOf({"gate", "a", "--min-coverage", "0%"}).gate.min_coverage, 0);
+  EXPECT_THAT(Invoke({"gate", "a", "--min-budget=0.2"}).err, HasSubstr("0.2% or 20%"));
+  EXPECT_EQ(Invoke({"gate"}).exit_code, 2);
+  EXPECT_EQ(Invoke({"gate", "a", ""}).exit_code, 2);
+}
+
+TEST(Flags, ATypedStoreOutweighsAServerInTheEnvironment) {
+  const Variables variables = {{"SLOPROBE_SERVER", "http://a"}};
+  EXPECT_THAT(FlagsOf({"report"}, variables).server.urls, ElementsAre("http://a"));
+  EXPECT_TRUE(FlagsOf({"report", "--store=x"}, variables).server.urls.empty());
+  EXPECT_EQ(Invoke({"report", "--store=x", "--server=http://a"}).exit_code, 2);
+}
+
+TEST(Flags, OnlyARetiringShardIsBeyondTheCount) {
+  EXPECT_TRUE(Invoke({"--shard.count=2", "--shard.index=2", "--shard.retiring"}).flags);
+  EXPECT_FALSE(Invoke({"--shard.count=2", "--shard.index=1", "--shard.retiring"}).flags);
 }
 
 }  // namespace

@@ -128,5 +128,25 @@ TEST(Maintenance, RefusesBadWindows) {
                    "after since"}});
 }
 
+TEST(Peers, TakeNamesAndTheClientKeys) {
+  const auto config = Loaded(
+      "peers: {addresses: [Pods.svc, '[::1]:80'], scheme: https, basic_auth: {username: a, "
+      "password: hunter2}}");
+  const PeerSettings& peers = config->peers.value();
+  EXPECT_EQ(peers.names.at(0).host, "pods.svc");
+  EXPECT_EQ(peers.names.at(0).port, 9115);
+  EXPECT_EQ(peers.names.at(1).host, "::1");
+  EXPECT_EQ(peers.scheme, "https");
+  EXPECT_EQ(config->masked_yaml.find("hunter2"), std::string::npos);
+}
+
+TEST(Peers, MistakesAreNamed) {
+  ExpectRefusals("peers: {", "}",
+                 {{"scheme: http", "addresses"},
+                  {"addresses: ['http://pods:9115']", "under `scheme`"},
+                  {"addresses: ['pods:9115/metrics']", "not a name with a port"},
+                  {"addresses: [pods], tls_config: {ca_file: ca.pem}", "scheme: https"}});
+}
+
 }  // namespace
 }  // namespace sloprobe::config

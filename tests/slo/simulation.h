@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "slo/history.h"
+#include "slo/report/report.h"
 
 namespace sloprobe::slo {
 
@@ -33,6 +34,12 @@ inline Rules RulesOf(const Policy& policy, Millis interval = 10s,
                      std::vector<MaintenanceWindow> maintenance = {}, Labels labels = {}) {
   return {std::make_shared<const Policy>(policy), interval, std::move(labels),
           std::make_shared<const std::vector<MaintenanceWindow>>(std::move(maintenance))};
+}
+
+inline absl::StatusOr<Report> ReportOn(const SeriesRegistry& registry, const Rulebook& rulebook,
+                                       const ReportRequest& request) {
+  RegistryCopies copies(registry, "own");
+  return MakeReport(copies, rulebook, request);
 }
 
 // Probes a history on its grid, at the interval of its rules.

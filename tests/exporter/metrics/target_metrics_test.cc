@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "exporter/metrics/routes.h"
 #include "exporter/status/api_json.h"
+#include "exporter/status/detail_json.h"
 #include "tests/support/simulated_monitor.h"
 
 namespace sloprobe::exporter {
@@ -162,7 +163,8 @@ TEST_F(Scraping, AHistoryThatNoProbeProducesIsExportedOnceItIsListed) {
   EXPECT_THAT(text, HasSubstr(R"(availability_ratio{target="derived",slo="availability"} 1)"));
   EXPECT_THAT(text, Not(HasSubstr("sloprobe_probes_total{")));
   const StatusSources sources = {registry, [](std::string_view) { return nullptr; }};
-  EXPECT_THAT(TargetDetailJson(sources, listed, clock.Now()).value(), HasSubstr(R"("state":"up")"));
+  EXPECT_THAT(Serialise(DetailJson(sources, listed, clock.Now()).value()),
+              HasSubstr(R"("state":"up")"));
 }
 
 TEST_F(Scraping, ManyTargetsComeInPiecesWithEachSeriesOnce) {

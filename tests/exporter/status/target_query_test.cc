@@ -9,7 +9,7 @@
 
 #include "base/status.h"
 #include "exporter/status/target_page.h"
-#include "tests/exporter/status/fleet.h"
+#include "tests/exporter/status/probed_targets.h"
 
 namespace sloprobe::exporter {
 namespace {
@@ -21,20 +21,20 @@ using ::testing::IsEmpty;
 class TargetQueryTest : public ::testing::Test {
  protected:
   TargetQueryTest() {
-    fleet_.maintenance = {{.targets = {"patched"},
-                           .when = slo::TimeRange{Fleet::kNow - std::chrono::hours(1),
-                                                  Fleet::kNow + std::chrono::hours(1)}}};
-    fleet_.Add({.name = "Clean", .url = Secret("https://ann:hunter2@db.test/?key=s3cret")}, "+++");
-    fleet_.Add({.name = "dented", .labels = {{"team", "shop"}, {"tier", "a=b"}}}, "+-++");
-    fleet_.Add({.name = "down", .labels = {{"team", "shop"}}}, "+---");
-    fleet_.Add({.name = "paging"}, "+-----+");
-    fleet_.Add({.name = "patched"}, "+---");
-    fleet_.Add({.name = "unseen"}, "++????");
+    probed_.maintenance = {{.targets = {"patched"},
+                            .when = slo::TimeRange{ProbedTargets::kNow - std::chrono::hours(1),
+                                                   ProbedTargets::kNow + std::chrono::hours(1)}}};
+    probed_.Add({.name = "Clean", .url = Secret("https://ann:hunter2@db.test/?key=s3cret")}, "+++");
+    probed_.Add({.name = "dented", .labels = {{"team", "shop"}, {"tier", "a=b"}}}, "+-++");
+    probed_.Add({.name = "down", .labels = {{"team", "shop"}}}, "+---");
+    probed_.Add({.name = "paging"}, "+-----+");
+    probed_.Add({.name = "patched"}, "+---");
+    probed_.Add({.name = "unseen"}, "++????");
   }
 
   TargetPage Select(Fields query) const {
-    return SelectTargets(fleet_.targets, *ParseTargetQuery({.query = std::move(query)}),
-                         Fleet::kNow);
+    return SelectTargets(probed_.targets, *ParseTargetQuery({.query = std::move(query)}),
+                         ProbedTargets::kNow);
   }
 
   std::vector<std::string> Names(Fields query) const {
@@ -44,7 +44,7 @@ class TargetQueryTest : public ::testing::Test {
     return names;
   }
 
-  Fleet fleet_;
+  ProbedTargets probed_;
 };
 
 TEST_F(TargetQueryTest, PutsTheWorstFirst) {
@@ -88,9 +88,9 @@ TEST_F(TargetQueryTest, CountsAndFiltersWhatPagesWhileItIsUp) {
 }
 
 TEST_F(TargetQueryTest, AWholeNameComesFirstAndCaseIsIgnoredInAnyScript) {
-  fleet_.Add({.name = "z/svc-4"}, "+");
-  fleet_.Add({.name = "z/svc-40"}, "---");
-  fleet_.Add({.name = "Überweisung"}, "+");
+  probed_.Add({.name = "z/svc-4"}, "+");
+  probed_.Add({.name = "z/svc-40"}, "---");
+  probed_.Add({.name = "Überweisung"}, "+");
   EXPECT_THAT(Names({{"search", "SVC-4"}}), ElementsAre("z/svc-4", "z/svc-40"));
   EXPECT_THAT(Names({{"search", "über"}}), ElementsAre("Überweisung"));
   EXPECT_THAT(Names({{"search", "svc.4"}}), IsEmpty());
@@ -98,20 +98,20 @@ TEST_F(TargetQueryTest, AWholeNameComesFirstAndCaseIsIgnoredInAnyScript) {
 }
 
 TEST_F(TargetQueryTest, TheUrgentOrderHoldsWhileBudgetsMove) {
-  fleet_.Add({.name = "x_old"}, "------");
-  fleet_.Add({.name = "y_spent"}, "---------+---");
+  probed_.Add({.name = "x_old"}, "------");
+  probed_.Add({.name = "y_spent"}, "---------+---");
   const Fields down = {{"sort", "urgent"}, {"state", "down"}};
   EXPECT_THAT(Names(down), ElementsAre("down", "y_spent", "x_old"));
   EXPECT_THAT(Names({{"state", "down"}}), ElementsAre("y_spent", "x_old", "down"));
 }
 
 TEST_F(TargetQueryTest, TheNextPageSkipsNothingWhenEarlierTargetsRecover) {
-  fleet_.Add({.name = "x_1"}, "---");
-  fleet_.Add({.name = "x_2"}, "---");
+  probed_.Add({.name = "x_1"}, "---");
+  probed_.Add({.name = "x_2"}, "---");
   Fields query = {{"sort", "urgent"}, {"state", "down"}, {"limit", "2"}};
   const TargetPage first = Select(query);
   for (const slo::ListedHistory& shown : first.targets) {
-    shown.history->Lock()->Record({Fleet::kNow, Fleet::kInterval, true});
+    shown.history->Lock()->Record({ProbedTargets::kNow, ProbedTargets::kInterval, true});
   }
   query.emplace_back("after", first.next.value().ToString());
   EXPECT_THAT(Names(query), ElementsAre("x_2"));

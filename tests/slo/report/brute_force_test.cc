@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "slo/report/report.h"
+#include "tests/slo/simulation.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -56,8 +57,8 @@ class World {
     for (const Observation& probe : probes_) history->Lock()->Record(probe);
     rules.maintenance = std::make_shared<std::vector<MaintenanceWindow>>(windows_);
     request.timezone = scene_.zone;
-    return *MakeReport(registry, {.targets = {{"api", rules}}},
-                       {*SpanChoice::Parse(request, start_ + days(99))});
+    return *ReportOn(registry, {.targets = {{"api", rules}}},
+                     {*SpanChoice::Parse(request, start_ + days(99))});
   }
 
   template <typename Holds>

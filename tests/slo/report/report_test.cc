@@ -35,7 +35,7 @@ TEST_F(Reporting, ListsTheWorstFirstAndRemovedTargetsOnlyForTheTimeTheyRan) {
   EXPECT_THAT(names, ::testing::ElementsAre("broken", "brief", "scratched", "fine", "new"));
   EXPECT_THAT(FormatTable(report), HasSubstr("2 missed, 2 met, 1 with no data."));
   EXPECT_THAT(FormatTable(report), HasSubstr("thin coverage: 0%, until 2026-11-01 00:10"));
-  EXPECT_THAT(Message(MakeReport(registry_, rulebook_, {SpanChoice(span_), {"brokne"}}).status()),
+  EXPECT_THAT(Message(ReportOn(registry_, rulebook_, {SpanChoice(span_), {"brokne"}}).status()),
               HasSubstr("did you mean \"broken\""));
 }
 
@@ -134,7 +134,7 @@ TEST_F(Reporting, FiltersAndGroupsByLabel) {
               HasSubstr("\n## No team\n\n0 missed, 0 met, 1 with no data.\n\n| "));
   EXPECT_THAT(FormatJson(report),
               HasSubstr(R"({"group": "shop", "missed": 1, "met": 1, "no_data": 0})"));
-  EXPECT_THAT(FormatCsv(report), HasSubstr(",UTC,,\"team=shop,tier=1\",shop\n"));
+  EXPECT_THAT(FormatCsv(report), HasSubstr(",UTC,,\"team=shop,tier=1\",shop,0,\n"));
 
   ASSERT_TRUE(request.labels.Add("team=shop").ok() && request.labels.Add("tier=").ok());
   ASSERT_EQ(Make(request).slos.size(), 1);
@@ -143,7 +143,7 @@ TEST_F(Reporting, FiltersAndGroupsByLabel) {
             "slo-report-team-shop-tier-2026-11.md");
 
   request.group_by = "taem";
-  const absl::Status misspelt = MakeReport(registry_, rulebook_, request).status();
+  const absl::Status misspelt = ReportOn(registry_, rulebook_, request).status();
   EXPECT_EQ(FieldOf(misspelt), "group_by");
   EXPECT_THAT(Message(misspelt), HasSubstr("did you mean \"team\""));
 }

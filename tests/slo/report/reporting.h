@@ -7,6 +7,7 @@
 #include <string>
 
 #include "slo/report/report.h"
+#include "tests/slo/simulation.h"
 
 namespace sloprobe::slo {
 
@@ -34,7 +35,7 @@ class Reporting : public ::testing::Test {
 
   ReportRequest ForNovember() const { return {SpanChoice(span_)}; }
   Report Make(const ReportRequest& request) {
-    return MakeReport(registry_, rulebook_, request).value();
+    return ReportOn(registry_, rulebook_, request).value();
   }
   Report November() { return Make(ForNovember()); }
 

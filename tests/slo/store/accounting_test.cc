@@ -120,7 +120,7 @@ class AccountingProperty : public StoreTest, public testing::WithParamInterface<
     const auto [from, to] = std::minmax({diary.EdgeNear(AnyTime()), diary.EdgeNear(AnyTime())});
     const Span span = {.range = {from, to}, .now = clock.Now()};
     const Tally tally =
-        MakeReport(*registry, {.targets = {{"t", rules}}}, {SpanChoice(span)})->slos.at(0).tally;
+        ReportOn(*registry, {.targets = {{"t", rules}}}, {SpanChoice(span)})->slos.at(0).tally;
     EXPECT_EQ((tally.good + tally.bad).time() + tally.excluded + tally.unknown, to - from);
     EXPECT_EQ(tally, diary.Count(span.range, windows));
   }

@@ -78,7 +78,7 @@ TEST_F(StoredExclusionsTest, ATargetThatWasOnlyIdleIsReported) {
   Live();
   Restart();
   const Span idle = {.range = {start + 2min, span.to}, .now = clock.Now()};
-  const Report report = MakeReport(*registry, {}, {SpanChoice(idle)}).value();
+  const Report report = ReportOn(*registry, {}, {SpanChoice(idle)}).value();
   ASSERT_EQ(report.slos.size(), 2);
   for (const SloReport& slo : report.slos) {
     EXPECT_EQ(slo.tally, (Tally{.excluded = 2min}));

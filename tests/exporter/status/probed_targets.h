@@ -1,5 +1,5 @@
-#ifndef SLOPROBE_TESTS_EXPORTER_STATUS_FLEET_H_
-#define SLOPROBE_TESTS_EXPORTER_STATUS_FLEET_H_
+#ifndef SLOPROBE_TESTS_EXPORTER_STATUS_PROBED_TARGETS_H_
+#define SLOPROBE_TESTS_EXPORTER_STATUS_PROBED_TARGETS_H_
 
 #include <chrono>
 #include <memory>
@@ -12,7 +12,7 @@
 namespace sloprobe::exporter {
 
 // Targets that are probed once a minute, with pasts that end at kNow.
-class Fleet {
+class ProbedTargets {
  public:
   static constexpr WallTime kNow =
       std::chrono::sys_days(std::chrono::year(2026) / 11 / 10) + std::chrono::hours(12);
@@ -55,4 +55,4 @@ class Fleet {
 
 }  // namespace sloprobe::exporter
 
-#endif  // SLOPROBE_TESTS_EXPORTER_STATUS_FLEET_H_
+#endif  // SLOPROBE_TESTS_EXPORTER_STATUS_PROBED_TARGETS_H_
