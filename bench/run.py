@@ -1,26 +1,29 @@
 """Measures sloprobe beside blackbox_exporter. scripts/bench builds and starts it."""
 
 import argparse
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cpu
 import fleet
 import footprint
 import history
+import peers
 import throttle
 import views
 import volume
 import workloads
-from figure import HEADER
-from lab import open_lab
+from figure import HEADER, Figure
+from lab import Lab, open_lab
 from rig.sloprobe import BINARY
 
-ROWS = {"saturated": cpu.saturated, "paced": cpu.paced, "hanging": footprint.hanging,
-        "small": footprint.small, "loaded": fleet.loaded, "throttled": throttle.throttled,
-        "scrape": fleet.scrape, "scale": fleet.scale, "year": history.year,
-        "reports": history.reports, "large": history.large, "flapping": history.flapping,
-        "volume": volume.volume, "page": views.page, "html": views.html_report,
-        "kubernetes": workloads.kubernetes}
+ROWS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
+    "saturated": cpu.saturated, "paced": cpu.paced, "hanging": footprint.hanging,
+    "small": footprint.small, "loaded": fleet.loaded, "throttled": throttle.throttled,
+    "scrape": fleet.scrape, "scale": fleet.scale, "year": history.year,
+    "reports": history.reports, "large": history.large, "flapping": history.flapping,
+    "volume": volume.volume, "page": views.page, "html": views.html_report,
+    "kubernetes": workloads.kubernetes, "peers": peers.peers, "polling": peers.polling}
 
 
 def main() -> None:
