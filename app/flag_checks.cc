@@ -47,12 +47,13 @@ absl::Status TakeMaintenanceOperands(std::span<const std::string> operands, Flag
   }
   operands = operands.subspan(1);
   if (action == "add") {
-    if (maintenance.length.empty() || Trim(maintenance.reason).empty())
-      return Invalid("maintenance add needs --for and --reason");
+    if (maintenance.length.empty() == flags.span.to.empty() || Trim(maintenance.reason).empty())
+      return Invalid("maintenance add needs --reason, and either --for or --to");
     return TakeNames(operands, "maintenance add", flags.selection);
   }
-  if (!flags.selection.labels.empty() || !flags.span.from.empty() || !maintenance.id.empty()) {
-    return Invalid("--label, --from and --id belong to maintenance add");
+  if (!flags.selection.labels.empty() || !flags.span.from.empty() || !flags.span.to.empty() ||
+      !maintenance.id.empty()) {
+    return Invalid("--label, --from, --to and --id belong to maintenance add");
   }
   if (action == "list") return RefuseMoreThan(0, operands);
   return TakeOne(operands, "give the ID of a window, as `maintenance list` shows it",
@@ -140,8 +141,10 @@ absl::Status CheckCombinations(const Flags& flags) {
         flags.shard.index, flags.shard.count);
   }
   if (!flags.shard.retiring && flags.shard.index >= flags.shard.count) {
-    return Invalid("--shard.index is {}, but must be below --shard.count, which is {}",
-                   flags.shard.index, flags.shard.count);
+    return Invalid(
+        "--shard.index is {}, but must be below --shard.count, which is {}; a shard that is to "
+        "hand over and leave needs --shard.retiring",
+        flags.shard.index, flags.shard.count);
   }
   const std::string& url = flags.web.external_url;
   if (flags.web.systemd_socket && url.empty()) {

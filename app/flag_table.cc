@@ -196,6 +196,8 @@ std::vector<FlagSpec> MakeFlagTable() {
     WithoutVariable(Plain({"from", "TIME", {kMaintenance},
                            "Its start: a time with its zone, or a span before now such as 20m", "now"},
                           &Flags::span, &SpanFlags::from)),
+    WithoutVariable(Plain({"to", "TIME", {kMaintenance}, "Its end, with its zone, in place of a length"},
+                          &Flags::span, &SpanFlags::to)),
     Plain({"reason", "TEXT", {kMaintenance}, "Why, as reports will show it"},
           &Flags::maintenance, &MaintenanceFlags::reason),
     WithoutVariable(Plain({"id", "ID", {kMaintenance}, "The new window's ID, so that a repeat is harmless",

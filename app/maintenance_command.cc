@@ -52,7 +52,7 @@ absl::StatusOr<std::string> BodyToAdd(const Flags& flags, WallTime now) {
   if (!labels.ok()) return labels.status();
   Json body = {{"reason", maintenance.reason},
                {"targets", flags.selection.names},
-               {"for", maintenance.length},
+               flags.span.to.empty() ? Json{"for", maintenance.length} : Json{"to", flags.span.to},
                {"author", maintenance.author}};
   for (const auto& [name, value] : labels->terms()) {
     if (body["labels"].contains(name))
@@ -120,11 +120,21 @@ std::string ScopeText(const Json& window) {
 
 std::string WindowTable(const Json& windows) {
   if (windows.empty()) return "No window has been declared.\n";
-  slo::Table table = {
-      {{"ID"}, {"State"}, {"From"}, {"To"}, {"Targets"}, {"Reason"}, {"Declared by"}}};
+  slo::Table table = {{{"ID"},
+                       {"State"},
+                       {"From"},
+                       {"To"},
+                       {"Targets"},
+                       {"Reason"},
+                       {"Declared by"},
+                       {"Ended by"}}};
   for (const Json& window : windows) {
-    table.rows.push_back({window.at("id"), window.at("state"), window.at("from"), window.at("to"),
-                          ScopeText(window), window.at("reason"), window.at("created_by")});
+    // One that excuses nothing is told by what was asked for.
+    const Json& to = window.at(window.at("to") == window.at("from") ? "planned_to" : "to");
+    const Json& ended_by = window.at("ended_by");
+    table.rows.push_back({window.at("id"), window.at("state"), window.at("from"), to,
+                          ScopeText(window), window.at("reason"), window.at("created_by"),
+                          ended_by.is_null() ? "" : ended_by.get<std::string>()});
   }
   return table.ToText();
 }
@@ -142,6 +152,11 @@ int PrintMaintenance(const Flags& all_flags, const Json& answer) {
   // A pipeline that reuses an ID would otherwise deploy with no cover.
   if (!answer.at("ended_at").is_null() || (StartsNow(all_flags) && answer.at("state") == "ended"))
     return Fail(Invalid("{} is over, and stays so; use another ID", id), kExitMisuse);
+  // A span is before now, which is easily taken the other way.
+  if (ParseDuration(all_flags.span.from).ok()) {
+    Warn(fmt::format("{} excuses the time from {} to {}", id, answer.at("from").get<std::string>(),
+                     answer.at("to").get<std::string>()));
+  }
   return Print(id + '\n');
 }
 
@@ -162,7 +177,11 @@ int RunMaintenance(const Flags& flags) {
       {request->path + exporter::QueryText(request->query), request->method, request->body},
       kPatienceForMaintenance, request->method == "GET" ? "windows" : "planned_to");
   if (!answer.ok()) return Fail(answer.status(), ExitCodeOfRefusal(answer.status()));
-  return PrintMaintenance(flags, *answer);
+  try {
+    return PrintMaintenance(flags, *answer);
+  } catch (const Json::exception&) {
+    return Fail(NotASloprobe(flags.server.urls.front()));
+  }
 }
 
 }  // namespace sloprobe::app

@@ -83,7 +83,8 @@ absl::StatusOr<exporter::Response> RemoteServer::Ask(const prober::HttpQuestion&
   if (auto refusal = response.ok() ? exporter::ApiErrorIn(*response) : std::nullopt)
     return *refusal;
   return absl::UnavailableError(fmt::format(
-      "{}: {}", name_, response.ok() ? WhyNoAnswer(*response) : Message(response.status())));
+      "{}: {}{}", name_, response.ok() ? WhyNoAnswer(*response) : Message(response.status()),
+      call->unverified ? "; see --server.ca-file and --server.tls-name" : ""));
 }
 
 absl::StatusOr<exporter::Response> AskServer(const ServerFlags& flags,
@@ -154,7 +155,7 @@ absl::StatusOr<std::vector<slo::HistoryCopy>> ServerCopies::ReadCopies(
 void WarnOfAbsences(const slo::Absences& absences) {
   if (absences.missing.empty()) return;
   Warn(fmt::format("no answer from {}{}", fmt::join(absences.missing, ", "),
-                   absences.complete ? "; every shard has another replica" : ""));
+                   absences.complete ? "; every shard has a process that answers" : ""));
 }
 
 }  // namespace sloprobe::app

@@ -158,7 +158,9 @@ absl::Status Service::StartHealthPort() {
   exporter::Router routes;
   exporter::AddHealthRoutes(
       routes, [this] { return ready_ && (engine_->Stuck() || web_->Stuck()); },
-      [this] { return ready_ && fleet_->is_ready(); });
+      [this] {
+        return ready_ ? fleet_->readiness() : absl::UnavailableError("History is being loaded");
+      });
   return Install(exporter::Server::Start({.listen_addresses = {web.health_address},
                                           .max_connections = capacity_.health_connections},
                                          std::move(routes)),
@@ -192,7 +194,7 @@ absl::Status Service::Prepare(const std::shared_ptr<const config::Config>& confi
 exporter::Router Service::MakeRoutes() {
   exporter::Router routes;
   exporter::AddHealthRoutes(
-      routes, [this] { return engine_->Stuck(); }, [this] { return fleet_->is_ready(); });
+      routes, [this] { return engine_->Stuck(); }, [this] { return fleet_->readiness(); });
   exporter::AddMetricsRoute(routes, registry_.directory(), *monitor_, SystemClock(),
                             [this] { return ReadSelf(); });
   const exporter::HistoryParts histories = {registry_, *monitor_, *fleet_};

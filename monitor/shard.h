@@ -22,6 +22,7 @@ constexpr size_t ShardOf(std::string_view name, size_t count) {
 }
 
 struct Shard {
+  bool operator==(const Shard&) const = default;
   bool Owns(std::string_view name) const { return ShardOf(name, count) == index; }
 
   // It owns nothing, and runs only to hand its history over.

@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_SLO_SERIES_REGISTRY_H_
 #define SLOPROBE_SLO_SERIES_REGISTRY_H_
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -68,6 +69,10 @@ class SeriesRegistry {
   void Declare(std::span<const SharedWindow> windows);
   SharedDeclarations declarations() const { return declared_.Lock()->windows; }
 
+  // How many shards the past of this store's targets may be spread over. It is stored.
+  size_t shard_count() const { return shard_count_; }
+  void NoteShardCount(size_t count) { shard_count_ = count; }
+
   WriteTurns& write_turns() { return write_turns_; }
 
   // The rest is for the store, on one thread; series_registry_upkeep.cc has it.
@@ -122,6 +127,7 @@ class SeriesRegistry {
   Guarded<std::map<std::string, Entry, std::less<>>> entries_;
   Guarded<std::vector<MaintenanceWindow>> maintenance_;
   Guarded<Declared> declared_;
+  std::atomic<size_t> shard_count_ = 1;
   Directory directory_;
   WriteTurns write_turns_;
 };

@@ -33,6 +33,7 @@ bool SeriesRegistry::Restore(Inventory& inventory) {
   }
   if (const auto noted = maintenance_.Lock(); noted->empty()) *noted = inventory.maintenance;
   Declare(inventory.declarations->All());
+  shard_count_ = std::max<size_t>(shard_count_, inventory.shard_count);
   return true;
 }
 

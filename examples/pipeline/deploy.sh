@@ -2,7 +2,8 @@
 # Deploys if the targets can afford it, and keeps the deploy's downtime out of their SLOs.
 #
 #   export SLOPROBE_SERVER=http://sloprobe.monitoring.svc:9115
-#   deploy.sh checkout --label team=shop -- helm upgrade shop charts/shop --wait
+#   deploy.sh checkout search -- helm upgrade shop charts/shop --wait
+#   deploy.sh --label team=shop -- helm upgrade shop charts/shop --wait
 #
 # The command should return only once the service is back. The server needs
 # --web.enable-maintenance-api. Other flags come from their variables, such as SLOPROBE_MIN_BUDGET
@@ -15,15 +16,22 @@
 # 2 misuse and 3 cannot tell.
 set -euo pipefail
 
-targets=()
+names=() labels=()
 while (($# > 0)) && [[ $1 != -- ]]; do
-  targets+=("$1")
-  shift
+  case $1 in
+    --label) labels+=("--label=${2:-}") && shift ;;
+    --label=*) labels+=("$1") ;;
+    *) names+=("$1") ;;
+  esac
+  shift || break
 done
-if ((${#targets[@]} == 0 || $# < 2)) || [[ -z ${SLOPROBE_SERVER:-} ]]; then
-  echo "Usage: SLOPROBE_SERVER=URL $0 [NAME]... [--label K=V]... -- COMMAND..." >&2
+# Given both, the gate would judge the targets that match either, and the window excuse only those
+# that match both.
+if (((${#names[@]} > 0) == (${#labels[@]} > 0) || $# < 2)) || [[ -z ${SLOPROBE_SERVER:-} ]]; then
+  echo "Usage: SLOPROBE_SERVER=URL $0 {NAME... | --label K=V...} -- COMMAND..." >&2
   exit 2
 fi
+targets=("${names[@]}" "${labels[@]}")
 shift
 window=${WINDOW:-15m}
 
@@ -33,7 +41,8 @@ sloprobe gate "${targets[@]}"
 id=deploy-$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM-$RANDOM
 
 end_window() {
-  sloprobe maintenance end "$id" ||
+  # 2 means that it never began.
+  sloprobe maintenance end "$id" || (($? == 2)) ||
     echo "Could not end the maintenance $id. If it began, it lasts $window." >&2
 }
 trap end_window EXIT

@@ -39,8 +39,8 @@ class Conversation {
   Conversation(const Router& own_routes, std::stop_token stop)
       : own_routes_(own_routes), stop_(std::move(stop)) {}
 
-  // Asks the peers all at once. `read` gets the answers that are 200, and with `reads_errors` an
-  // ApiError too. False if any member was dropped.
+  // Asks the peers all at once. `read` gets, in order, the answers that are 200, and with
+  // `reads_errors` an ApiError too. False if any member was dropped.
   bool Ask(const std::vector<PeerQuestion>& questions, Duration patience, const Reader& read,
            bool reads_errors = false);
 

@@ -97,7 +97,7 @@ Member Fleet::Self() {
           .names_digest = names->digest(),
           .maintenance_digest = registry_.declarations()->digest(),
           .handover = handover(),
-          .removable = shard_.retiring() && is_ready(),
+          .removable = shard_.retiring() && readiness().ok(),
           .notices = NoticesOf(readings)};
 }
 
@@ -241,6 +241,14 @@ std::optional<FleetReadings> Fleet::readings() const {
       .handover_taken = state->handover.taken};
   if (shard_.retiring()) readings.removable = state->removable;
   return readings;
+}
+
+absl::Status Fleet::readiness() const {
+  if (!shard_.retiring() || state_.Lock()->removable) return absl::OkStatus();
+  return absl::UnavailableError(
+      fmt::format("Retiring: every shard must run with --shard.count={} and save this one's "
+                  "history; see /api/v1/fleet",
+                  shard_.count));
 }
 
 void Fleet::NoteRoll(const Roll& roll) {

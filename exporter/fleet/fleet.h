@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "base/clock.h"
 #include "base/guarded.h"
 #include "config/config.h"
@@ -64,8 +65,8 @@ class Fleet {
   std::shared_ptr<const TrackedNames> NamesOf(const std::string& run) const;
   // Absent without peers.
   std::optional<FleetReadings> readings() const;
-  // False for a retiring process whose past has not all been taken over.
-  bool is_ready() const { return !shard_.retiring() || state_.Lock()->removable; }
+  // Fails for a retiring process whose past has not all been taken over.
+  absl::Status readiness() const;
   const monitor::Shard& shard() const { return shard_; }
 
   HandoverProgress handover() const { return state_.Lock()->handover; }

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "exporter/fleet/speakers.h"
 #include "exporter/server/request_parser.h"
 #include "exporter/status/api_json.h"
 #include "exporter/status/target_filter.h"
@@ -46,17 +47,6 @@ struct Sampling {
   size_t stride = 1;
 };
 
-// Of members that track the very same names, the first is enough.
-std::vector<SharedMember> SpeakersOf(const Roll& roll) {
-  std::set<uint64_t> digests;
-  std::vector<SharedMember> speakers;
-  for (const SharedMember& member : roll.members()) {
-    if (member->targets == 0 || digests.insert(member->names_digest).second)
-      speakers.push_back(member);
-  }
-  return speakers;
-}
-
 Fields FilterOf(const Request& request) {
   Fields filter = request.query;
   std::erase_if(filter, [](const auto& field) {
@@ -79,20 +69,31 @@ void AddHead(const Json& head, Json& sum) {
   }
 }
 
-// Each member is told who comes before it, and leaves those their targets. Absent if one fails.
-std::optional<Ranking> RankFleet(Conversation& conversation, Fields query,
+// Each speaker is told who comes before it, and leaves those their targets, claims aside.
+Json ShareOf(const SharedMember& member, const Speakers& speakers) {
+  Json share = {{"leave", Json::array()}, {"claimed", Json::array()}, {"yielded", Json::array()}};
+  for (const SharedMember& earlier : speakers.members) {
+    if (earlier == member) break;
+    if (earlier->targets == 0 || !earlier->shard.Overlaps(member->shard)) continue;
+    share["leave"].push_back(
+        {{"run", earlier->run}, {"shard", earlier->shard.index}, {"shards", earlier->shard.count}});
+  }
+  for (const auto& [name, claimant] : speakers.claims) {
+    if (claimant->shard.Overlaps(member->shard))
+      share[claimant == member ? "claimed" : "yielded"].push_back(name);
+  }
+  return share;
+}
+
+// Absent if a member fails.
+std::optional<Ranking> RankFleet(Conversation& conversation, const Speakers& speakers, Fields query,
                                  const Sampling& sampling) {
   if (sampling.after) query.emplace_back("after", sampling.after->ToString());
-  const std::vector<SharedMember> speakers = SpeakersOf(conversation.roll());
   std::vector<PeerQuestion> questions;
-  for (const SharedMember& member : speakers) {
-    Json body = {{"count", sampling.count}, {"stride", sampling.stride}, {"leave", Json::array()}};
-    for (const SharedMember& earlier : std::span(speakers).first(questions.size())) {
-      if (earlier->targets == 0 || !earlier->shard.Overlaps(member->shard)) continue;
-      body["leave"].push_back({{"run", earlier->run},
-                               {"shard", earlier->shard.index},
-                               {"shards", earlier->shard.count}});
-    }
+  for (const SharedMember& member : speakers.members) {
+    Json body = ShareOf(member, speakers);
+    body["count"] = sampling.count;
+    body["stride"] = sampling.stride;
     questions.push_back({member, "places", query, body.dump()});
   }
 
@@ -120,15 +121,15 @@ size_t PlacesUntil(size_t offset, const Ranking& ranking) {
 
 // Turns a deep offset into a cursor a little before it, with `count` at most the places between.
 // The nth sample of all has at least n strides before it, and at most one more for each member.
-std::optional<Sampling> ApproachOffset(Conversation& conversation, const Fields& filter,
-                                       size_t offset) {
-  const size_t members = SpeakersOf(conversation.roll()).size();
+std::optional<Sampling> ApproachOffset(Conversation& conversation, const Speakers& speakers,
+                                       const Fields& filter, size_t offset) {
+  const size_t members = speakers.members.size();
   const size_t density = kSampleDensity * members;
   Sampling near = {.count = offset};
   while (members > 0 && near.count > std::max(kMostPassedOver, 2 * density)) {
     const size_t stride = near.count / density;
     const std::optional<Ranking> samples =
-        RankFleet(conversation, filter, {near.after, near.count / stride, stride});
+        RankFleet(conversation, speakers, filter, {near.after, near.count / stride, stride});
     if (!samples) return std::nullopt;
     if (offset >= samples->head.at("total")) return Sampling{near.after};
     const size_t left = std::min(near.count, PlacesUntil(offset, *samples));
@@ -175,11 +176,13 @@ std::optional<Json> FetchRows(Conversation& conversation, std::span<const Place>
 // Absent if a member fails.
 std::optional<Json> TryToListFleet(Conversation& conversation, const Fields& filter,
                                    const TargetQuery& query) {
+  const Speakers speakers = ChooseSpeakers(conversation);
   std::optional<Sampling> sampling =
-      query.after ? Sampling{query.after} : ApproachOffset(conversation, filter, query.offset);
+      query.after ? Sampling{query.after}
+                  : ApproachOffset(conversation, speakers, filter, query.offset);
   if (!sampling) return std::nullopt;
   sampling->count += query.limit;
-  std::optional<Ranking> ranking = RankFleet(conversation, filter, *sampling);
+  std::optional<Ranking> ranking = RankFleet(conversation, speakers, filter, *sampling);
   if (!ranking) return std::nullopt;
 
   std::span<const Place> page = ranking->places;
@@ -212,8 +215,10 @@ std::set<std::string> NamesInFleet(Conversation& conversation, const Request& re
   Fields filter = FilterOf(request);
   filter.emplace_back("sort", "name");
   std::optional<Ranking> ranking;
-  while (!ranking)
-    ranking = RankFleet(conversation, filter, {.count = std::numeric_limits<int32_t>::max()});
+  while (!ranking) {
+    ranking = RankFleet(conversation, ChooseSpeakers(conversation), filter,
+                        {.count = std::numeric_limits<int32_t>::max()});
+  }
   std::set<std::string> names;
   for (Place& place : ranking->places) names.insert(std::move(place.cursor.name));
   return names;

@@ -27,6 +27,10 @@ namespace {
 constexpr Millis kLookPeriod{500};
 constexpr auto kPauseAfterFailure = std::chrono::seconds(3);
 constexpr auto kDiskPatience = std::chrono::seconds(30);
+// A pause that takes this much longer than it should was a stall, which has left a gap to fill.
+constexpr auto kShortestStall = std::chrono::seconds(2);
+// After this, a shard that has not come to retire is taken to have been removed on purpose.
+constexpr auto kRetirementPatience = std::chrono::hours(1);
 
 }  // namespace
 
@@ -36,8 +40,16 @@ Handover::Handover(slo::SeriesRegistry& registry, const monitor::Monitor& monito
       monitor_(monitor),
       fleet_(fleet),
       clock_(clock),
-      probing_since_(clock.Now()),
-      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+      probing_since_(clock.Now()) {
+  const monitor::Shard& shard = fleet.shard();
+  if (fleet.has_peers() && !shard.retiring()) {
+    const size_t former_count = std::min(registry.shard_count(), monitor::kMostShards);
+    for (size_t index = shard.count; index < former_count; ++index) progress_.awaited.insert(index);
+  }
+  NoteShardCount();
+  fleet.NoteHandover(progress_);
+  thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
+}
 
 void Handover::Run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "handover");
@@ -58,9 +70,44 @@ void Handover::Run(const std::stop_token& stop) {
           {{"error", Message(status)}});
     }
     last = status;
-    sleeper.wait_for(lock, stop, status.ok() ? kLookPeriod : kPauseAfterFailure,
-                     [] { return false; });
+    const Millis pause = status.ok() ? kLookPeriod : kPauseAfterFailure;
+    const WallTime paused = clock_.Now();
+    sleeper.wait_for(lock, stop, pause, [] { return false; });
+    if (clock_.Now() - paused > pause + kShortestStall) AskAllAgain();
+    if (clock_.Now() - probing_since_ > kRetirementPatience) GiveUpOnAwaited();
   }
+}
+
+void Handover::AskAllAgain() {
+  progress_.finished_with.clear();
+  fleet_.NoteHandover(progress_);
+}
+
+// The store keeps the larger count until then, so that a restart awaits the same shards.
+void Handover::NoteShardCount() {
+  if (progress_.awaited.empty()) registry_.NoteShardCount(fleet_.shard().count);
+}
+
+// A replica of ours that awaits a shard no more has its past, and so now have we.
+void Handover::TickOffAwaited(const Roll& roll) {
+  for (const SharedMember& member : roll.members()) {
+    if (member->shard.retiring()) progress_.awaited.erase(member->shard.index);
+    if (member->shard != fleet_.shard() || !member->handover.caught_up) continue;
+    std::erase_if(progress_.awaited,
+                  [&](size_t index) { return !member->handover.awaited.contains(index); });
+  }
+  NoteShardCount();
+}
+
+void Handover::GiveUpOnAwaited() {
+  if (progress_.awaited.empty()) return;
+  Log(LogLevel::kWarn,
+      "a shard has not come to retire, so its history is lacking; start it on its store with "
+      "--shard.retiring",
+      {{"shard", *progress_.awaited.begin()}});
+  progress_.awaited.clear();
+  NoteShardCount();
+  fleet_.NoteHandover(progress_);
 }
 
 // The old name of a target may have hashed to another shard.
@@ -73,10 +120,7 @@ void Handover::FollowRenames() {
     const std::string former = tracked->target()->renamed_from;
     if (!former.empty() && !monitor_.Knows(former)) heirs[former] = tracked->name();
   }
-  if (!std::ranges::includes(heirs_, heirs)) {
-    progress_.finished_with.clear();
-    fleet_.NoteHandover(progress_);
-  }
+  if (!std::ranges::includes(heirs_, heirs)) AskAllAgain();
   heirs_ = std::move(heirs);
 }
 
@@ -94,8 +138,10 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   const std::unique_ptr<Conversation> conversation = fleet_.CallRoll();
   const size_t called = conversation->roll().members().size();
   absl::Status status = Take(*conversation, ListInheritances(*conversation), stop);
-  // Also for the maintenance that the roll call brought.
-  if (status.ok()) status = AwaitDisk(stop);
+  if (!status.ok()) return status;
+  TickOffAwaited(conversation->roll());
+  // For that, and for the maintenance that the roll call brought.
+  status = AwaitDisk(stop);
   if (!status.ok()) return status;
 
   const slo::BackfillGain gain = std::exchange(gain_, {});

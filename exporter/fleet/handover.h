@@ -30,6 +30,10 @@ class Handover {
   using Heirs = std::map<std::string, std::string>;  // By former name.
 
   void Run(const std::stop_token& stop);
+  void AskAllAgain();
+  void NoteShardCount();
+  void TickOffAwaited(const Roll& roll);
+  void GiveUpOnAwaited();
   void FollowRenames();
   bool IsNew(const Member& member) const;
   bool AwaitsRename(const std::string& name, const slo::CatalogEntry& entry) const;

@@ -26,6 +26,7 @@ Json Member::ToJson() const {
           {"edition", handover.edition},
           {"caught_up", handover.caught_up},
           {"finished_with", handover.finished_with},
+          {"awaited", handover.awaited},
           {"removable", removable},
           {"notices", NoticesJson(notices)}};
 }
@@ -43,7 +44,8 @@ Member Member::FromJson(const Json& json) {
       .names_digest = json.at("names_digest"),
       .maintenance_digest = json.at("maintenance_digest"),
       .handover = {json.at("pending"), json.at("taken"), json.at("edition"), json.at("caught_up"),
-                   json.at("finished_with").get<std::set<std::string>>()},
+                   json.at("finished_with").get<std::set<std::string>>(),
+                   json.at("awaited").get<std::set<size_t>>()},
       .removable = json.at("removable")};
   for (const Json& notice : json.at("notices"))
     member.notices.push_back({notice.at("kind"), notice.at("message")});

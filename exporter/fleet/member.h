@@ -25,6 +25,7 @@ struct HandoverProgress {
   uint64_t edition = 0;    // Counts the passes that brought past from before it started.
   bool caught_up = false;  // Whether a pass has ended in which no peer failed.
   std::set<std::string> finished_with;  // The holdings of the peers whose past it has on its disk.
+  std::set<size_t> awaited;  // Shards beyond a count that was lowered, whose past it lacks.
 };
 
 // One process of a fleet: what it says of itself at a roll call, and where it answered.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,20 +18,27 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "exporter/api_response.h"
+#include "exporter/fleet/speakers.h"
 #include "exporter/server/request_parser.h"
 
 namespace sloprobe::exporter {
 namespace {
 
 // Where a peer's names are not known yet, those of its shard stand in for them.
-std::vector<slo::ListedHistory> LeaveToOthers(std::vector<slo::ListedHistory> targets,
-                                              const Json& others, const Fleet& fleet) {
-  for (const Json& other : others) {
+std::vector<slo::ListedHistory> SpokenFor(std::vector<slo::ListedHistory> targets,
+                                          const Json& asked, const Fleet& fleet) {
+  const TrackedNames claimed(asked.at("claimed").get<std::vector<uint64_t>>());
+  const TrackedNames yielded(asked.at("yielded").get<std::vector<uint64_t>>());
+  std::erase_if(targets, [&](const slo::ListedHistory& listed) {
+    return yielded.Contains(listed.listing->name);
+  });
+  for (const Json& other : asked.at("leave")) {
     const std::shared_ptr<const TrackedNames> names = fleet.NamesOf(other.at("run"));
     const monitor::Shard shard = {other.at("shard"),
                                   std::min(other.at("shards").get<size_t>(), monitor::kMostShards)};
     std::erase_if(targets, [&](const slo::ListedHistory& listed) {
-      return names ? names->Contains(listed.listing->name) : shard.Owns(listed.listing->name);
+      const std::string& name = listed.listing->name;
+      return (names ? names->Contains(name) : shard.Owns(name)) && !claimed.Contains(name);
     });
   }
   return targets;
@@ -42,10 +50,10 @@ Json PlacesJson(const Json& asked, TargetQuery query, const OwnAnswers& own, con
   const size_t stride = std::clamp<size_t>(asked.at("stride"), 1, all->size() + 1);
   query.limit =
       std::max<size_t>(std::min(asked.at("count").get<size_t>(), all->size()) * stride, 1);
-  const Json& others = asked.at("leave");
   const TargetPage page =
-      others.empty() ? SelectTargets(*all, query, own.clock.Now())
-                     : SelectTargets(LeaveToOthers(*all, others, fleet), query, own.clock.Now());
+      asked.at("leave").empty() && asked.at("yielded").empty()
+          ? SelectTargets(*all, query, own.clock.Now())
+          : SelectTargets(SpokenFor(*all, asked, fleet), query, own.clock.Now());
   Json json = ListHeadJson(page, sources.skipped, sources.mistakes);
   Json& places = json["places"] = Json::array();
   for (size_t i = stride - 1; i < page.targets.size(); i += stride) {
@@ -81,6 +89,7 @@ Response AnswerRows(const Request& request, const OwnAnswers& own) {
 }  // namespace
 
 void AddPeerStatusRoutes(Router& router, Fleet& fleet, const OwnAnswers& own) {
+  AddTroubleRoute(router, fleet, own);
   fleet.AddPeerRoute(router, "places", Pace::kPeerPage, [own, &fleet](const Request& request) {
     return AnswerPlaces(request, own, fleet);
   });
@@ -107,8 +116,7 @@ absl::StatusOr<Response> AskOwner(Conversation& conversation, std::string_view n
     if (error && !absl::IsNotFound(*error)) answer = *error;
     return true;
   };
-  for (const SharedMember& member : std::vector(conversation.roll().members())) {
-    if (!member->shard.Owns(name)) continue;
+  for (const SharedMember& member : OwnersOf(conversation, name)) {
     question.member = member;
     conversation.Ask({question}, patience, read, /*reads_errors=*/true);
     if (answer) return *std::move(answer);

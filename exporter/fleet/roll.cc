@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <set>
@@ -57,7 +58,17 @@ std::vector<std::string> Roll::MissingShards() const {
     }
     if (missing.empty()) break;
   }
+  for (const size_t index : AwaitedInVain())
+    missing.push_back(fmt::format("shard {} (to retire)", index));
   return missing;
+}
+
+std::set<size_t> Roll::AwaitedInVain() const {
+  std::set<size_t> awaited;
+  for (const SharedMember& member : members_)
+    awaited.insert(member->handover.awaited.begin(), member->handover.awaited.end());
+  for (const SharedMember& member : members_) awaited.erase(member->shard.index);
+  return awaited;
 }
 
 slo::Absences Roll::absences() const {
@@ -82,6 +93,11 @@ std::vector<Notice> Roll::Notices() const {
                                             complete ? "Every shard has a process that answers."
                                                      : "Targets and counts are incomplete.")});
   }
+  const auto count_of = [](const SharedMember& member) { return member->shard.count; };
+  if (!complete &&
+      std::ranges::adjacent_find(members_, std::not_equal_to(), count_of) != members_.end())
+    notices.back().message +=
+        " The processes differ in --shard.count, as while a change rolls out.";
   for (const SharedMember& member : members_) {
     for (Notice notice : member->notices) {
       if (members_.size() > 1) {
@@ -107,9 +123,11 @@ bool Roll::LacksTargets() const {
 }
 
 bool Roll::HasFinishedHandover(const Member& member) const {
-  return std::ranges::all_of(members_, [&](const SharedMember& other) {
-    return other->run == member.run || member.handover.finished_with.contains(other->holding());
-  });
+  return member.handover.awaited.empty() &&
+         std::ranges::all_of(members_, [&](const SharedMember& other) {
+           return other->run == member.run ||
+                  member.handover.finished_with.contains(other->holding());
+         });
 }
 
 bool Roll::HasTakenOverFrom(const Member& retiring) const {

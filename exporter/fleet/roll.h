@@ -1,7 +1,9 @@
 #ifndef SLOPROBE_EXPORTER_FLEET_ROLL_H_
 #define SLOPROBE_EXPORTER_FLEET_ROLL_H_
 
+#include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +22,7 @@ class Roll {
   // Takes out a member that has failed to answer something else.
   void Drop(const SharedMember& member, std::string why);
 
-  // In an order that every process agrees on, those with the fullest past first. Of the members
-  // that track a target, the first speaks for it.
+  // In an order that every process agrees on, those with the fullest past first.
   const std::vector<SharedMember>& members() const { return members_; }
   const std::map<std::string, std::string>& failures() const { return failures_; }
   slo::Absences absences() const;
@@ -38,6 +39,7 @@ class Roll {
 
  private:
   std::vector<std::string> MissingShards() const;
+  std::set<size_t> AwaitedInVain() const;
 
   std::vector<SharedMember> members_;
   std::map<std::string, std::string> failures_;  // Why, by address.

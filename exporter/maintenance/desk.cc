@@ -100,7 +100,7 @@ absl::StatusOr<DeskAnswer> PutWindow(const std::string& id, const Request& reque
 absl::StatusOr<DeskAnswer> EndWindow(slo::DeclaredWindow window, const Request& request,
                                      slo::SeriesRegistry& registry, WallTime now) {
   bool cancels = false;
-  const absl::Status status =
+  absl::Status status =
       ReadSwitch("cancel", request.Parameter("cancel").value_or("false"), cancels);
   if (!status.ok()) return status;
   const absl::StatusOr<std::string> by =
@@ -119,8 +119,8 @@ absl::StatusOr<DeskAnswer> EndWindow(slo::DeclaredWindow window, const Request& 
 absl::StatusOr<DeskAnswer> AnswerAtDesk(const Request& request, slo::SeriesRegistry& registry,
                                         const KnownTargets& known, WallTime now) {
   const bool ends = request.method == "DELETE";
-  const absl::Status status = ends ? request.CheckParameters({"cancel", "author", "scope"})
-                                   : request.CheckParameters({"scope"});
+  absl::Status status = ends ? request.CheckParameters({"cancel", "author", "scope"})
+                             : request.CheckParameters({"scope"});
   if (!status.ok()) return status;
   const std::string id =
       request.path.substr(std::min(kMaintenancePath.size() + 1, request.path.size()));

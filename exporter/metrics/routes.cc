@@ -79,7 +79,7 @@ void AddMetricsRoute(Router& router, const slo::Directory& directory,
 }
 
 void AddHealthRoutes(Router& router, const std::function<bool()>& stuck,
-                     const std::function<bool()>& ready) {
+                     const std::function<absl::Status()>& readiness) {
   for (const char* path : {"/healthz", "/-/healthy", "/health"}) {
     router.Add(path, Pace::kInstant, [stuck](const Request&) {
       return stuck() ? ErrorResponse(503, "A loop of sloprobe is stuck")
@@ -87,8 +87,9 @@ void AddHealthRoutes(Router& router, const std::function<bool()>& stuck,
     });
   }
   for (const char* path : {"/readyz", "/-/ready"}) {
-    router.Add(path, Pace::kInstant, [ready](const Request&) {
-      return ready() ? Response{.body = "Ready"} : ErrorResponse(503, "History is being loaded");
+    router.Add(path, Pace::kInstant, [readiness](const Request&) {
+      const absl::Status status = readiness();
+      return status.ok() ? Response{.body = "Ready"} : ErrorResponse(503, Message(status));
     });
   }
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "absl/status/status.h"
 #include "base/clock.h"
 #include "exporter/metrics/self_metrics.h"
 #include "exporter/server/router.h"
@@ -15,9 +16,9 @@ void AddMetricsRoute(Router& router, const slo::Directory& directory,
                      const monitor::Monitor& monitor, const Clock& clock,
                      std::function<SelfReadings()> read_self);
 
-// Liveness, which fails only while `stuck` says so, and readiness.
+// Liveness, which fails only while `stuck` says so, and readiness, which fails with the status.
 void AddHealthRoutes(Router& router, const std::function<bool()>& stuck,
-                     const std::function<bool()>& ready);
+                     const std::function<absl::Status()>& readiness);
 
 }  // namespace sloprobe::exporter
 

@@ -54,8 +54,9 @@ struct HttpCall {
   Duration retry_after{};
   std::vector<std::pair<std::string, std::string>> headers;  // Once it has finished.
   bool finished = false;
-  std::string error;       // Why the call broke off, if it did.
-  bool too_large = false;  // The error is that `body` would have passed max_unread_bytes.
+  std::string error;        // Why the call broke off, if it did.
+  bool unverified = false;  // The error is that the server's certificate was refused.
+  bool too_large = false;   // The error is that `body` would have passed max_unread_bytes.
 };
 
 }  // namespace sloprobe::prober

@@ -44,8 +44,8 @@ void Absences::Add(const Absences& other) {
 
 absl::Status Absences::Excusing(const absl::Status& mistake) const {
   if (complete || mistake.ok()) return mistake;
-  return absl::UnavailableError(
-      fmt::format("{}, but {} cannot be reached", Message(mistake), fmt::join(missing, ", ")));
+  return absl::UnavailableError(fmt::format("{} cannot be reached, and among the rest {}",
+                                            fmt::join(missing, ", "), Message(mistake)));
 }
 
 CatalogEntry CatalogEntry::Of(const History& history, bool tracked) {

@@ -130,7 +130,10 @@ class Gatekeeper {
         chosen.insert(name);
       } else {
         report_.targets.push_back(
-            {{GateResult::kCannotTell, {"was not found among the targets"}}, name});
+            {{GateResult::kCannotTell,
+              {source_.absences().complete ? "was not found among the targets"
+                                           : "may be on a shard that does not answer"}},
+             name});
       }
     }
     std::vector<CopyRequest> wanted;

@@ -1,9 +1,11 @@
 #include "slo/report/suggestion.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -32,8 +34,11 @@ constexpr std::array<Objective, 7> kUsualObjectives = {{{900'000'000},
 constexpr std::array<Objective, 3> kLatencyObjectives = {
     {{980'000'000}, {950'000'000}, {800'000'000}}};
 constexpr double kPercentileError = 1.05;
+// Less would not even have seen the busiest hour of a day.
+constexpr Millis kShortestBasis = std::chrono::days(1);
 
 struct PastMonth {
+  absl::CivilMonth name;
   TimeRange range;
   Weights weights;
   bool judged = false;  // Enough of it is known.
@@ -48,7 +53,7 @@ std::vector<PastMonth> MonthsOf(const History& history, TimeRange range) {
     const Weights weights = history.Count(Indicator::kAvailability, whole).weights();
     const double coverage =
         Coverage(history.ledger(Indicator::kAvailability).Covered(whole), whole.length());
-    if (!weights.empty()) months.push_back({whole, weights, coverage >= kScantCoverage});
+    if (!weights.empty()) months.push_back({month, whole, weights, coverage >= kScantCoverage});
   }
   return months;
 }
@@ -66,7 +71,7 @@ size_t CountPages(History& history, Objective objective, TimeRange range, WallTi
 ObjectiveTrial TryObjective(Objective objective, const std::vector<PastMonth>& months) {
   ObjectiveTrial trial = {.objective = objective};
   Weights all;
-  for (const auto& [range, weights, judged] : months) {
+  for (const auto& [name, range, weights, judged] : months) {
     all = all + weights;
     if (!judged && BudgetRemaining(weights.bad, objective, range.length()) >= 0) continue;
     ++trial.months;
@@ -104,17 +109,24 @@ std::optional<LatencyObjective> SuggestLatency(const History& history, TimeRange
   return LatencyObjective{RoundUpThreshold(kPercentileError * ToSeconds(slowest->p99)), *objective};
 }
 
-std::vector<std::string> NotesOn(const Suggestion& suggestion, size_t thin_months,
+std::vector<std::string> NotesOn(const Suggestion& suggestion, const std::vector<PastMonth>& months,
                                  Millis interval) {
+  if (suggestion.covered < kShortestBasis)
+    return {"Nothing is suggested from less than a day of verdicts. Ask again later."};
+  std::vector<std::string> thin;
+  for (const PastMonth& month : months) {
+    if (!month.judged) thin.push_back(absl::FormatCivilTime(month.name));
+  }
   std::vector<std::string> notes;
   if (suggestion.months == 0) {
     notes.push_back(
         fmt::format("This rests on {} of verdicts, under half of any month. Ask again later.",
                     FormatRoughly(suggestion.covered)));
-  } else if (thin_months > 0) {
-    notes.emplace_back(
-        "A month with verdicts for under half of it counts only where it spent a whole month's "
-        "budget.");
+  } else if (!thin.empty()) {
+    notes.push_back(fmt::format(
+        "Under half is known of {}. Such a month counts only where it spent a whole month's "
+        "budget, so a report may show it as missed.",
+        fmt::join(thin, ", ")));
   }
   if (!suggestion.policy) {
     notes.emplace_back("No objective that was tried would have held.");
@@ -146,7 +158,7 @@ Suggestion Suggest(History history, WallTime now) {
   for (const int64_t parts : objectives) {
     ObjectiveTrial& trial = suggestion.trials.emplace_back(TryObjective({parts}, months));
     trial.pages = CountPages(history, trial.objective, range, now);
-    if (!trial.held) continue;
+    if (!trial.held || suggestion.covered < kShortestBasis) continue;
     suggestion.policy = *rules.policy;
     suggestion.policy->objective = trial.objective;
   }
@@ -154,7 +166,7 @@ Suggestion Suggest(History history, WallTime now) {
     suggestion.policy->latency =
         SuggestLatency(history, range, months, suggestion.policy->objective);
   }
-  suggestion.notes = NotesOn(suggestion, months.size() - suggestion.months, rules.interval);
+  suggestion.notes = NotesOn(suggestion, months, rules.interval);
   return suggestion;
 }
 

@@ -26,7 +26,8 @@ struct Suggestion {
   size_t months = 0;  // Calendar months in the SLO's zone, at least half of which has verdicts.
   std::vector<ObjectiveTrial> trials;  // Rising.
   std::optional<Percentiles> latency;
-  // The present policy, with the strictest objective that held. Absent if none did.
+  // The present policy, with the strictest objective that held. Absent if none did, or under a day
+  // is known.
   std::optional<Policy> policy;
   std::vector<std::string> notes;
 };

@@ -76,7 +76,7 @@ std::string MissingNote(const Absences& absences) {
   if (absences.missing.empty()) return "";
   return fmt::format("Incomplete: {} could not be reached, so {}.",
                      fmt::join(absences.missing, ", "),
-                     absences.complete ? "this rests on the other replicas"
+                     absences.complete ? "this rests on the other processes"
                                        : "targets or parts of their history are left out");
 }
 

@@ -100,6 +100,10 @@ class StockTaker {
     } else if (sound && name == kDeclarationsSetting) {
       const std::vector<SharedWindow> windows = ReadDeclarations(FieldReader(*bytes, sound));
       if (sound) inventory_.declarations = Declarations().With(windows);
+    } else if (sound && name == kShardCountSetting) {
+      const int64_t count = ParseInteger(*bytes).value_or(0);
+      sound = count > 0;
+      if (sound) inventory_.shard_count = count;
     } else if (sound && name == kClockSetting) {
       inventory_.clock = TrustedClock::Decode(*bytes);
       sound = inventory_.clock.has_value();

@@ -21,6 +21,7 @@ namespace sloprobe::slo {
 
 inline constexpr std::string_view kMaintenanceSetting = "maintenance";
 inline constexpr std::string_view kDeclarationsSetting = "declared_maintenance";
+inline constexpr std::string_view kShardCountSetting = "shard_count";
 inline constexpr std::string_view kClockSetting = "clock";
 
 struct StoredName {
@@ -40,6 +41,7 @@ struct Inventory {
   Backlog backlog;
   std::vector<MaintenanceWindow> maintenance;
   SharedDeclarations declarations = Declarations::None();
+  size_t shard_count = 1;
   std::optional<TrustedClock> clock;
 
   HistoryId last_id = 0;

@@ -43,7 +43,7 @@ StoreWriter::StoreWriter(SeriesRegistry& registry, StoreFile file, const Invento
       last_batch_(inventory.last_batch),
       trusted_(inventory.clock),
       trusted_at_(clock.Steady()),
-      saved_windows_{inventory.maintenance, inventory.declarations},
+      saved_settings_{inventory.maintenance, inventory.declarations, inventory.shard_count},
       saved_clock_(inventory.clock) {
   if (!trusted_ && inventory.names.empty()) trusted_ = {clock.Now()};
   if (trusted_) horizons_.hours = std::min(trusted_->now, clock.Now()) - DurationLog::kHoursKeptFor;
@@ -100,7 +100,7 @@ absl::Status StoreWriter::WriteNext(const std::function<bool()>& cancelled) {
   if (!pending_) pending_ = Collect();
 
   const bool nothing_yet =
-      file_.version() == 0 && pending_->empty() && losses_ == 0 && PresentWindows() == Windows();
+      file_.version() == 0 && pending_->empty() && losses_ == 0 && PresentSettings() == Settings();
   absl::Status status;
   if (!nothing_yet) status = replacing_ ? Replace(*pending_, cancelled) : Append(*pending_);
   if (absl::IsDataLoss(status)) registry_.shelf().Lock()->damage().Update(status);
@@ -136,29 +136,31 @@ Batch StoreWriter::Collect() {
   return batch;
 }
 
-StoreWriter::Windows StoreWriter::PresentWindows() const {
-  return {registry_.noted_maintenance(), registry_.declarations()};
+StoreWriter::Settings StoreWriter::PresentSettings() const {
+  return {registry_.noted_maintenance(), registry_.declarations(), registry_.shard_count()};
 }
 
 bool StoreWriter::SettingsAreStale() const {
-  if (PresentWindows() != saved_windows_) return true;
+  if (PresentSettings() != saved_settings_) return true;
   return trusted_ && trusted_ != saved_clock_;
 }
 
-absl::Status StoreWriter::WriteSettings(Database& database, const Windows& windows) {
+absl::Status StoreWriter::WriteSettings(Database& database, const Settings& settings) {
   absl::Status status =
-      WriteSetting(database, kMaintenanceSetting, EncodeWindows(windows.configured));
+      WriteSetting(database, kMaintenanceSetting, EncodeWindows(settings.configured));
   if (status.ok()) {
     status =
-        WriteSetting(database, kDeclarationsSetting, EncodeDeclarations(windows.declared->All()));
+        WriteSetting(database, kDeclarationsSetting, EncodeDeclarations(settings.declared->All()));
   }
+  if (status.ok())
+    status = WriteSetting(database, kShardCountSetting, std::to_string(settings.shard_count));
   if (!trusted_) trusted_ = {clock_.Now()};
   if (status.ok()) status = WriteSetting(database, kClockSetting, trusted_->Encode());
   return status;
 }
 
-void StoreWriter::NoteWritten(const Windows& windows) {
-  saved_windows_ = windows;
+void StoreWriter::NoteWritten(const Settings& settings) {
+  saved_settings_ = settings;
   saved_clock_ = trusted_;
 }
 
@@ -216,7 +218,7 @@ absl::Status StoreWriter::WriteFolds(Database& database, const Batch& batch,
 }
 
 absl::Status StoreWriter::WriteBatch(const Batch& batch, const Horizons& horizons) {
-  const Windows windows = PresentWindows();
+  const Settings settings = PresentSettings();
   const bool ends_compaction = compacting_to_ && to_fold_.empty();
   const bool writes_settings = SettingsAreStale();
   std::vector<Folded> folded;
@@ -230,7 +232,7 @@ absl::Status StoreWriter::WriteBatch(const Batch& batch, const Horizons& horizon
     }
     if (status.ok() && !batch.journal.empty())
       status = WriteJournal(database, batch.number, batch.journal);
-    if (status.ok() && writes_settings) status = WriteSettings(database, windows);
+    if (status.ok() && writes_settings) status = WriteSettings(database, settings);
     return status;
   });
   if (!committed.ok()) return committed;
@@ -243,7 +245,7 @@ absl::Status StoreWriter::WriteBatch(const Batch& batch, const Horizons& horizon
   }
   for (const HistoryId id : batch.dropped) to_fold_.erase(id);
   if (ends_compaction) compacting_to_.reset();
-  if (writes_settings) NoteWritten(windows);
+  if (writes_settings) NoteWritten(settings);
   journal_bytes_ += batch.journal.size();
   return committed;
 }
@@ -281,7 +283,7 @@ absl::Status StoreWriter::Replace(const Batch& batch, const std::function<bool()
 absl::Status StoreWriter::WriteDraft(const Batch& batch, const Horizons& horizons,
                                      std::string_view log_as,
                                      const std::function<bool()>& cancelled) {
-  const Windows windows = PresentWindows();
+  const Settings settings = PresentSettings();
   Rebuild rebuild(registry_.shelf(), batch, clock_, {horizons, log_as, cancelled});
   absl::StatusOr<SharedDatabase> draft = file_.BeginDraft();
   if (!draft.ok()) return draft.status();
@@ -290,7 +292,7 @@ absl::Status StoreWriter::WriteDraft(const Batch& batch, const Horizons& horizon
     // The last verdict is the best word on when a store without a clock was last written.
     if (copied.ok() && !trusted_)
       trusted_ = {std::min(rebuild.newest().value_or(kAllTime.to), clock_.Now())};
-    return copied.ok() ? WriteSettings(database, windows) : copied;
+    return copied.ok() ? WriteSettings(database, settings) : copied;
   });
   if (!status.ok()) return status;
 
@@ -306,7 +308,7 @@ absl::Status StoreWriter::WriteDraft(const Batch& batch, const Horizons& horizon
   shelf->SetSource(std::move(copy));
   shelf->damage() = absl::OkStatus();
   for (const Fold& fold : batch.folds) shelf->backlog().Forget(fold.id, batch.number);
-  NoteWritten(windows);
+  NoteWritten(settings);
   return status;
 }
 

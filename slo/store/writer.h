@@ -49,21 +49,23 @@ class StoreWriter {
  private:
   using Folded = std::pair<const Fold*, FoldOutcome>;
 
-  // The maintenance that is stored beside the histories.
-  struct Windows {
-    bool operator==(const Windows& other) const {
-      return configured == other.configured && declared->digest() == other.declared->digest();
+  // What is stored beside the histories, but for the clock.
+  struct Settings {
+    bool operator==(const Settings& other) const {
+      return configured == other.configured && declared->digest() == other.declared->digest() &&
+             shard_count == other.shard_count;
     }
 
     std::vector<MaintenanceWindow> configured;
     SharedDeclarations declared = Declarations::None();
+    size_t shard_count = 1;
   };
 
   absl::Status WriteNext(const std::function<bool()>& cancelled);
   Batch Collect();
-  Windows PresentWindows() const;
+  Settings PresentSettings() const;
   bool SettingsAreStale() const;
-  absl::Status WriteSettings(Database& database, const Windows& windows);
+  absl::Status WriteSettings(Database& database, const Settings& settings);
   // Calls `write` with fewer and fewer durations, for as long as the disk is too full.
   absl::Status WithDurationsThatFit(const std::function<absl::Status(const Horizons&)>& write);
 
@@ -75,7 +77,7 @@ class StoreWriter {
   absl::Status Replace(const Batch& batch, const std::function<bool()>& cancelled);
   absl::Status WriteDraft(const Batch& batch, const Horizons& horizons, std::string_view log_as,
                           const std::function<bool()>& cancelled);
-  void NoteWritten(const Windows& windows);
+  void NoteWritten(const Settings& settings);
 
   SeriesRegistry& registry_;
   const Clock& clock_;
@@ -100,7 +102,7 @@ class StoreWriter {
   Millis pruning_period_ = std::chrono::days(1);
   Horizons horizons_;
 
-  Windows saved_windows_;
+  Settings saved_settings_;
   std::optional<TrustedClock> saved_clock_;
 };
 

@@ -16,7 +16,7 @@ from rig.metrics import Metrics
 from rig.mocks import HttpMock
 from rig.namespace import divert
 from rig.process import free_port, wait_for
-from rig.sloprobe import Sloprobe
+from rig.sloprobe import Sloprobe, run_sloprobe
 from rig.store import DAY, Store, csv_rows, rfc3339, seconds_of
 from rig.web import fetch
 
@@ -362,6 +362,43 @@ def test_removed_and_renamed_targets_keep_their_past_across_shards(rig, urls):
     for pod in pods:
         rows = report(pod, scope="fleet")
         assert good_and_bad(rows, rows) == {new: (3360, 240), removed: (3180, 420)}
+
+
+def test_a_shard_that_is_down_before_it_has_retired_is_missing_until_it_has(rig, urls):
+    moved = name_in_shard("moved", 1, 2)
+    fleet = Fleet(rig, quiet_config(urls, moved, name_in_shard("stays", 0, 2)))
+    stays, leaves = fleet.start_all(2)
+    leaves.wait_for_probes(moved, "success")
+    leaves.process.stop()
+    fleet.unlist_address(leaves.host)
+    fleet.reshard(stays, 0, 1)
+
+    def gate():
+        stays.wait_for_probes(moved, "success")
+        return run_sloprobe("gate", moved, "--min-coverage=0%", f"--server={stays.url}")
+    stays.restart()
+    done = gate()
+    assert done.returncode == 3 and "shard 1 (to retire)" in done.stdout
+
+    fleet.list_address(leaves.host)
+    fleet.reshard(leaves, 1, 1)
+    wait_until_removable(leaves)
+    stays.process.stop(signal.SIGKILL)
+    fleet.remove(leaves)
+    stays.restart()
+    assert gate().returncode == 0
+
+
+def test_a_replica_that_stalled_fills_its_gap(rig, urls):
+    fleet = Fleet(rig, quiet_config(urls, "a"))
+    stalled, steady = fleet.start_all(1, 2)
+    stalled.wait_for_probes("a", "success")
+    stalled.process.suspend()
+    start = int(time.time()) + 1
+    steady.wait_for_probes("a", "success", 6)
+    stalled.process.signal(signal.SIGCONT)
+    wait_for(lambda: good_and_bad(report(stalled, start, start + 2), ["a"]) == {"a": (2, 0)},
+             "the gap to be filled")
 
 
 def test_a_rename_that_rolls_out_keeps_what_each_replica_saw(rig, urls):

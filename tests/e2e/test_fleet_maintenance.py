@@ -388,6 +388,13 @@ def test_the_command_adds_lists_ends_and_cancels_through_any_pod(pods):
     maintenance(pods[0], "cancel", "late")
     assert windows(pods[1])["late"]["state"] == "cancelled"
 
+    [row] = [line for line in maintenance(pods[1], "list").stdout.splitlines() if "late" in line]
+    assert window["to"] in row
+    until = rfc3339(START + 31 * DAY)
+    maintenance(pods[0], "add", FAR, f"--from={AHEAD['from']}", f"--to={until}", "--reason=r",
+                "--id=until")
+    assert windows(pods[1])["until"]["to"] == until
+
     known = windows(pods[0]).keys()
     for args, complaint in ((["add", "nobody", "--for=1m", "--reason=r"], "nobody"),
                             (["add", FAR, "--for=1m", "--reason=other", "--id=late"], "late"),

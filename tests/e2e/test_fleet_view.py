@@ -306,6 +306,21 @@ def test_replicas_that_disagree_about_a_target_list_it_once_on_every_page(rig, u
             assert len(listing(pod, state=state)["targets"]) == pages[0]["states"][state]
 
 
+def test_a_target_is_shown_as_the_replica_that_pages_sees_it(rig, urls):
+    def targets(*failing):
+        return {"targets": [{"name": name, "url": urls[name in failing]} for name in FEW]}
+    fleet = Fleet(rig, {"defaults": {"interval": "1s", "slo": {"alerts": {"tiers": PAGES_ONLY}}}})
+    pods = [fleet.start(config=targets(*failing)) for failing in (["t1", "t2"], ["t2", "t3"], [])]
+    for pod in pods:
+        wait_for(lambda: listing(pod)["alerts"]["page"] == 3, "three pages")
+        page = listing(pod)
+        assert (page["total"], page["states"]["down"]) == (len(FEW), 3)
+        assert sorted(names_of(listing(pod, state="down"))) == ["t1", "t2", "t3"]
+        for name in ("t1", "t2", "t3"):
+            assert pod.get("/api/v1/target", {"name": name}).json()["state"] == "down"
+            assert "down" in pod.get(f"/badge/{name}.svg", {"show": "state"}).text
+
+
 def assert_marked_as_partial(pod, missing, lost_name, **scope):
     """Every kind of answer names `missing`, which has the shard that owns `lost_name`."""
     for path, params in (("targets", {"scope": "fleet"}), ("fleet", {}), ("maintenance", {}),

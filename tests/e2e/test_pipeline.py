@@ -123,10 +123,12 @@ def test_a_cancelled_job_ends_the_window(rig, scene):
     (["steady"], {"SLOPROBE_MIN_COVERAGE": "99%"}, 3, "Cannot tell"),
     (["steady"], {"WINDOW": "soon"}, 2, "soon"),
     (["steady"], {"SLOPROBE_SERVER": ""}, 2, "Usage"),
+    (["steady", "--label", "team=shop"], {}, 2, "Usage"),
     ([], {}, 2, "Usage")])
 def test_without_a_go_ahead_and_a_window_nothing_is_deployed(rig, scene, targets, env, code, words):
     done = run(scene, "refused", *targets, "--", "touch", rig.folder / "deployed", **env)
     assert done.returncode == code and words in done.stdout + done.stderr, done
+    assert "Could not end" not in done.stderr
     assert not (rig.folder / "deployed").exists() and not windows(scene, "refused")
 
 

@@ -113,7 +113,8 @@ def test_nothing_is_suggested_for_a_target_that_held_nothing(store):
 def test_a_short_history_says_so(store):
     answer = suggest(store, "brief")
     assert (answer["covered_seconds"], answer["latency_seconds"]) == (1800, None)
-    assert answer["notes"] and answer["notes"][0] in store.run("suggest", "brief").stdout
+    assert answer["suggested"] is None and "less than a day" in answer["notes"][0]
+    assert answer["notes"][0] in store.run("suggest", "brief").stdout
 
 
 def test_an_unknown_name_is_misuse_and_no_history_a_failure(store):

@@ -117,6 +117,7 @@ TEST_F(Replicated, SuggestsWhatEveryMonthHeldAndCountsAThinMonthThatOverspent) {
   EXPECT_EQ(stricter.months, 2);
   EXPECT_EQ(stricter.months_met, 1);
   EXPECT_EQ(stricter.pages, 1);
+  EXPECT_THAT(suggestion.notes.at(0), testing::HasSubstr("Under half is known of 2026-12."));
 }
 
 TEST_F(Replicated, SuggestsNothingForATargetThatMostlyFails) {
