@@ -53,7 +53,7 @@ bool Conversation::Ask(const std::vector<PeerQuestion>& questions, Duration pati
   for (size_t i = 0; i < questions.size(); ++i) {
     const absl::Status status = ReadAnswer(questions[i].member, answers[i], read, reads_errors);
     if (status.ok()) continue;
-    roll_.Drop(questions[i].member, std::string(Message(status)));
+    roll_.Drop(questions[i].member, Message(status));
     all_answered = false;
   }
   return all_answered;

@@ -127,7 +127,7 @@ std::vector<PeerQuestion> Fleet::RollCallQuestions(const Peers& peers, bool hurr
     absl::StatusOr<prober::ServerAccess> access = prober::AccessFor(peers.settings.client, host);
     if (!addresses.ok() || !access.ok()) {
       roll.NoteFailure(fmt::format("{}:{}", host, port),
-                       std::string(Message(access.ok() ? addresses.status() : access.status())));
+                       Message(access.ok() ? addresses.status() : access.status()));
       continue;
     }
     if (access->tls_server_name.empty() && !IpAddress::Parse(host)) access->tls_server_name = host;

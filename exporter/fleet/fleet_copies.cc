@@ -82,8 +82,9 @@ slo::CopyAnswer MemberCopies::Ask(std::string_view route, const Fields& query,
   conversation_.Ask(questions, kPatienceForHistories,
                     [&](const SharedMember&, const Response& response) {
                       std::optional<slo::CopyAnswer> answer = slo::DecodeAnswer(response.body);
-                      if (answer) joined.Add(*std::move(answer));
-                      return answer.has_value();
+                      if (!answer) return false;
+                      joined.Add(*std::move(answer));
+                      return true;
                     });
   return joined;
 }

@@ -31,12 +31,12 @@ void Roll::Add(Member member) {
   std::ranges::sort(members_, {}, rank);
 }
 
-void Roll::NoteFailure(const std::string& address, std::string why) {
-  failures_.try_emplace(address, std::move(why));
+void Roll::NoteFailure(const std::string& address, std::string_view why) {
+  failures_.try_emplace(address, why);
 }
 
-void Roll::Drop(const SharedMember& member, std::string why) {
-  NoteFailure(member->is_self() ? member->host : member->address, std::move(why));
+void Roll::Drop(const SharedMember& member, std::string_view why) {
+  NoteFailure(member->is_self() ? member->host : member->address, why);
   std::erase(members_, member);
 }
 

@@ -18,9 +18,9 @@ class Roll {
  public:
   // A process that answers at two addresses counts once.
   void Add(Member member);
-  void NoteFailure(const std::string& address, std::string why);
+  void NoteFailure(const std::string& address, std::string_view why);
   // Takes out a member that has failed to answer something else.
-  void Drop(const SharedMember& member, std::string why);
+  void Drop(const SharedMember& member, std::string_view why);
 
   // In an order that every process agrees on, those with the fullest past first.
   const std::vector<SharedMember>& members() const { return members_; }

@@ -25,6 +25,7 @@
 namespace sloprobe::exporter {
 namespace {
 
+constexpr size_t kLongestParseError = 200;
 constexpr size_t kLongestId = 64;
 constexpr size_t kLongestReason = 500;
 constexpr size_t kLongestAuthor = 100;
@@ -112,10 +113,18 @@ absl::StatusOr<WindowRequest> WindowRequest::Parse(std::string_view json) {
   std::string text;
   const absl::Status decoded = TextDecoder(TextDecoder::kUtf8).Decode(json, true, text);
   if (!decoded.ok()) return Invalid("the body: {}", Message(decoded));
-  const Json body = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json body;
+  std::string fault;
+  try {
+    body = Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();  // After a code in brackets.
+    fault = fmt::format(": {}", Quote(what.substr(what.find(' ') + 1, kLongestParseError)));
+  }
   if (!body.is_object()) {
     return Invalid(
-        R"(the body must be a JSON object, such as {{"reason": "deploy", "targets": ["checkout"], "for": "10m"}})");
+        R"(the body must be a JSON object, such as {{"reason": "deploy", "targets": ["checkout"], "for": "10m"}}{})",
+        fault);
   }
   WindowRequest request;
   for (const auto& [name, value] : body.items()) {

@@ -211,7 +211,7 @@ absl::StatusOr<Report> MakeReport(CopySource& source, const Rulebook& rulebook,
                    .quorum = request.quorum};
   for (const std::span<const ReportSubject> batch :
        InBatches(subjects->chosen, source.batch_size())) {
-    const absl::Status status =
+    absl::Status status =
         AddSubjects(source, {batch.begin(), batch.end()}, subjects->declarations, request, report);
     if (!status.ok()) return status;
   }

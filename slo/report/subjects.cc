@@ -29,6 +29,7 @@ std::string SpellingHint(std::string_view typed, const Names& known) {
 
 std::vector<std::string> NamesIn(const Catalog& catalog, const Rulebook& rulebook) {
   std::vector<std::string> names;
+  names.reserve(catalog.entries.size() + rulebook.targets.size());
   for (const auto& [name, entry] : catalog.entries) names.push_back(name);
   for (const auto& [name, rules] : rulebook.targets) names.push_back(name);
   return SortedOnce(std::move(names));

@@ -46,6 +46,7 @@ TEST(FormatDuration, WritesTheShortestText) {
 TEST(ParseTime, NeedsAZone) {
   EXPECT_EQ(FormatTime(*ParseTime("2026-11-03T23:00:00+01:00")), "2026-11-03T22:00:00Z");
   EXPECT_EQ(FormatTime(*ParseTime("2026-11-03T22:00:00.25Z")), "2026-11-03T22:00:00.250Z");
+  EXPECT_EQ(FormatTime(*ParseTime("2026-11-03 23:00:00+01:00")), "2026-11-03T22:00:00Z");
   EXPECT_FALSE(ParseTime("2026-11-03T22:00:00").ok());
   EXPECT_FALSE(ParseTime("infinite-future").ok());
 }

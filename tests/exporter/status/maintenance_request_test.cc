@@ -40,6 +40,11 @@ TEST(WindowRequest, EachMistakeNamesItsField) {
   }
 }
 
+TEST(WindowRequest, BrokenJsonIsToldByItsLine) {
+  EXPECT_THAT(WindowFrom("\"reason\": \"r\",\n").status().ToString(),
+              testing::HasSubstr("at line 2"));
+}
+
 TEST(WindowRequest, ALaterRepeatIsKnownThoughItsStartWouldBeLater) {
   const slo::DeclaredWindow window =
       WindowFrom(R"("reason": "r", "targets": ["b", "a"], "for": "10m", "author": "ann")").value();
