@@ -14,6 +14,9 @@
 #include "app/rules_command.h"
 #include "app/serve_command.h"
 #include "app/suggest_command.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "exporter/status/json_values.h"
 
 namespace sloprobe::app {
 namespace {
@@ -24,7 +27,7 @@ std::optional<std::string> ReadVariable(const std::string& name) {
   return value;
 }
 
-int Run(const Flags& flags) {
+int RunCommand(const Flags& flags) {
   switch (flags.command) {
     case Command::kServe:
       return RunServe(flags);
@@ -46,6 +49,15 @@ int Run(const Flags& flags) {
       return RunSuggest(flags);
   }
   return kExitMisuse;
+}
+
+// Commands take a server's JSON as it should be, and the library throws where it is not.
+int Run(const Flags& flags) {
+  try {
+    return RunCommand(flags);
+  } catch (const exporter::Json::exception& error) {
+    return Fail(Invalid("the server's answer is not a sloprobe's: {}", Quote(error.what())));
+  }
 }
 
 }  // namespace

@@ -177,11 +177,7 @@ int RunMaintenance(const Flags& flags) {
       {request->path + exporter::QueryText(request->query), request->method, request->body},
       kPatienceForMaintenance, request->method == "GET" ? "windows" : "planned_to");
   if (!answer.ok()) return Fail(answer.status(), ExitCodeOfRefusal(answer.status()));
-  try {
-    return PrintMaintenance(flags, *answer);
-  } catch (const Json::exception&) {
-    return Fail(NotASloprobe(flags.server.urls.front()));
-  }
+  return PrintMaintenance(flags, *answer);
 }
 
 }  // namespace sloprobe::app

@@ -11,6 +11,7 @@ import pytest
 
 from rig.fleet import WRITABLE, Fleet, declare, name_in_shard, passing_and_failing_urls
 from rig.locked_fleet import LockedFleet
+from rig.mocks import HttpMock
 from rig.process import wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
 from rig.store import DAY, Store, csv_rows, rfc3339, seconds_of
@@ -417,6 +418,12 @@ def test_the_command_fails_for_an_id_that_gives_no_cover_any_more(pods):
     wait_for(lambda: windows(pods[1])[window_id]["state"] == "ended", "the window to run out")
     again = add(window_id)
     assert (again.returncode, again.stdout) == (2, "") and "is over" in again.stderr
+
+
+def test_the_command_fails_plainly_on_json_of_another_shape(rig):
+    server = HttpMock(rig, lambda request: (200, {}, '{"windows": [{"id": 1}]}'))
+    done = run_sloprobe("maintenance", "list", f"--server={server.url}")
+    assert done.returncode == 1 and "not a sloprobe's" in done.stderr
 
 
 def test_a_shard_without_peers_or_a_disk_promises_no_more_than_it_does(rig, config):
