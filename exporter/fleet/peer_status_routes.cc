@@ -89,7 +89,7 @@ Response AnswerRows(const Request& request, const OwnAnswers& own) {
 }  // namespace
 
 void AddPeerStatusRoutes(Router& router, Fleet& fleet, const OwnAnswers& own) {
-  AddTroubleRoute(router, fleet, own);
+  AddTroubleRoutes(router, fleet, own);
   fleet.AddPeerRoute(router, "places", Pace::kPeerPage, [own, &fleet](const Request& request) {
     return AnswerPlaces(request, own, fleet);
   });

@@ -12,7 +12,8 @@
 namespace sloprobe::exporter {
 
 // Adds what a peer asks in order to show this process's targets: `places` and `rows` for the list,
-// `target`, `badge` and `trouble`. What `own` borrows must outlive the router.
+// `target` and `badge`, and those that choose a speaker. What `own` borrows must outlive the
+// router.
 void AddPeerStatusRoutes(Router& router, Fleet& fleet, const OwnAnswers& own);
 
 // Puts `question` to each member whose shard has `name`, until one tracks it, and gives its answer.

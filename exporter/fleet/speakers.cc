@@ -27,10 +27,10 @@ constexpr size_t kMostClaims = 2000;
 
 using Trouble = std::pair<int, uint64_t>;  // How grave it is, and the hash of the name.
 
+// Tickets are left out: they last, and thousands of targets can have one.
 int GravityOf(const slo::Glance& glance) {
-  const std::optional<slo::Severity> alert = glance.alert();
-  return (alert == slo::Severity::kPage ? 4 : 0) + (StateOf(glance) == TargetState::kDown ? 2 : 0) +
-         (alert == slo::Severity::kTicket ? 1 : 0);
+  return (glance.alert() == slo::Severity::kPage ? 2 : 0) +
+         (StateOf(glance) == TargetState::kDown ? 1 : 0);
 }
 
 // The gravest.
@@ -49,15 +49,38 @@ bool SharesNames(const SharedMember& a, const SharedMember& b) {
   return a != b && a->targets > 0 && b->targets > 0 && a->shard.Overlaps(b->shard);
 }
 
-// A member claims what it has in worse trouble than those before it. The first of a shard need not.
-std::map<uint64_t, SharedMember> AskForClaims(Conversation& conversation,
-                                              const std::vector<SharedMember>& members,
-                                              const Fields& query) {
+// One question for each member that shares names with another.
+std::vector<PeerQuestion> AskingRivals(const std::vector<SharedMember>& members,
+                                       std::string_view route, const Fields& query = {}) {
   std::vector<PeerQuestion> questions;
   for (const SharedMember& member : members) {
     if (std::ranges::any_of(members, std::bind_front(SharesNames, member)))
-      questions.push_back({member, "trouble", query});
+      questions.push_back({member, route, query});
   }
+  return questions;
+}
+
+// Replicas mostly agree, and their digests then spare them the lists.
+std::vector<SharedMember> MembersThatDisagree(Conversation& conversation) {
+  std::map<SharedMember, uint64_t> digests;
+  conversation.Ask(AskingRivals(conversation.roll().members(), "trouble-digest"), kTroublePatience,
+                   [&](const SharedMember& member, const Response& answer) {
+                     digests.emplace(member, Json::parse(answer.body).get<uint64_t>());
+                     return true;
+                   });
+  std::vector<SharedMember> disagreeing;
+  for (const SharedMember& member : conversation.roll().members()) {
+    const auto differs = [&](const auto& other) {
+      return SharesNames(member, other.first) && digests.at(member) != other.second;
+    };
+    if (std::ranges::any_of(digests, differs)) disagreeing.push_back(member);
+  }
+  return disagreeing;
+}
+
+// A member claims what it has in worse trouble than those before it. The first of a shard need not.
+std::map<uint64_t, SharedMember> AskForClaims(Conversation& conversation,
+                                              const std::vector<PeerQuestion>& questions) {
   std::vector<SharedMember> earlier;
   std::map<uint64_t, int> gravest;
   std::map<uint64_t, SharedMember> claims;
@@ -78,7 +101,9 @@ std::map<uint64_t, SharedMember> AskForClaims(Conversation& conversation,
 }  // namespace
 
 Speakers ChooseSpeakers(Conversation& conversation) {
-  Speakers speakers = {.claims = AskForClaims(conversation, conversation.roll().members(), {})};
+  Speakers speakers = {
+      .claims =
+          AskForClaims(conversation, AskingRivals(MembersThatDisagree(conversation), "trouble"))};
   std::set<SharedMember> claimants;
   for (const auto& [name, member] : speakers.claims) claimants.insert(member);
   // Of members that track the very same names, the first is enough.
@@ -98,7 +123,8 @@ std::vector<SharedMember> OwnersOf(Conversation& conversation, std::string_view 
                          [&](const SharedMember& member) { return member->shard.Owns(name); });
     return owners;
   };
-  const auto claims = AskForClaims(conversation, owners_on_roll(), {{"name", std::string(name)}});
+  const auto claims = AskForClaims(
+      conversation, AskingRivals(owners_on_roll(), "trouble", {{"name", std::string(name)}}));
   std::vector<SharedMember> owners = owners_on_roll();  // Less those that have just failed.
   if (claims.empty()) return owners;
   std::erase(owners, claims.begin()->second);
@@ -106,7 +132,11 @@ std::vector<SharedMember> OwnersOf(Conversation& conversation, std::string_view 
   return owners;
 }
 
-void AddTroubleRoute(Router& router, Fleet& fleet, const OwnAnswers& own) {
+void AddTroubleRoutes(Router& router, Fleet& fleet, const OwnAnswers& own) {
+  fleet.AddPeerRoute(router, "trouble-digest", Pace::kPeerPage, [own](const Request&) {
+    const Json troubles = TroublesOf(*own.registry.directory().All(), own.clock.Now());
+    return JsonResponse(StableHash(troubles.dump()));
+  });
   fleet.AddPeerRoute(router, "trouble", Pace::kPeerPage, [own](const Request& request) {
     const slo::Directory& directory = own.registry.directory();
     const std::optional<std::string_view> name = request.Parameter("name");

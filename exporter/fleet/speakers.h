@@ -26,8 +26,8 @@ Speakers ChooseSpeakers(Conversation& conversation);
 // The members whose shards have `name`, with its speaker first.
 std::vector<SharedMember> OwnersOf(Conversation& conversation, std::string_view name);
 
-// Adds `trouble`, which these two ask. What `own` borrows must outlive the router.
-void AddTroubleRoute(Router& router, Fleet& fleet, const OwnAnswers& own);
+// Adds the routes that these two ask. What `own` borrows must outlive the router.
+void AddTroubleRoutes(Router& router, Fleet& fleet, const OwnAnswers& own);
 
 }  // namespace sloprobe::exporter
 
