@@ -31,23 +31,35 @@ DurationHistogram Excess(const DurationHistogram& offered, const DurationHistogr
   return excess;
 }
 
-int64_t CountGood(const TimeLedger& verdicts, TimeRange range) {
-  int64_t count = 0;
-  for (const VerdictRun& run : verdicts.Runs(range)) count += run.good ? run.count : 0;
-  return count;
-}
+// Counts the good verdicts in many short ranges, such as each hour of a month.
+class GoodCounter {
+ public:
+  explicit GoodCounter(const TimeLedger& verdicts) : runs_(verdicts.Runs()) {}
+
+  int64_t In(TimeRange range) const {
+    int64_t count = 0;
+    auto run = std::ranges::lower_bound(runs_, range.from, {}, &VerdictRun::last);
+    for (; run != runs_.end() && run->start < range.to; ++run)
+      count += run->good ? run->Within(range).count : 0;
+    return count;
+  }
+
+ private:
+  std::vector<VerdictRun> runs_;
+};
 
 }  // namespace
 
 DurationLog DurationsOfAdded(const DurationLog& own, const DurationLog& offered,
                              const TimeLedger& offered_verdicts, const TimeLedger& added) {
+  const GoodCounter good_added(added);
+  const GoodCounter good_offered(offered_verdicts);
   DurationLog taken;
   for (const auto& [range, histogram] : offered.periods()) {
-    const auto new_verdicts = static_cast<double>(CountGood(added, range));
+    const auto new_verdicts = static_cast<double>(good_added.In(range));
     if (new_verdicts == 0) continue;
     const auto all = static_cast<double>(histogram.Total());
-    const double wanted =
-        all * new_verdicts / static_cast<double>(CountGood(offered_verdicts, range));
+    const double wanted = all * new_verdicts / static_cast<double>(good_offered.In(range));
     // The others are of time that both have, and are taken to be like ours.
     const DurationHistogram ours = own.Around(range).histogram;
     const double weight = (all - wanted) / std::max(static_cast<double>(ours.Total()), 1.0);
@@ -63,10 +75,11 @@ DurationLog MissingDurations(const DurationLog& own, const DurationLog& offered,
   for (const auto& [range, histogram] : offered.periods()) {
     alike.Add({own.Around(range).range.Joined(offered.Around(range).range), histogram});
   }
+  const GoodCounter good(verdicts);
   DurationLog taken;
   for (const auto& [range, histogram] : alike.periods()) {
     const DurationHistogram ours = own.Around(range).histogram;
-    const int64_t missing = CountGood(verdicts, range) - ours.Total();
+    const int64_t missing = good.In(range) - ours.Total();
     if (missing > 0) taken.Add({range, Excess(histogram, ours, 1, static_cast<double>(missing))});
   }
   return taken;
