@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "base/text_decoder.h"
 #include "config/host_rules.h"
+#include "prober/net/file_cache.h"
 #include "prober/net/header_lines.h"
 
 namespace sloprobe::prober {
@@ -19,18 +19,26 @@ namespace {
 
 constexpr size_t kLargestSetting = size_t{1} << 20;
 
+// Not FileCache::ReadTrimmed, since trimming bytes would cut a character of UTF-16 in two.
+absl::StatusOr<std::string> TextOfFile(const std::string& path, FileCache& files) {
+  const absl::StatusOr<FileCache::Content> bytes = files.Read(path);
+  if (!bytes.ok()) return bytes.status();
+  if ((*bytes)->size() > kLargestSetting)
+    return Invalid("{} is larger than the limit of {} bytes", path, kLargestSetting);
+  std::string text;
+  const absl::Status decoded = TextDecoder(TextDecoder::kUtf8).Decode(**bytes, true, text);
+  if (!decoded.ok()) return Invalid("{}: {}", path, Message(decoded));
+  return std::string(Trim(text));
+}
+
 // Reads settings from their files, and keeps the first error.
 class SettingReader {
  public:
   std::string Read(const config::InlineOrFile& setting) {
     if (setting.file.empty()) return setting.value.Reveal();
-    const absl::StatusOr<std::string> bytes = ReadFile(setting.file, kLargestSetting);
-    status_.Update(bytes.status());
-    std::string text;
-    const absl::Status decoded =
-        TextDecoder(TextDecoder::kUtf8).Decode(bytes.value_or(""), true, text);
-    if (!decoded.ok()) status_.Update(Invalid("{}: {}", setting.file, Message(decoded)));
-    return std::string(Trim(text));
+    absl::StatusOr<std::string> text = TextOfFile(setting.file, files_);
+    status_.Update(text.status());
+    return std::move(text).value_or("");
   }
 
   std::vector<Secret> Lines(const std::vector<config::Header>& headers) {
@@ -45,6 +53,7 @@ class SettingReader {
   const absl::Status& status() const { return status_; }
 
  private:
+  FileCache files_;
   absl::Status status_;
 };
 

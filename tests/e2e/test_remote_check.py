@@ -1,6 +1,8 @@
 """`sloprobe check --server`, which probes from a pod, and the flags that reach a locked one."""
 
 import json
+import os
+import re
 
 import pytest
 
@@ -116,6 +118,8 @@ def test_every_command_logs_in_and_none_gets_by_with_wrong_credentials(rig, flee
         done = run_sloprobe(*command, *fleet.client_flags(pod))
         assert not any(complaint in done.stdout + done.stderr for _, complaint in faults)
         assert done.returncode == 0 or command[0] in ("gate", "suggest")
+        # Those two have too little history to pass, but only the server knows the target.
+        assert done.returncode == 0 or re.search(f'{TEAPOT}"? has ', done.stdout + done.stderr)
         for changed, complaint in faults:
             done = run_sloprobe(*command, *fleet.client_flags(pod, **changed))
             said = done.stdout + done.stderr
@@ -123,6 +127,14 @@ def test_every_command_logs_in_and_none_gets_by_with_wrong_credentials(rig, flee
             assert "not-the-secret" not in said and PASSWORDS["ann"] not in said
     done = check(fleet, TEAPOT, password_file=rig.folder / "absent")
     assert done.returncode != 0 and "absent" in done.stderr
+
+
+def test_a_password_file_may_be_utf_16_but_no_pipe_and_a_tls_error_names_its_flags(rig, fleet):
+    saved = rig.write("notepad", f"{PASSWORDS['ann']}\r\n".encode("utf-16"))
+    assert check(fleet, TEAPOT, password_file=saved).returncode == 0
+    os.mkfifo(rig.folder / "pipe")
+    assert "not a regular file" in check(fleet, TEAPOT, password_file=rig.folder / "pipe").stderr
+    assert "--server.ca-file" in check(fleet, TEAPOT, ca_file=None).stderr
 
 
 def test_a_client_certificate_and_a_route_prefix(rig, site):
