@@ -29,8 +29,6 @@ constexpr auto kPauseAfterFailure = std::chrono::seconds(3);
 constexpr auto kDiskPatience = std::chrono::seconds(30);
 // A pause that takes this much longer than it should was a stall, which has left a gap to fill.
 constexpr auto kShortestStall = std::chrono::seconds(2);
-// After this, a shard that has not come to retire is taken to have been removed on purpose.
-constexpr auto kRetirementPatience = std::chrono::hours(1);
 
 }  // namespace
 
@@ -40,14 +38,9 @@ Handover::Handover(slo::SeriesRegistry& registry, const monitor::Monitor& monito
       monitor_(monitor),
       fleet_(fleet),
       clock_(clock),
-      probing_since_(clock.Now()) {
-  const monitor::Shard& shard = fleet.shard();
-  if (fleet.has_peers() && !shard.retiring()) {
-    const size_t former_count = std::min(registry.shard_count(), monitor::kMostShards);
-    for (size_t index = shard.count; index < former_count; ++index) progress_.awaited.insert(index);
-  }
-  NoteShardCount();
-  fleet.NoteHandover(progress_);
+      probing_since_(clock.Now()),
+      awaited_(registry, fleet.shard(), fleet.has_peers(), probing_since_) {
+  Publish();
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
@@ -74,39 +67,17 @@ void Handover::Run(const std::stop_token& stop) {
     const WallTime paused = clock_.Now();
     sleeper.wait_for(lock, stop, pause, [] { return false; });
     if (clock_.Now() - paused > pause + kShortestStall) AskAllAgain();
-    if (clock_.Now() - probing_since_ > kRetirementPatience) GiveUpOnAwaited();
+    if (awaited_.GiveUpIfOverdue(clock_.Now())) Publish();
   }
 }
 
 void Handover::AskAllAgain() {
   progress_.finished_with.clear();
-  fleet_.NoteHandover(progress_);
+  Publish();
 }
 
-// The store keeps the larger count until then, so that a restart awaits the same shards.
-void Handover::NoteShardCount() {
-  if (progress_.awaited.empty()) registry_.NoteShardCount(fleet_.shard().count);
-}
-
-// A replica of ours that awaits a shard no more has its past, and so now have we.
-void Handover::TickOffAwaited(const Roll& roll) {
-  for (const SharedMember& member : roll.members()) {
-    if (member->shard.retiring()) progress_.awaited.erase(member->shard.index);
-    if (member->shard != fleet_.shard() || !member->handover.caught_up) continue;
-    std::erase_if(progress_.awaited,
-                  [&](size_t index) { return !member->handover.awaited.contains(index); });
-  }
-  NoteShardCount();
-}
-
-void Handover::GiveUpOnAwaited() {
-  if (progress_.awaited.empty()) return;
-  Log(LogLevel::kWarn,
-      "a shard has not come to retire, so its history is lacking; start it on its store with "
-      "--shard.retiring",
-      {{"shard", *progress_.awaited.begin()}});
-  progress_.awaited.clear();
-  NoteShardCount();
+void Handover::Publish() {
+  progress_.awaited = awaited_.indexes();
   fleet_.NoteHandover(progress_);
 }
 
@@ -139,7 +110,7 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   const size_t called = conversation->roll().members().size();
   absl::Status status = Take(*conversation, ListInheritances(*conversation), stop);
   if (!status.ok()) return status;
-  TickOffAwaited(conversation->roll());
+  awaited_.TickOff(conversation->roll());
   // For that, and for the maintenance that the roll call brought.
   status = AwaitDisk(stop);
   if (!status.ok()) return status;
@@ -158,7 +129,7 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   for (const SharedMember& member : conversation->roll().members()) {
     if (!member->is_self()) progress_.finished_with.insert(member->holding());
   }
-  fleet_.NoteHandover(progress_);
+  Publish();
   return all_answered ? status : absl::UnavailableError("a peer stopped answering");
 }
 
@@ -186,7 +157,7 @@ absl::Status Handover::Take(Conversation& conversation,
                             const std::stop_token& stop) {
   MemberCopies peers(conversation, [](const Member& member) { return !member.is_self(); });
   progress_.pending = inheritances.size();
-  fleet_.NoteHandover(progress_);
+  Publish();
   for (const std::span<const slo::Inheritance> batch :
        InBatches(inheritances, peers.batch_size())) {
     if (stop.stop_requested()) return absl::CancelledError();
@@ -200,7 +171,7 @@ absl::Status Handover::Take(Conversation& conversation,
         !saved.ok())
       return saved;
     progress_.pending -= batch.size();
-    fleet_.NoteHandover(progress_);
+    Publish();
   }
   return absl::OkStatus();
 }

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "base/clock.h"
+#include "exporter/fleet/awaited_shards.h"
 #include "exporter/fleet/fleet.h"
 #include "monitor/monitor.h"
 #include "slo/replicas/backfill.h"
@@ -31,9 +32,7 @@ class Handover {
 
   void Run(const std::stop_token& stop);
   void AskAllAgain();
-  void NoteShardCount();
-  void TickOffAwaited(const Roll& roll);
-  void GiveUpOnAwaited();
+  void Publish();
   void FollowRenames();
   bool IsNew(const Member& member) const;
   bool AwaitsRename(const std::string& name, const slo::CatalogEntry& entry) const;
@@ -48,6 +47,7 @@ class Handover {
   Fleet& fleet_;
   const Clock& clock_;
   const WallTime probing_since_;
+  AwaitedShards awaited_;
   std::weak_ptr<const std::vector<slo::ListedHistory>> renames_read_;
   Heirs heirs_;
   HandoverProgress progress_;

@@ -20,6 +20,15 @@ namespace {
 
 constexpr size_t kMostNamedInNotice = 8;
 
+std::string_view ConsequenceFor(const std::vector<SharedMember>& members, bool complete) {
+  if (complete) return "Every shard has a process that answers.";
+  const auto count_of = [](const SharedMember& member) { return member->shard.count; };
+  if (std::ranges::adjacent_find(members, std::not_equal_to(), count_of) == members.end())
+    return "Targets and counts are incomplete.";
+  return "Targets and counts are incomplete. The processes differ in --shard.count, as while a "
+         "change rolls out.";
+}
+
 }  // namespace
 
 void Roll::Add(Member member) {
@@ -90,14 +99,8 @@ std::vector<Notice> Roll::Notices() const {
   std::vector<Notice> notices;
   if (!named.empty()) {
     notices.push_back({"peers", fmt::format("No answer from {}. {}", fmt::join(named, "; "),
-                                            complete ? "Every shard has a process that answers."
-                                                     : "Targets and counts are incomplete.")});
+                                            ConsequenceFor(members_, complete))});
   }
-  const auto count_of = [](const SharedMember& member) { return member->shard.count; };
-  if (!complete &&
-      std::ranges::adjacent_find(members_, std::not_equal_to(), count_of) != members_.end())
-    notices.back().message +=
-        " The processes differ in --shard.count, as while a change rolls out.";
   for (const SharedMember& member : members_) {
     for (Notice notice : member->notices) {
       if (members_.size() > 1) {

@@ -230,7 +230,8 @@ def test_from_two_shards_to_three_and_back_through_kills_and_a_partition(rig, ur
     third.restart(ready=False)
     wait_for(lambda: any(each["retiring"] for each in first.get("/api/v1/fleet").json()["pods"]),
              "the retiring pod to be back")
-    assert third.get("/readyz").status == 503 and tracked(third) == {}
+    unready = third.get("/readyz")
+    assert unready.status == 503 and "--shard.count=2" in unready.text and tracked(third) == {}
     assert third.metrics().value("sloprobe_shard_removable") == 0
     fleet.reshard(second, 1, 2)
     wait_until_removable(third)

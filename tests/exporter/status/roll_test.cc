@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <set>
 #include <string>
 
+#include "exporter/fleet/awaited_shards.h"
 #include "exporter/fleet/roll.h"
 
 namespace sloprobe::exporter {
@@ -61,6 +63,38 @@ TEST(Roll, OneReplicaThatHasReadKubernetesIsEnough) {
   EXPECT_TRUE(roll.LacksTargets());
   roll.Add({.run = "running", .shard = {1, 2}});
   EXPECT_FALSE(roll.LacksTargets());
+}
+
+TEST(Roll, AMissingShardDuringARolloutIsExplained) {
+  EXPECT_THAT(RollOf({{0, 2}, {1, 3}}).Notices().at(0).message,
+              testing::HasSubstr("differ in --shard.count"));
+  EXPECT_THAT(RollOf({{0, 2}}).Notices().at(0).message, testing::EndsWith("are incomplete."));
+}
+
+TEST(AwaitedShards, TheLargerCountStaysStoredUntilAllAreHeardOrAnHourHasPassed) {
+  const WallTime start;
+  slo::SeriesRegistry registry;
+  registry.NoteShardCount(4);
+  AwaitedShards awaited(registry, {0, 2}, true, start);
+  awaited.TickOff(RollOf({{2, 2}, {3, 4}}));
+  EXPECT_FALSE(awaited.GiveUpIfOverdue(start + std::chrono::hours(1)));
+  EXPECT_THAT(awaited.indexes(), testing::ElementsAre(3));
+  EXPECT_EQ(registry.shard_count(), 4);
+  EXPECT_TRUE(awaited.GiveUpIfOverdue(start + std::chrono::minutes(61)));
+  EXPECT_THAT(awaited.indexes(), testing::IsEmpty());
+  EXPECT_EQ(registry.shard_count(), 2);
+}
+
+TEST(AwaitedShards, AReplicaThatHasCaughtUpStandsInForAShardThatIsGone) {
+  slo::SeriesRegistry registry;
+  registry.NoteShardCount(2);
+  AwaitedShards awaited(registry, {0, 1}, true, WallTime());
+  Roll roll = RollOf({{0, 1}});
+  awaited.TickOff(roll);
+  EXPECT_THAT(awaited.indexes(), testing::ElementsAre(1));
+  roll.Add({.run = "ahead", .handover = {.caught_up = true}});
+  awaited.TickOff(roll);
+  EXPECT_THAT(awaited.indexes(), testing::IsEmpty());
 }
 
 }  // namespace
