@@ -139,6 +139,15 @@ def test_each_server_brings_its_whole_fleet_and_its_maintenance(rig, config, ser
             assert seconds_of(rows["only-there"]) == (3540, 60, 0, 3600)
 
 
+def test_each_region_keeps_its_own_window_of_one_id(rig, config):
+    stores = regions(rig, config)[:2]
+    for store, minute in zip(stores, (10, 30)):
+        store.run("maintenance", "add", "shop", "--id=release", "--for=5m", "--reason=release",
+                  f"--from={rfc3339(START + 60 * minute)}")
+    for order in itertools.permutations(stores):
+        assert rows_of(report(order, "--format=json"))["shop"]["excluded_seconds"] == 600
+
+
 def test_a_missing_server_marks_the_report_and_fails_the_command(rig, config, servers):
     gone = Sloprobe(rig, config)
     gone.process.stop()
