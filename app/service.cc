@@ -82,7 +82,7 @@ void Service::WarnOfUnmatchedMaintenance() {
   const std::shared_ptr<const config::Config> config = monitor_->config();
   const std::optional<monitor::DiscoveryHealth> discovery = discovery_->health();
   if (maintenance_checked_.lock() == config || !config->on_demand.adopt.empty() || !discovery ||
-      !discovery->settled || !discovery->healthy) {
+      !discovery->knows_all_targets()) {
     return;
   }
   maintenance_checked_ = config;

@@ -100,14 +100,18 @@ std::string FormatDuration(Duration span) {
   return text;
 }
 
+std::string WithTForSpace(std::string_view time) {
+  constexpr size_t kDateLength = sizeof "2026-11-03" - 1;
+  std::string text(time);
+  if (text.size() > kDateLength && text[kDateLength] == ' ') text[kDateLength] = 'T';
+  return text;
+}
+
 absl::StatusOr<WallTime> ParseTime(std::string_view text) {
   absl::Time time;
-  // RFC 3339 allows a space for the T, and `date --rfc-3339` prints one.
-  std::string strict(Trim(text));
-  if (const size_t space = strict.find(' '); space == sizeof "2026-11-03" - 1) strict[space] = 'T';
   // Abseil also reads "infinite-future", which the range check refuses.
-  if (!absl::ParseTime(absl::RFC3339_full, strict, &time, nullptr) || time < absl::UnixEpoch() ||
-      time > absl::UnixEpoch() + absl::Hours(24 * 365 * 200)) {
+  if (!absl::ParseTime(absl::RFC3339_full, WithTForSpace(Trim(text)), &time, nullptr) ||
+      time < absl::UnixEpoch() || time > absl::UnixEpoch() + absl::Hours(24 * 365 * 200)) {
     return Invalid("{} is not a time; write it with a zone, such as 2026-11-03T22:00:00Z",
                    Quote(text));
   }

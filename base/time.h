@@ -32,6 +32,8 @@ absl::StatusOr<WallTime> ParseTime(std::string_view text);
 
 // RFC 3339 in UTC, with milliseconds only when there are some.
 std::string FormatTime(WallTime time);
+// RFC 3339 allows a space for the T after the date, and `date --rfc-3339` prints one.
+std::string WithTForSpace(std::string_view time);
 
 }  // namespace sloprobe
 

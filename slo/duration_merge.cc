@@ -31,35 +31,24 @@ DurationHistogram Excess(const DurationHistogram& offered, const DurationHistogr
   return excess;
 }
 
-// Counts the good verdicts in many short ranges, such as each hour of a month.
-class GoodCounter {
- public:
-  explicit GoodCounter(const TimeLedger& verdicts) : runs_(verdicts.Runs()) {}
-
-  int64_t In(TimeRange range) const {
-    int64_t count = 0;
-    auto run = std::ranges::lower_bound(runs_, range.from, {}, &VerdictRun::last);
-    for (; run != runs_.end() && run->start < range.to; ++run)
-      count += run->good ? run->Within(range).count : 0;
-    return count;
-  }
-
- private:
-  std::vector<VerdictRun> runs_;
-};
+int64_t CountGood(const TimeLedger& verdicts, TimeRange range) {
+  int64_t count = 0;
+  for (const VerdictRun& run : verdicts.Runs(range)) count += run.good ? run.count : 0;
+  return count;
+}
 
 }  // namespace
 
 DurationLog DurationsOfAdded(const DurationLog& own, const DurationLog& offered,
                              const TimeLedger& offered_verdicts, const TimeLedger& added) {
-  const GoodCounter good_added(added);
-  const GoodCounter good_offered(offered_verdicts);
+  const TimeLedger quick_added = added.ForManyQuestions();
+  const TimeLedger quick_offered = offered_verdicts.ForManyQuestions();
   DurationLog taken;
   for (const auto& [range, histogram] : offered.periods()) {
-    const auto new_verdicts = static_cast<double>(good_added.In(range));
+    const auto new_verdicts = static_cast<double>(CountGood(quick_added, range));
     if (new_verdicts == 0) continue;
     const auto all = static_cast<double>(histogram.Total());
-    const double wanted = all * new_verdicts / static_cast<double>(good_offered.In(range));
+    const double wanted = all * new_verdicts / static_cast<double>(CountGood(quick_offered, range));
     // The others are of time that both have, and are taken to be like ours.
     const DurationHistogram ours = own.Around(range).histogram;
     const double weight = (all - wanted) / std::max(static_cast<double>(ours.Total()), 1.0);
@@ -75,11 +64,11 @@ DurationLog MissingDurations(const DurationLog& own, const DurationLog& offered,
   for (const auto& [range, histogram] : offered.periods()) {
     alike.Add({own.Around(range).range.Joined(offered.Around(range).range), histogram});
   }
-  const GoodCounter good(verdicts);
+  const TimeLedger quick_verdicts = verdicts.ForManyQuestions();
   DurationLog taken;
   for (const auto& [range, histogram] : alike.periods()) {
     const DurationHistogram ours = own.Around(range).histogram;
-    const int64_t missing = good.In(range) - ours.Total();
+    const int64_t missing = CountGood(quick_verdicts, range) - ours.Total();
     if (missing > 0) taken.Add({range, Excess(histogram, ours, 1, static_cast<double>(missing))});
   }
   return taken;

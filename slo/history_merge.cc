@@ -58,6 +58,7 @@ std::vector<TimeRange> StretchesOf(const std::vector<VerdictRun>& added, const T
 }
 
 std::vector<TimeRange> BadTimeWithin(std::span<const TimeRange> united, const TimeLedger& ledger) {
+  if (united.empty()) return {};
   std::vector<TimeRange> bad;
   for (const VerdictRun& run : ledger.Runs()) {
     if (run.good || run.idle) continue;
@@ -110,7 +111,7 @@ Weights History::FillWithCopy(const History& other) {
     if (indicator == Indicator::kAvailability) FindOutagesAnew(other);
     unsaved_.state = true;
   }
-  const TimeLedger own = ledger(Indicator::kAvailability);
+  const TimeLedger& own = ledger(Indicator::kAvailability);
   const std::vector<VerdictRun> added =
       TimeLedger(own).Fill(other.ledger(Indicator::kAvailability).Runs());
   std::ranges::copy(StretchesOf(added, own), std::back_inserter(copied_));

@@ -18,9 +18,7 @@ constexpr std::array<std::string_view, 14> kWeekdayNames = {
 
 // A time with its own zone, a bare date, or, when the window names a zone, a local time.
 std::optional<WallTime> ReadMoment(const yaml::Value& value, std::optional<absl::TimeZone> zone) {
-  std::string text(value.Word());
-  constexpr size_t kDateLength = 10;
-  if (text.size() > kDateLength && text[kDateLength] == ' ') text[kDateLength] = 'T';
+  std::string text = WithTForSpace(value.Word());
   for (const char* format : {"%E4Y-%m-%d", "%E4Y-%m-%dT%H:%M", "%E4Y-%m-%dT%H:%M:%S"}) {
     absl::Time time;
     if (absl::ParseTime(format, text, zone.value_or(absl::UTCTimeZone()), &time, nullptr)) {

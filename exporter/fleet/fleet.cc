@@ -85,14 +85,13 @@ void Fleet::Start() {
 Member Fleet::Self() {
   const std::shared_ptr<const TrackedNames> names = OwnNames();
   const SelfReadings readings = read_self_();
-  const std::optional<monitor::DiscoveryHealth>& discovery = readings.discovery;
   return {.run = RunId(),
           .host = HostName(),
           .version = std::string(Version()),
           .started = started_,
           .shard = shard_,
           .targets = names->hashes().size(),
-          .lacks_targets = discovery && !(discovery->settled && discovery->healthy),
+          .lacks_targets = readings.discovery && !readings.discovery->knows_all_targets(),
           .has_disk = registry_.write_turns().reaches_disk(),
           .names_digest = names->digest(),
           .maintenance_digest = registry_.declarations()->digest(),

@@ -82,10 +82,9 @@ class Fleet {
     std::set<std::string> own_addresses;
     std::weak_ptr<const std::vector<slo::ListedHistory>> hashed;
     std::shared_ptr<const TrackedNames> own_names;  // Those of `hashed`.
-    // These two are by run.
+    // These two are by run. The second has its digest and ours, as of the last merge.
     std::map<std::string, std::shared_ptr<const TrackedNames>> peer_names;
-    std::map<std::string, std::pair<uint64_t, uint64_t>>
-        merged_maintenance;  // Its digest, and ours.
+    std::map<std::string, std::pair<uint64_t, uint64_t>> merged_maintenance;
     Roll last_roll;
     HandoverProgress handover;
     bool removable = false;

@@ -74,7 +74,7 @@ Json ShareOf(const SharedMember& member, const Speakers& speakers) {
   Json share = {{"leave", Json::array()}, {"claimed", Json::array()}, {"yielded", Json::array()}};
   for (const SharedMember& earlier : speakers.members) {
     if (earlier == member) break;
-    if (earlier->targets == 0 || !earlier->shard.Overlaps(member->shard)) continue;
+    if (!SharesNames(earlier, member)) continue;
     share["leave"].push_back(
         {{"run", earlier->run}, {"shard", earlier->shard.index}, {"shards", earlier->shard.count}});
   }

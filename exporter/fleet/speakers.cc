@@ -45,10 +45,6 @@ std::vector<Trouble> TroublesOf(const std::vector<slo::ListedHistory>& targets, 
   return troubles;
 }
 
-bool SharesNames(const SharedMember& a, const SharedMember& b) {
-  return a != b && a->targets > 0 && b->targets > 0 && a->shard.Overlaps(b->shard);
-}
-
 // One question for each member that shares names with another.
 std::vector<PeerQuestion> AskingRivals(const std::vector<SharedMember>& members,
                                        std::string_view route, const Fields& query = {}) {
@@ -99,6 +95,10 @@ std::map<uint64_t, SharedMember> AskForClaims(Conversation& conversation,
 }
 
 }  // namespace
+
+bool SharesNames(const SharedMember& a, const SharedMember& b) {
+  return a != b && a->targets > 0 && b->targets > 0 && a->shard.Overlaps(b->shard);
+}
 
 Speakers ChooseSpeakers(Conversation& conversation) {
   Speakers speakers = {

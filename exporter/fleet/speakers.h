@@ -21,6 +21,9 @@ struct Speakers {
   std::map<uint64_t, SharedMember> claims;  // Those exceptions, by the StableHash of the name.
 };
 
+// Whether two members could track the same name.
+bool SharesNames(const SharedMember& a, const SharedMember& b);
+
 Speakers ChooseSpeakers(Conversation& conversation);
 
 // The members whose shards have `name`, with its speaker first.

@@ -19,6 +19,8 @@
 namespace sloprobe::monitor {
 
 struct DiscoveryHealth {
+  bool knows_all_targets() const { return settled && healthy; }
+
   bool healthy = false;
   uint64_t errors = 0;
   // Whether every kind of object has been listed and published, or has failed to be.
