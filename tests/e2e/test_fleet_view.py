@@ -242,9 +242,7 @@ def test_the_fleet_lists_its_pods(twins):
         pods[0].address: (0, 3, False, tracked[0]), pods[1].address: (0, 3, False, tracked[1]),
         None: (1, 3, False, tracked[2]), pods[3].address: (2, 3, False, tracked[3])}
     assert (state["missing"], state["complete"], state["errors"]) == ([], True, {})
-    metrics = pods[2].metrics()
-    assert metrics.value("sloprobe_peers", state="answering") == 3
-    assert metrics.value("sloprobe_peers", state="missing") == 0
+    metrics = wait_for_roll_call(pods[2], answering=3, missing=0)
     assert metrics.value("sloprobe_fleet_complete") == 1
     assert twins[0].metrics().value("sloprobe_fleet_complete") is None
 
@@ -252,6 +250,12 @@ def test_the_fleet_lists_its_pods(twins):
 def few_targets(urls, names=FEW):
     return {"defaults": {"interval": "1s"},
             "targets": [{"name": name, "url": urls[0]} for name in names]}
+
+
+def wait_for_roll_call(pod, **peers):
+    """The API calls the roll for each answer, but the metrics are of the last periodic call."""
+    return pod.wait_for_metrics(lambda metrics: all(
+        metrics.value("sloprobe_peers", state=state) == count for state, count in peers.items()))
 
 
 def wait_for_missing(pod, *missing):
@@ -368,9 +372,9 @@ def test_frozen_and_dead_peers_are_named_and_hold_up_nothing(rig, urls):
     assert done.returncode == 1 and "shard 1 of 2" in done.stderr
     assert sorted(json.loads(done.stdout)["missing"]) == missing
 
-    metrics = asked.wait_for_probes(own[0], "success")
+    asked.wait_for_probes(own[0], "success")
+    metrics = wait_for_roll_call(asked, answering=0, missing=2)
     assert metrics.targets() == set(own) and metrics.value("sloprobe_fleet_complete") == 0
-    assert metrics.value("sloprobe_peers", state="missing") == 2
     assert asked.get("/readyz").status == asked.get("/healthz").status == 200
 
     first.process.signal(signal.SIGCONT)
