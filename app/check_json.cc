@@ -2,6 +2,7 @@
 
 #include "app/check_result.h"
 #include "base/text.h"
+#include "exporter/status/json_values.h"
 #include "exporter/status/round_json.h"
 
 namespace sloprobe::app {
@@ -24,6 +25,20 @@ CheckJson PhasesJson(const prober::PhaseTimes& times) {
   for (const auto& [name, time] : FinishedPhases(times))
     phases[std::string(name)] = ToSeconds(time);
   return phases;
+}
+
+CheckJson HopJson(const prober::HttpHop& hop) {
+  return {{"url", hop.url},
+          {"address", AddressJson(hop.address)},
+          {"status_code", hop.status_code},
+          {"phase_seconds", PhasesJson(hop.phases)}};
+}
+
+CheckJson CheckedStepJson(const prober::StepResult& step) {
+  CheckJson json = exporter::StepJson(step);
+  json["hops"] = exporter::ArrayOf(step.hops, HopJson);
+  json["captured"] = step.captured;
+  return json;
 }
 
 CheckJson TlsJson(const prober::TlsInfo& tls) {
@@ -67,17 +82,12 @@ std::string FormatCheckJson(const CheckResult& check) {
       {"pods", exporter::PodsJson(check.round.pods)},
       {"leader", exporter::LeaderJson(check.round.leader ? &*check.round.leader : nullptr)},
       {"details", CheckJson::object()},
-      {"hops", CheckJson::array()},
+      {"hops", exporter::ArrayOf(HopsOf(probe), HopJson)},
+      {"steps", exporter::ArrayOf(StepsOf(probe), CheckedStepJson)},
       {"log", CheckJson::array()},
   };
   for (const CheckFact& fact : FactsOf(probe)) {
     std::visit([&](const auto& value) { json["details"][fact.name] = value; }, fact.value);
-  }
-  for (const prober::HttpHop& hop : HopsOf(probe)) {
-    json["hops"].push_back({{"url", hop.url},
-                            {"address", AddressJson(hop.address)},
-                            {"status_code", hop.status_code},
-                            {"phase_seconds", PhasesJson(hop.phases)}});
   }
   for (const prober::ProbeLogLine& line : probe.log) {
     json["log"].push_back({{"seconds", ToSeconds(line.since_start)}, {"message", line.message}});

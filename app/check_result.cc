@@ -60,6 +60,8 @@ CheckFacts FactsOfDetails(const prober::WebsocketDetails& websocket) {
   return {{"status_code", int64_t{websocket.status_code}}, {"upgraded", websocket.upgraded}};
 }
 
+CheckFacts FactsOfDetails(const prober::JourneyDetails& /*journey*/) { return {}; }
+
 }  // namespace
 
 CheckResult CheckResult::Of(const config::Target& target, monitor::RoundResult round) {
@@ -80,6 +82,12 @@ std::span<const prober::HttpHop> HopsOf(const prober::ProbeResult& probe) {
   const auto* http = std::get_if<prober::HttpDetails>(&probe.details);
   if (http == nullptr) return {};
   return http->hops;
+}
+
+std::span<const prober::StepResult> StepsOf(const prober::ProbeResult& probe) {
+  const auto* journey = std::get_if<prober::JourneyDetails>(&probe.details);
+  if (journey == nullptr) return {};
+  return journey->steps;
 }
 
 std::vector<std::pair<std::string_view, Duration>> FinishedPhases(const prober::PhaseTimes& times) {

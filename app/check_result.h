@@ -36,6 +36,8 @@ std::vector<CheckFact> FactsOf(const prober::ProbeResult& probe);
 
 // Empty for a protocol other than HTTP.
 std::span<const prober::HttpHop> HopsOf(const prober::ProbeResult& probe);
+// Empty unless it is a journey.
+std::span<const prober::StepResult> StepsOf(const prober::ProbeResult& probe);
 
 // The phases that finished, in the order in which they happen.
 std::vector<std::pair<std::string_view, Duration>> FinishedPhases(const prober::PhaseTimes& times);

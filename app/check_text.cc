@@ -33,6 +33,11 @@ std::string FactText(const CheckFact& fact) {
   return fmt::format("{} {}", name, Harmless(value));
 }
 
+std::string HopText(const prober::HttpHop& hop) {
+  return fmt::format("{}  {}{}", hop.status_code == 0 ? "---" : std::to_string(hop.status_code),
+                     hop.url, hop.address ? "  at " + hop.address->ToString() : "");
+}
+
 class CheckPage {
  public:
   CheckPage(const CheckResult& check, bool colour)
@@ -42,6 +47,7 @@ class CheckPage {
     WriteVerdict();
     WritePods();
     WriteRoute();
+    WriteSteps();
     WriteCertificate();
     WritePhases();
     return std::move(text_);
@@ -94,13 +100,33 @@ class CheckPage {
     }
     int number = 0;
     for (const prober::HttpHop& hop : HopsOf(probe_)) {
-      Row(fmt::format("hop {}", ++number),
-          fmt::format("{}  {}{}", hop.status_code == 0 ? "---" : std::to_string(hop.status_code),
-                      hop.url, hop.address ? "  at " + hop.address->ToString() : ""));
+      Row(fmt::format("hop {}", ++number), HopText(hop));
     }
     std::vector<std::string> facts;
     for (const CheckFact& fact : FactsOf(probe_)) facts.push_back(FactText(fact));
     if (!facts.empty()) Row("found", fmt::format("{}", fmt::join(facts, ", ")));
+  }
+
+  void WriteSteps() {
+    int number = 0;
+    for (const prober::StepResult& step : StepsOf(probe_)) {
+      text_ += '\n';
+      Row(fmt::format("step {}", ++number),
+          fmt::format("{}  {}{}{}", StepVerdict(step), Harmless(step.name),
+                      step.outcome ? "  in " + Milliseconds(step.duration) : "",
+                      step.always ? ", clean-up" : ""));
+      for (const prober::HttpHop& hop : step.hops) Row("", HopText(hop));
+      if (!step.captured.empty())
+        Row("", fmt::format("captured {}", fmt::join(step.captured, ", ")));
+      if (!step.error.empty()) Row("", step.error);
+    }
+  }
+
+  std::string StepVerdict(const prober::StepResult& step) const {
+    if (!step.outcome) return Paint(Ink::kFaint, "SKIPPED");
+    if (step.outcome == prober::Outcome::kSuccess) return Paint(Ink::kGreen, "OK");
+    return step.outcome == prober::Outcome::kFailure ? Paint(Ink::kRed, "FAILED")
+                                                     : Paint(Ink::kYellow, "UNKNOWN");
   }
 
   void WriteCertificate() {

@@ -110,6 +110,10 @@ absl::Status CheckAddressFor(std::string_view url, const HttpProbe& /*probe*/) {
   return CheckForm(url, {.schemes = {"http", "https", ""}, .is_url = true});
 }
 
+absl::Status CheckAddressFor(std::string_view url, const JourneyProbe& /*probe*/) {
+  return CheckAddressFor(url, HttpProbe());
+}
+
 absl::Status CheckAddressFor(std::string_view url, const TcpProbe& probe) {
   if (SchemeOf(url) == "tls" && !probe.dialogue.tls) return Invalid("tls:// needs tls: true");
   return CheckForm(url, {.schemes = {"tcp", "tls", ""}, .port = AddressForm::Port::kRequired});

@@ -170,6 +170,8 @@ absl::StatusOr<Target> MakeDiscoveredTarget(const Config& config, DiscoveredTarg
   plan.cluster = std::move(found.cluster);
   if (found.timeout) plan.timeout = found.timeout;
   if (absl::Status read = ApplyAnnotations(annotations, found.ns, plan); !read.ok()) return read;
+  if (absl::Status suit = CheckLabelsSuit(plan.target.labels, *found.module); !suit.ok())
+    return suit;
   return std::move(plan).Finish(found.url, std::move(found.module));
 }
 

@@ -75,6 +75,7 @@ absl::StatusOr<Target> MakeTarget(const Config& config, const TargetDraft& draft
   for (const auto& [name, value] : draft.labels) {
     checks.Check("label", SetLabel(target.labels, name, Trim(value)));
   }
+  if (module.ok()) checks.Check("label", CheckLabelsSuit(target.labels, **module));
   ApplyDraftObjective(draft, plan, checks);
 
   if (!checks.status().ok()) return checks.status();

@@ -2,9 +2,11 @@
 #define SLOPROBE_CONFIG_MODULE_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -134,13 +136,43 @@ struct WebsocketProbe {
   std::vector<DialogueStep> steps;
 };
 
+struct Module;
+
+// Takes a variable's value from a response: by `json`, or by `pattern` from the body or a header.
+struct Capture {
+  std::string variable;
+  std::shared_ptr<const cel::Program> json;
+  std::string header;
+  std::optional<Pattern> pattern;  // Its first group, or else all that it matches.
+};
+
+struct JourneyStep {
+  std::string name;
+  Secret url;                            // A template, relative to the target.
+  std::shared_ptr<const Module> module;  // An http one.
+  bool module_has_templates = false;
+  std::vector<std::string> variables;  // Those that its templates use.
+  std::vector<Capture> captures;
+  bool always = false;  // It cleans up, and so runs after a failure too.
+};
+
+struct JourneyProbe {
+  // The variable that is new for each run.
+  static constexpr std::string_view kUuid = "uuid";
+  static constexpr size_t kLongestValue = 64 << 10;
+
+  AddressChoice address;
+  std::map<std::string, InlineOrFile> variables;
+  std::vector<JourneyStep> steps;
+};
+
 // How to probe and what counts as success: a blackbox_exporter module.
 struct Module {
   std::string name;
   std::optional<Duration> timeout;
   // Only the block of the module's own prober. It is monostate for a module with no keys at all.
   std::variant<std::monostate, HttpProbe, TcpProbe, UnixProbe, DnsProbe, IcmpProbe, GrpcProbe,
-               WebsocketProbe>
+               WebsocketProbe, JourneyProbe>
       probe;
   // The paths of all the files that its probes may read.
   std::vector<std::string> files;

@@ -36,6 +36,10 @@ class FileCollector {
   void Add(const DnsProbe& probe) { Add(probe.tls_config); }
   void Add(const GrpcProbe& probe) { Add(probe.tls_config); }
   void Add(const WebsocketProbe& probe) { AddAll(probe.client, probe.headers); }
+  // Each step has a module, and so files, of its own.
+  void Add(const JourneyProbe& probe) {
+    for (const auto& [name, value] : probe.variables) Add(value);
+  }
   static void Add(const IcmpProbe& /*probe*/) {}
   static void Add(std::monostate /*probe*/) {}
 

@@ -38,6 +38,12 @@ size_t TotalSize(std::span<const Pattern> patterns) {
   return total;
 }
 
-const std::string& Pattern::expression() const { return compiled_->pattern(); }
+const std::string& Pattern::expression() const { return shown_ ? *shown_ : compiled_->pattern(); }
+
+Pattern Pattern::ShownAs(std::string text) const {
+  Pattern copy = *this;
+  copy.shown_ = std::make_shared<const std::string>(std::move(text));
+  return copy;
+}
 
 }  // namespace sloprobe::config

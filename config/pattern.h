@@ -24,13 +24,17 @@ class Pattern {
   bool FoundIn(std::string_view text) const;
   // The most steps that matching takes for each byte of a text.
   size_t size() const;
+  // As messages give it.
   const std::string& expression() const;
+  // The same pattern, for one that holds a secret. Messages give `text` in its place.
+  Pattern ShownAs(std::string text) const;
   const re2::RE2& compiled() const { return *compiled_; }
 
  private:
   explicit Pattern(std::shared_ptr<const re2::RE2> compiled);
 
   std::shared_ptr<const re2::RE2> compiled_;
+  std::shared_ptr<const std::string> shown_;  // May be null.
 };
 
 size_t TotalSize(std::span<const Pattern> patterns);

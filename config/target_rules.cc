@@ -74,8 +74,9 @@ absl::StatusOr<std::string> TargetDefaults::ChooseModule(std::string_view asked,
   }
   const auto preferred = plain_modules.find(module);
   if (preferred == plain_modules.end()) return std::string(choice->module);
-  const bool same_prober =
-      ProberName(*preferred->second) == ProberName(*plain_modules.find(choice->module)->second);
+  const std::string_view prober = ProberName(*preferred->second);
+  const bool same_prober = (prober == "journey" ? "http" : prober) ==
+                           ProberName(*plain_modules.find(choice->module)->second);
   const bool suits =
       scheme.empty() || (same_prober && CheckTargetAddress(url, *preferred->second).ok());
   return suits ? module : std::string(choice->module);
@@ -148,6 +149,17 @@ absl::Status SetLabel(Labels& labels, std::string_view name, std::string_view va
     labels[std::string(name)] = value;
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckLabelIsFree(const Labels& labels, std::string_view name, std::string_view kind) {
+  if (!labels.contains(name)) return absl::OkStatus();
+  return Invalid("the series of a {1} have the label {0}; rename it, such as target_{0}", name,
+                 kind);
+}
+
+absl::Status CheckLabelsSuit(const Labels& labels, const Module& module) {
+  if (!std::holds_alternative<JourneyProbe>(module.probe)) return absl::OkStatus();
+  return CheckLabelIsFree(labels, "step", "journey");
 }
 
 absl::StatusOr<Millis> ParseInterval(std::string_view text) {

@@ -17,8 +17,8 @@
 namespace sloprobe::config {
 
 // In the order of Module::probe, less its first alternative.
-inline constexpr std::array<std::string_view, 7> kProberNames = {"http", "tcp",  "unix",     "dns",
-                                                                 "icmp", "grpc", "websocket"};
+inline constexpr std::array<std::string_view, 8> kProberNames = {
+    "http", "tcp", "unix", "dns", "icmp", "grpc", "websocket", "journey"};
 // In the order of EndpointRule.
 inline constexpr std::array<std::string_view, 4> kEndpointRuleNames = {"service", "any", "majority",
                                                                        "all"};
@@ -63,6 +63,10 @@ absl::Status CheckLabelSyntax(std::string_view name);
 bool IsReservedLabel(std::string_view name);
 // Validates and sets a label. An empty value removes it, as in Prometheus.
 absl::Status SetLabel(Labels& labels, std::string_view name, std::string_view value);
+// Fails if `labels` has `name`, which only the series of one `kind` of target have.
+absl::Status CheckLabelIsFree(const Labels& labels, std::string_view name, std::string_view kind);
+// The same for the labels that the series of `module` have.
+absl::Status CheckLabelsSuit(const Labels& labels, const Module& module);
 
 absl::StatusOr<Millis> ParseInterval(std::string_view text);
 // Reads "99.95", "99.95%", "99,95" or "0.9995".

@@ -17,6 +17,36 @@ void KeepLast(std::vector<T>& items, size_t limit, T item) {
   items.push_back(std::move(item));
 }
 
+const std::string& NameOfStep(const StepStats& step) { return step.last.name; }
+
+// Steps go by their names, so that a reload which adds one keeps the counts of the others.
+std::vector<StepStats> StepsOf(const config::Module& module, const std::vector<StepStats>& before) {
+  const auto* journey = std::get_if<config::JourneyProbe>(&module.probe);
+  if (journey == nullptr) return {};
+  std::vector<StepStats> steps;
+  steps.reserve(journey->steps.size());
+  for (const config::JourneyStep& step : journey->steps) {
+    const auto known = std::ranges::find(before, step.name, NameOfStep);
+    steps.push_back(known == before.end() ? StepStats{{step.name}} : *known);
+    steps.back().last.always = step.always;
+  }
+  return steps;
+}
+
+void CountSteps(const prober::ProbeResult& probe, std::vector<StepStats>& steps) {
+  const auto* journey = std::get_if<prober::JourneyDetails>(&probe.details);
+  if (journey == nullptr) return;
+  for (const prober::StepResult& result : journey->steps) {
+    const auto step = std::ranges::find(steps, result.name, NameOfStep);
+    if (step == steps.end()) continue;
+    step->last = result;
+    if (result.outcome == prober::Outcome::kFailure) ++step->failures;
+    if (result.outcome != prober::Outcome::kSuccess) continue;
+    ++step->passes;
+    step->passing_time += result.duration;
+  }
+}
+
 void CountVerdict(const prober::ProbeResult& probe, ProbeStats& stats) {
   ++(probe.success() ? stats.successes : stats.failures[static_cast<size_t>(probe.reason)]);
   stats.phases = probe.phases;
@@ -89,6 +119,7 @@ void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
     stats.duration_sum = {};
   }
   stats.duration_bounds = settings.duration_bounds;
+  stats.steps = StepsOf(*target->module, stats.steps);
   if (state->target && state->target->url != target->url) {
     stats.cert_expiry = stats.cert_renewal_due = std::nullopt;
   }
@@ -142,6 +173,7 @@ void TrackedTarget::Record(WallTime slot, Millis interval, RoundResult round) {
     state->stats.endpoints.clear();
     return;
   }
+  CountSteps(probe, state->stats.steps);
   auto& [samples, failures] = state->recent;
   if (probe.judged()) {
     CountVerdict(probe, state->stats);

@@ -16,6 +16,13 @@
 
 namespace sloprobe::monitor {
 
+struct StepStats {
+  prober::StepResult last;
+  uint64_t failures = 0;
+  uint64_t passes = 0;
+  Duration passing_time{};  // Of all those.
+};
+
 // What the probes of one target have shown since this process started.
 struct ProbeStats {
   uint64_t successes = 0;
@@ -30,6 +37,7 @@ struct ProbeStats {
   std::optional<WallTime> cert_expiry;
   std::optional<WallTime> cert_renewal_due;
   std::vector<EndpointStatus> endpoints;
+  std::vector<StepStats> steps;  // Only for a journey.
   std::optional<PodCounts> pods;
   std::shared_ptr<const Leadership> leader;  // Null without a Lease.
 };

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "prober/http/step_exchange.h"
 
 namespace sloprobe::prober {
 namespace {
@@ -182,9 +183,10 @@ void ProbeContext::Compute(Cost cost, std::function<void()> work, std::function<
   stopwatch_.Pause();
   SideThreads& threads = costly_patterns ? network_.pattern_threads : network_.cel_threads;
   // A target whose rules take longer than its interval must not gather threads.
-  const std::string key =
-      fmt::format("{} {} {}", fmt::ptr(request_.module.get()), request_.target.Reveal(),
-                  request_.pinned ? request_.pinned->ToString() : "");
+  const void* rules = request_.module.get();
+  if (request_.step) rules = &request_.step->definition();
+  const std::string key = fmt::format("{} {} {}", rules, request_.target.Reveal(),
+                                      request_.pinned ? request_.pinned->ToString() : "");
   computation_ = threads.Run(
       key, [module = request_.module, work = std::move(work)] { work(); },
       [this, then = std::move(then)] {

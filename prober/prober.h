@@ -29,6 +29,13 @@ struct SocketAddress {
   uint16_t port = 0;
 };
 
+namespace http {
+class StepExchange;
+}  // namespace http
+
+// The most that a clean-up step of a journey is given.
+inline constexpr Duration kLongestCleanUpStep = std::chrono::seconds(5);
+
 struct ProbeRequest {
   Secret target;
   std::shared_ptr<const config::Module> module;
@@ -41,6 +48,9 @@ struct ProbeRequest {
   // Also gather what only a person or /probe reads: the log, hops and certificate names.
   bool detailed = false;
   std::optional<Duration> latency_threshold;  // Makes the timing fine enough for it.
+  // For each clean-up step of a journey, on top of `timeout` and no longer than that.
+  Duration clean_up_timeout = kLongestCleanUpStep;
+  std::shared_ptr<http::StepExchange> step;  // Null unless it is one step of a journey.
 };
 
 // Work in flight. Destroying it cancels the work, and its callback never runs. The callback may
@@ -59,7 +69,7 @@ struct AddressList {
 
 // Starts probes. Use it, and destroy what it returns, only on its loop's thread. Each callback
 // runs exactly once, on that thread, and never inside the call that took it. That is within the
-// timeout, plus any time that sloprobe itself lost.
+// timeout, plus a journey's clean-up and any time that sloprobe itself lost.
 class Prober {
  public:
   virtual ~Prober() = default;

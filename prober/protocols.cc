@@ -6,6 +6,7 @@
 #include "prober/grpc/probe.h"
 #include "prober/http/probe.h"
 #include "prober/icmp/probe.h"
+#include "prober/journey/run.h"
 #include "prober/tcp/probe.h"
 #include "prober/websocket/probe.h"
 

@@ -139,6 +139,20 @@ struct WebsocketDetails {
   bool failed_due_to_regex = false;
 };
 
+struct StepResult {
+  std::string name;
+  bool always = false;
+  std::optional<Outcome> outcome;     // Absent if it did not run.
+  Duration duration{};                // As ProbeResult::charged.
+  std::string error;                  // Or why it did not run.
+  std::vector<HttpHop> hops;          // These two are only for ProbeRequest::detailed.
+  std::vector<std::string> captured;  // The variables that it set.
+};
+
+struct JourneyDetails {
+  std::vector<StepResult> steps;  // All of the journey's.
+};
+
 struct ProbeLogLine {
   Duration since_start{};
   LogLevel level = LogLevel::kInfo;
@@ -169,7 +183,7 @@ struct ProbeResult {
   // Set if that expiry is no worry before this time, as the certificate replaces itself.
   std::optional<WallTime> cert_renewal_due;
   std::variant<std::monostate, HttpDetails, DialogueDetails, DnsDetails, IcmpDetails, GrpcDetails,
-               WebsocketDetails>
+               WebsocketDetails, JourneyDetails>
       details;
   std::vector<ProbeLogLine> log;  // Only for ProbeRequest::detailed.
 };

@@ -8,6 +8,7 @@
 
 #include "config/target_rules.h"
 #include "prober/context.h"
+#include "prober/journey/run.h"
 #include "prober/net/file_refresh.h"
 #include "prober/protocols.h"
 
@@ -223,6 +224,10 @@ std::optional<Shortage> Runner::Lacks(Lane lane) {
 
 std::unique_ptr<Pending> Runner::Start(ProbeRequest request,
                                        std::function<void(ProbeResult)> done) {
+  if (std::holds_alternative<config::JourneyProbe>(request.module->probe) &&
+      request.module->unsupported.empty()) {
+    return StartJourney(*this, network_, std::move(request), std::move(done));
+  }
   auto run = std::make_unique<Run>(*this, std::move(request), std::move(done));
   run->Start(MakeProbe(run->context()));
   return run;

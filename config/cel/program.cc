@@ -1,5 +1,6 @@
 #include "config/cel/program.h"
 
+#include <cmath>
 #include <utility>
 
 #include "base/status.h"
@@ -7,6 +8,23 @@
 #include "config/cel/json.h"
 
 namespace sloprobe::config::cel {
+namespace {
+
+absl::StatusOr<Value> EvaluateOnJson(Workspace& workspace, const Expression& root,
+                                     std::string_view json_body) {
+  const absl::StatusOr<Value> body = ParseJson(workspace, json_body);
+  if (!body.ok()) return body.status();
+  const Value result = Evaluate(workspace, root, *body);
+  if (workspace.exhausted()) {
+    return absl::ResourceExhaustedError(
+        fmt::format("the expression needs more than {} steps or {} MiB on this body",
+                    Workspace::kMaxSteps, Workspace::kMaxBytes >> 20));
+  }
+  if (const auto* error = result.As<Error>()) return Invalid("{}", error->message);
+  return result;
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(std::string_view source) {
   constexpr size_t kMaxSourceBytes = 100'000;
@@ -23,17 +41,26 @@ absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(std::string_view
 
 absl::StatusOr<bool> Program::Evaluate(std::string_view json_body) const {
   Workspace workspace;
-  const absl::StatusOr<Value> body = ParseJson(workspace, json_body);
-  if (!body.ok()) return body.status();
-  const Value result = cel::Evaluate(workspace, *root_, *body);
-  if (workspace.exhausted()) {
-    return absl::ResourceExhaustedError(
-        fmt::format("the expression needs more than {} steps or {} MiB on this body",
-                    Workspace::kMaxSteps, Workspace::kMaxBytes >> 20));
+  const absl::StatusOr<Value> result = EvaluateOnJson(workspace, *root_, json_body);
+  if (!result.ok()) return result.status();
+  if (const auto* verdict = result->As<bool>()) return *verdict;
+  return Invalid("the expression gives {}, not bool", TypeName(*result));
+}
+
+absl::StatusOr<std::string> Program::EvaluateToText(std::string_view json_body) const {
+  Workspace workspace;
+  const absl::StatusOr<Value> result = EvaluateOnJson(workspace, *root_, json_body);
+  if (!result.ok()) return result.status();
+  if (result->As<Null>() != nullptr) return std::string();
+  if (const std::optional<std::string_view> text = TextOf(*result)) return std::string(*text);
+  if (const auto* flag = result->As<bool>()) return fmt::to_string(*flag);
+  if (const auto* number = result->As<int64_t>()) return fmt::to_string(*number);
+  if (const auto* number = result->As<uint64_t>()) return fmt::to_string(*number);
+  if (const auto* number = result->As<double>()) {
+    if (std::abs(*number) < 0x1p53) return fmt::to_string(*number);
+    return Invalid("the number has more digits than CEL keeps; use regexp");
   }
-  if (const auto* error = result.As<Error>()) return Invalid("{}", error->message);
-  if (const auto* verdict = result.As<bool>()) return *verdict;
-  return Invalid("the expression gives {}, not bool", TypeName(result));
+  return Invalid("the expression gives {}, not a string, a number or a bool", TypeName(*result));
 }
 
 }  // namespace sloprobe::config::cel

@@ -2,6 +2,7 @@
 #define SLOPROBE_CONFIG_CEL_PROGRAM_H_
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -19,6 +20,8 @@ class Program {
 
   // Fails on bad JSON, an evaluation error, a result that is not a boolean, or too high a cost.
   absl::StatusOr<bool> Evaluate(std::string_view json_body) const;
+  // The same for a result that is a string, a number or a boolean. Null is empty.
+  absl::StatusOr<std::string> EvaluateToText(std::string_view json_body) const;
 
  private:
   std::shared_ptr<const Expression> root_;

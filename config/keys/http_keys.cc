@@ -120,17 +120,6 @@ std::vector<HeaderRule> ReadHeaderRules(const yaml::Value& value) {
   return rules;
 }
 
-std::shared_ptr<const cel::Program> ReadCel(const yaml::Value& value, std::string& unsupported) {
-  if (!value) return nullptr;
-  auto program = cel::Program::Compile(value.Text());
-  if (absl::IsUnimplemented(program.status())) {
-    unsupported = fmt::format("{}: {}", value.key(), Message(program.status()));
-  } else {
-    value.Check(program.status());
-  }
-  return std::move(program).value_or(nullptr);
-}
-
 void ReadChecks(yaml::Fields& fields, HttpProbe& probe, std::string& unsupported) {
   for (const yaml::Value& code : fields["valid_status_codes"].Lenient().Items()) {
     probe.valid_status_codes.push_back(code.Integer(100, 999, 200));
@@ -147,6 +136,17 @@ void ReadChecks(yaml::Fields& fields, HttpProbe& probe, std::string& unsupported
 }
 
 }  // namespace
+
+std::shared_ptr<const cel::Program> ReadCel(const yaml::Value& value, std::string& unsupported) {
+  if (!value) return nullptr;
+  auto program = cel::Program::Compile(value.Text());
+  if (absl::IsUnimplemented(program.status())) {
+    unsupported = fmt::format("{}: {}", value.key(), Message(program.status()));
+  } else {
+    value.Check(program.status());
+  }
+  return std::move(program).value_or(nullptr);
+}
 
 HttpProbe ReadHttpProbe(const yaml::Value& block, bool http3_available, std::string& unsupported) {
   yaml::Fields fields(block);

@@ -10,11 +10,11 @@ namespace sloprobe::config {
 namespace {
 
 // Everything under one of these is masked.
-constexpr std::array<std::string_view, 14> kSecretKeys = {
+constexpr std::array<std::string_view, 15> kSecretKeys = {
     "bearer_token",         "body",        "claims",          "client_certificate_key",
     "client_secret",        "credentials", "endpoint_params", "headers",
     "http_headers",         "key",         "metadata",        "password",
-    "proxy_connect_header", "send"};
+    "proxy_connect_header", "send",        "variables"};
 constexpr std::array<std::string_view, 4> kUrlKeys = {"proxy_url", "targets", "token_url", "url"};
 
 std::optional<std::string> MaskScalar(std::span<const std::string_view> path,

@@ -1,5 +1,6 @@
 #include "config/keys/module_catalog.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -25,26 +26,11 @@ icmp: {prober: icmp, icmp: {preferred_ip_protocol: ip4}}
 websocket: {prober: websocket, websocket: {preferred_ip_protocol: ip4}}
 )";
 
-// Reads `block` as that of the prober that its key names.
-void ReadProbeInto(const yaml::Value& block, bool http3_available, Module& module) {
-  const std::string_view prober = block.key();
-  if (prober == "http") module.probe = ReadHttpProbe(block, http3_available, module.unsupported);
-  if (prober == "tcp") module.probe = ReadTcpProbe(block);
-  if (prober == "unix") module.probe = ReadUnixProbe(block);
-  if (prober == "dns") module.probe = ReadDnsProbe(block);
-  if (prober == "icmp") module.probe = ReadIcmpProbe(block);
-  if (prober == "grpc") module.probe = ReadGrpcProbe(block);
-  if (prober == "websocket") module.probe = ReadWebsocketProbe(block);
-}
-
-void CheckUnusedBlock(const yaml::Value& block, bool http3_available) {
-  Module unused;
-  const auto flaws =
-      block.problems().CatchFlaws([&] { ReadProbeInto(block, http3_available, unused); });
-  for (const auto& [place, key, message] : flaws) block.problems().Warn(place, key, message);
-}
-
 }  // namespace
+
+bool TakesBlock(std::string_view prober, std::string_view key) {
+  return key == prober || (prober == "journey" && key == "http");
+}
 
 std::vector<yaml::Value> ProberBlocks(yaml::Fields& fields) {
   std::vector<yaml::Value> blocks;
@@ -105,12 +91,36 @@ std::shared_ptr<Module> ModuleCatalog::Read(std::string_view name, const yaml::V
   const yaml::Value timeout = fields["timeout"];
   module->timeout = (timeout.Word().starts_with('-') ? timeout.Lenient() : timeout).Span();
   if (module->timeout == Duration::zero()) module->timeout.reset();
-  if (prober) ReadProbeInto(fields[kProberNames[*prober]], http3_available_, *module);
+  if (prober) ReadProbeInto(kProberNames[*prober], fields, *module);
   for (const yaml::Value& block : ProberBlocks(fields)) {
-    if (block.key() != ProberName(*module)) CheckUnusedBlock(block, http3_available_);
+    if (!TakesBlock(ProberName(*module), block.key())) CheckUnusedBlock(block, fields);
   }
   module->files = FilesOf(*module);
   return module;
+}
+
+void ModuleCatalog::ReadProbeInto(std::string_view prober, yaml::Fields& fields,
+                                  Module& module) const {
+  const yaml::Value block = fields[prober];
+  if (prober == "http") module.probe = ReadHttpProbe(block, http3_available_, module.unsupported);
+  if (prober == "tcp") module.probe = ReadTcpProbe(block);
+  if (prober == "unix") module.probe = ReadUnixProbe(block);
+  if (prober == "dns") module.probe = ReadDnsProbe(block);
+  if (prober == "icmp") module.probe = ReadIcmpProbe(block);
+  if (prober == "grpc") module.probe = ReadGrpcProbe(block);
+  if (prober == "websocket") module.probe = ReadWebsocketProbe(block);
+  if (prober == "journey") {
+    module.probe =
+        ReadJourneyProbe(block, fields["http"], http3_available_, arena_, module.unsupported);
+  }
+}
+
+void ModuleCatalog::CheckUnusedBlock(const yaml::Value& block, yaml::Fields& fields) const {
+  Module unused;
+  const auto flaws =
+      block.problems().CatchFlaws([&] { ReadProbeInto(block.key(), fields, unused); });
+  for (const auto& [place, key, message] : flaws) block.problems().Warn(place, key, message);
+  if (block.key() == "journey") block.Warn("has no effect without `prober: journey`");
 }
 
 ModuleMap ModuleCatalog::ForProbeRoute() const {
@@ -128,22 +138,29 @@ ModuleMap ModuleCatalog::All() const {
 }
 
 std::shared_ptr<const Module> ModuleCatalog::Variant(std::string_view name,
-                                                     std::span<const yaml::Node* const> blocks,
+                                                     std::span<const yaml::Value> blocks,
                                                      yaml::Problems& problems) {
   const Definition& definition = definitions_.at(name);
   if (!definition.valid) return nullptr;
   if (blocks.empty()) return definition.module;
 
   std::string request = Quote(name);
-  for (const yaml::Node* block : blocks) request += "---\n" + yaml::Write(*block);
+  for (const yaml::Value& block : blocks) {
+    request += fmt::format("--- {}\n{}", block.key(), yaml::Write(*block.node()));
+  }
   if (const auto known = variants_.find(request); known != variants_.end()) return known->second;
 
   const yaml::Node* node = definition.node;
-  for (const yaml::Node* block : blocks) {
-    node = arena_.Overlay(*node, *Wrap(ProberName(*definition.module), *block));
+  for (const yaml::Value& block : blocks)
+    node = arena_.Overlay(*node, *Wrap(block.key(), *block.node()));
+  std::string own_name(name);
+  if (ProberName(*definition.module) == "http" &&
+      std::ranges::count(blocks, "journey", &yaml::Value::key) > 0) {
+    node = arena_.Overlay(*node, *Wrap("prober", *arena_.Scalar(blocks.back().place(), "journey")));
+    own_name = name == "http_2xx" ? "journey" : own_name + "+journey";
   }
   const size_t earlier_errors = problems.error_count();
-  std::shared_ptr<const Module> module = Read(name, yaml::Value(*node, problems));
+  std::shared_ptr<const Module> module = Read(own_name, yaml::Value(*node, problems));
   if (problems.error_count() != earlier_errors) return nullptr;
   variants_.emplace(std::move(request), module);
   return module;
@@ -154,9 +171,13 @@ void ModuleCatalog::CheckAlone(const yaml::Value& block) {
   if (block.key() == "dns") {
     node = arena_.Overlay(*Wrap("query_name", *arena_.Scalar(block.place(), ".")), *node);
   }
+  if (block.key() == "journey") {
+    const yaml::Node* step = Wrap("name", *arena_.Scalar(block.place(), "any"));
+    node = arena_.Overlay(*Wrap("steps", *arena_.List(block.place(), {&step, 1})), *node);
+  }
   Module unused;
-  ReadProbeInto(yaml::Value(*Wrap(block.key(), *node), block.problems()).Entries().front(),
-                http3_available_, unused);
+  yaml::Fields fields(yaml::Value(*Wrap(block.key(), *node), block.problems()));
+  ReadProbeInto(block.key(), fields, unused);
 }
 
 const yaml::Node* ModuleCatalog::Wrap(std::string_view key, const yaml::Node& value) {

@@ -14,6 +14,9 @@
 
 namespace sloprobe::config {
 
+// Whether a module of `prober` reads the block `key`. A journey's steps share its `http` block.
+bool TakesBlock(std::string_view prober, std::string_view key);
+
 // The blocks (`http`, `tcp`, ...) that `fields` has.
 std::vector<yaml::Value> ProberBlocks(yaml::Fields& fields);
 
@@ -31,10 +34,10 @@ class ModuleCatalog {
   // What targets may use.
   ModuleMap All() const;
 
-  // The module `name`, which must exist, with `blocks` of its own prober laid over it in turn.
+  // The module `name`, which must exist, with `blocks` of its own prober laid over it in turn. A
+  // `journey` block makes a journey of an http module.
   // Equal requests share one object. Null if it has errors, which go to `problems`.
-  std::shared_ptr<const Module> Variant(std::string_view name,
-                                        std::span<const yaml::Node* const> blocks,
+  std::shared_ptr<const Module> Variant(std::string_view name, std::span<const yaml::Value> blocks,
                                         yaml::Problems& problems);
 
   // Reports what is wrong with a block whatever module it is laid over.
@@ -50,6 +53,8 @@ class ModuleCatalog {
 
   void Define(const yaml::Value& value, bool built_in);
   std::shared_ptr<Module> Read(std::string_view name, const yaml::Value& value) const;
+  void ReadProbeInto(std::string_view prober, yaml::Fields& fields, Module& module) const;
+  void CheckUnusedBlock(const yaml::Value& block, yaml::Fields& fields) const;
   const yaml::Node* Wrap(std::string_view key, const yaml::Node& value);
 
   bool http3_available_;

@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_CONFIG_KEYS_PROBE_KEYS_H_
 #define SLOPROBE_CONFIG_KEYS_PROBE_KEYS_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,12 +21,17 @@ DnsProbe ReadDnsProbe(const yaml::Value& block);
 IcmpProbe ReadIcmpProbe(const yaml::Value& block);
 GrpcProbe ReadGrpcProbe(const yaml::Value& block);
 WebsocketProbe ReadWebsocketProbe(const yaml::Value& block);
+// `shared` is an `http` block, or absent, and lies under that of every step.
+JourneyProbe ReadJourneyProbe(const yaml::Value& block, const yaml::Value& shared,
+                              bool http3_available, yaml::Arena& arena, std::string& unsupported);
 
 // Keys that several blocks have.
 AddressChoice ReadAddressChoice(yaml::Fields& fields);
 std::optional<IpAddress> ReadSourceAddress(yaml::Fields& fields);
 std::optional<Pattern> ReadPattern(const yaml::Value& value);
 std::vector<Pattern> ReadPatterns(const yaml::Value& value);
+// Null if it is absent or cannot run.
+std::shared_ptr<const cel::Program> ReadCel(const yaml::Value& value, std::string& unsupported);
 
 }  // namespace sloprobe::config
 

@@ -65,7 +65,7 @@ TargetReader::TargetReader(const yaml::Value& defaults, const yaml::Value& objec
   for (const auto& [name, plain] : defaults_->plain_modules) {
     // A clash with `defaults` is an error only for a target that uses the module.
     yaml::Problems clashes;
-    if (const auto module = catalog.Variant(name, DefaultBlocksFor(*plain), clashes)) {
+    if (const auto module = catalog.Variant(name, DefaultBlocksFor(ProberName(*plain)), clashes)) {
       defaults_->modules.emplace(name, module);
     } else {
       defaults_->modules.emplace(name, Invalid("{} does not go with defaults: {}", Quote(name),
@@ -88,11 +88,11 @@ std::shared_ptr<const slo::Policy> TargetReader::Intern(const slo::Policy& polic
   return policies_.emplace(hash, std::make_shared<const slo::Policy>(policy))->second;
 }
 
-std::vector<const yaml::Node*> TargetReader::DefaultBlocksFor(const Module& module) const {
-  for (const yaml::Value& block : default_blocks_) {
-    if (block.key() == ProberName(module)) return {block.node()};
-  }
-  return {};
+std::vector<yaml::Value> TargetReader::DefaultBlocksFor(std::string_view prober) const {
+  std::vector<yaml::Value> blocks = default_blocks_;
+  std::erase_if(blocks,
+                [prober](const yaml::Value& block) { return !TakesBlock(prober, block.key()); });
+  return blocks;
 }
 
 void TargetReader::Add(const yaml::Value& value, TargetSource source) {
@@ -122,6 +122,7 @@ std::optional<Target> TargetReader::FinishUrl(const yaml::Value& url, yaml::Fiel
   ReadClusterKeys(fields, fields["lease"] ? NamespaceInUrl(url.Word()) : "", plan.cluster);
   if (module == nullptr || url.Word().empty()) return std::nullopt;
   url.Check(CheckTargetAddress(url.Word(), *module));
+  fields["labels"].Check(CheckLabelsSuit(plan.target.labels, *module));
   return std::move(plan).Finish(url.Word(), module);
 }
 
@@ -148,14 +149,15 @@ std::shared_ptr<const Module> TargetReader::ChooseModule(const yaml::Value& url,
   const absl::StatusOr<std::string> name = defaults_->ChooseModule(asked.Word(), url.Word());
   if (!blamed.Check(name.status())) return nullptr;
 
-  const Module& plain = *defaults_->plain_modules.at(*name);
-  std::vector<const yaml::Node*> blocks = DefaultBlocksFor(plain);
+  std::string_view prober = ProberName(*defaults_->plain_modules.at(*name));
+  if (prober == "http" && fields["journey"]) prober = "journey";
+  std::vector<yaml::Value> blocks = DefaultBlocksFor(prober);
   for (const yaml::Value& block : own_blocks) {
-    if (block.key() == ProberName(plain)) {
-      blocks.push_back(block.node());
-    } else if (!ProberName(plain).empty()) {
+    if (TakesBlock(prober, block.key())) {
+      blocks.push_back(block);
+    } else if (!prober.empty()) {
       block.Error("has no effect, as module {} uses the {} prober; name another module",
-                  Quote(*name), ProberName(plain));
+                  Quote(*name), prober);
     }
   }
   std::shared_ptr<const Module> module = catalog_.Variant(*name, blocks, url.problems());

@@ -40,7 +40,7 @@ class TargetReader {
 
   void ReadShared(yaml::Fields& fields, TargetPlan& plan);
   std::shared_ptr<const slo::Policy> Intern(const slo::Policy& policy);
-  std::vector<const yaml::Node*> DefaultBlocksFor(const Module& module) const;
+  std::vector<yaml::Value> DefaultBlocksFor(std::string_view prober) const;
   std::shared_ptr<const Module> ChooseModule(const yaml::Value& url, yaml::Fields& fields);
   std::optional<Target> FinishUrl(const yaml::Value& url, yaml::Fields& fields, TargetPlan plan);
   static std::optional<Target> FinishWorkload(yaml::Fields& fields, TargetPlan plan);

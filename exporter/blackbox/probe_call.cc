@@ -40,6 +40,16 @@ std::optional<ProbeRefusal> CheckHostname(std::string_view hostname, const confi
   return std::nullopt;
 }
 
+// Prometheus waits for a journey's clean-up too, so that gets up to a fifth of the scrape.
+void LeaveRoomForCleanUp(Duration available, prober::ProbeRequest& probe) {
+  const auto* journey = std::get_if<config::JourneyProbe>(&probe.module->probe);
+  if (journey == nullptr) return;
+  const int64_t steps = std::ranges::count_if(journey->steps, &config::JourneyStep::always);
+  if (steps == 0) return;
+  probe.clean_up_timeout = std::min(probe.clean_up_timeout, available / 5 / steps);
+  probe.timeout = std::min(probe.timeout, available - steps * probe.clean_up_timeout);
+}
+
 }  // namespace
 
 std::variant<ProbeCall, ProbeRefusal> ReadProbeCall(const Request& request,
@@ -81,6 +91,7 @@ std::variant<ProbeCall, ProbeRefusal> ReadProbeCall(const Request& request,
                 .rules = config.on_demand.rules,
                 .detailed = true},
       .debug = parameter("debug") == "true"};
+  LeaveRoomForCleanUp(ProbeTimeout(*scrape_seconds, timeout_offset, std::nullopt), call.probe);
   const std::string objective(Trim(parameter("objective")));
   if (!objective.empty()) {
     const auto parsed = config::ParseObjective(objective);

@@ -138,6 +138,19 @@ class ProbeSeries {
     }
   }
 
+  void operator()(const config::JourneyProbe& /*module*/) {
+    for (const prober::StepResult& step : DetailsOf<prober::JourneyDetails>(result_).steps) {
+      if (!step.outcome) continue;
+      gauges_.Add("probe_step_success", "1 if the step passed. Absent if it did not run",
+                  step.outcome == prober::Outcome::kSuccess, {{"step", step.name}});
+      gauges_.Add("probe_step_duration_seconds", "Time that the step took",
+                  ToSeconds(step.duration), {{"step", step.name}});
+    }
+    if (!result_.tls) return;
+    AddTls();
+    AddChainExpiry();
+  }
+
  private:
   void AddLookup(const prober::Lookup& lookup) {
     const int protocol = lookup.address && lookup.address->is_v4() ? 4 : 6;

@@ -82,6 +82,18 @@ void WritePhases(const ListedSnapshot& snapshot, SampleWriter& samples) {
   }
 }
 
+void WriteStepDurations(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  for (const monitor::StepStats& step : snapshot.stats->steps) {
+    if (step.last.outcome) samples.Add(ToSeconds(step.last.duration), {{"step", step.last.name}});
+  }
+}
+
+void WriteStepFailures(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  for (const monitor::StepStats& step : snapshot.stats->steps) {
+    samples.Add(static_cast<double>(step.failures), {{"step", step.last.name}});
+  }
+}
+
 void WriteCertExpiry(const ListedSnapshot& snapshot, SampleWriter& samples) {
   if (const auto expiry = snapshot.stats->cert_expiry) samples.Add(ToUnixSeconds(*expiry));
 }
@@ -206,6 +218,10 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
      WriteRecentLatency<&slo::Percentiles::p99>},
     {"sloprobe_probe_phase_seconds", "gauge", kProbe, "The phases that the last probe finished.",
      WritePhases},
+    {"sloprobe_step_duration_seconds", "gauge", kProbe,
+     "How long each step of a journey took, if the last run came to it.", WriteStepDurations},
+    {"sloprobe_step_failures_total", "counter", kProbe, "Failures of each step of a journey.",
+     WriteStepFailures},
     {"sloprobe_tls_cert_expiry_timestamp_seconds", "gauge", kProbe,
      "The soonest expiry among the certificates of all hops.", WriteCertExpiry},
     {"sloprobe_tls_cert_renewal_due_timestamp_seconds", "gauge", kProbe,

@@ -133,6 +133,16 @@ Json ProbesJson(const Subject& subject) {
   });
 }
 
+Json StepStatsJson(const monitor::StepStats& step) {
+  Json json = StepJson(step.last);
+  json["failures"] = step.failures;
+  json["passes"] = step.passes;
+  json["mean_seconds"] = step.passes > 0
+                             ? Json(ToSeconds(step.passing_time) / static_cast<double>(step.passes))
+                             : Json();
+  return json;
+}
+
 // An Ingress, HTTPRoute or Probe, which is NAMESPACE/KIND/NAME, gives targets whose names go on.
 bool Concerns(const monitor::Mistake& mistake, std::string_view target) {
   return target == mistake.name ||
@@ -159,6 +169,7 @@ absl::StatusOr<Json> DetailJson(const StatusSources& sources, const slo::ListedH
   json["probes"] = ProbesJson(*subject);
   json["failures"] = ArrayOf(subject->recent.failures, FailureJson);
   json["endpoints"] = EndpointsJson(subject->stats.endpoints);
+  json["steps"] = ArrayOf(subject->stats.steps, StepStatsJson);
   json["maintenance"] = MaintenanceJson(history, now);
   json["certificate_expiry"] = TimeOrNull(subject->stats.cert_expiry);
   json["mistakes"] = Json::array();

@@ -16,6 +16,11 @@ std::string_view LeaderStateName(monitor::Leadership::State state) {
 
 }  // namespace
 
+std::string_view ResultName(prober::Outcome outcome) {
+  if (outcome == prober::Outcome::kSuccess) return "success";
+  return outcome == prober::Outcome::kFailure ? "failure" : "unknown";
+}
+
 nlohmann::json EndpointsJson(std::span<const monitor::EndpointStatus> endpoints) {
   nlohmann::json array = nlohmann::json::array();
   for (const monitor::EndpointStatus& endpoint : endpoints) {
@@ -26,6 +31,14 @@ nlohmann::json EndpointsJson(std::span<const monitor::EndpointStatus> endpoints)
                      {"error", TextOrNull(endpoint.error)}});
   }
   return array;
+}
+
+nlohmann::json StepJson(const prober::StepResult& step) {
+  return {{"name", step.name},
+          {"always", step.always},
+          {"result", step.outcome ? ResultName(*step.outcome) : "skipped"},
+          {"duration_seconds", step.outcome ? Json(ToSeconds(step.duration)) : Json()},
+          {"error", TextOrNull(step.error)}};
 }
 
 nlohmann::json PodsJson(const std::optional<monitor::PodCounts>& pods) {

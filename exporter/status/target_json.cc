@@ -212,9 +212,4 @@ Json MistakeJson(const monitor::Mistake& mistake) {
   return {{"name", mistake.name}, {"why", mistake.why}, {"kept", mistake.kept}};
 }
 
-std::string_view ResultName(prober::Outcome outcome) {
-  if (outcome == prober::Outcome::kSuccess) return "success";
-  return outcome == prober::Outcome::kFailure ? "failure" : "unknown";
-}
-
 }  // namespace sloprobe::exporter

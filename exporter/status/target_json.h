@@ -37,7 +37,6 @@ Json SummaryJson(const Subject& subject, size_t days, slo::Severity dated, WallT
 Json OutageJson(const slo::History& history, const slo::Outage& outage);
 Json FailureJson(const monitor::FailedProbe& probe);
 Json MistakeJson(const monitor::Mistake& mistake);
-std::string_view ResultName(prober::Outcome outcome);
 
 }  // namespace sloprobe::exporter
 

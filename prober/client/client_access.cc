@@ -9,7 +9,6 @@
 #include "absl/status/statusor.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "base/text_decoder.h"
 #include "config/host_rules.h"
 #include "prober/net/file_cache.h"
 #include "prober/net/header_lines.h"
@@ -17,26 +16,11 @@
 namespace sloprobe::prober {
 namespace {
 
-constexpr size_t kLargestSetting = size_t{1} << 20;
-
-// Not FileCache::ReadTrimmed, since trimming bytes would cut a character of UTF-16 in two.
-absl::StatusOr<std::string> TextOfFile(const std::string& path, FileCache& files) {
-  const absl::StatusOr<FileCache::Content> bytes = files.Read(path);
-  if (!bytes.ok()) return bytes.status();
-  if ((*bytes)->size() > kLargestSetting)
-    return Invalid("{} is larger than the limit of {} bytes", path, kLargestSetting);
-  std::string text;
-  const absl::Status decoded = TextDecoder(TextDecoder::kUtf8).Decode(**bytes, true, text);
-  if (!decoded.ok()) return Invalid("{}: {}", path, Message(decoded));
-  return std::string(Trim(text));
-}
-
 // Reads settings from their files, and keeps the first error.
 class SettingReader {
  public:
   std::string Read(const config::InlineOrFile& setting) {
-    if (setting.file.empty()) return setting.value.Reveal();
-    absl::StatusOr<std::string> text = TextOfFile(setting.file, files_);
+    absl::StatusOr<std::string> text = files_.ReadText(setting);
     status_.Update(text.status());
     return std::move(text).value_or("");
   }

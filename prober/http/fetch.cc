@@ -88,6 +88,7 @@ void Fetcher::Send(std::unique_ptr<ProxyRoute> proxy) {
       .version = request.version,
       .proxy = std::move(proxy),
       .likely_to_hang = context_.request().lane == Lane::kSuspect,
+      .quotes_peer = !context_.request().step,
   };
   if (!IsHttpToken(request.method)) {
     context_.Misconfigured("the module's method is not a word");

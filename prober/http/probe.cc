@@ -18,6 +18,7 @@
 #include "prober/http/proxy.h"
 #include "prober/http/redirect.h"
 #include "prober/http/request.h"
+#include "prober/http/step_exchange.h"
 
 namespace sloprobe::prober {
 namespace http {
@@ -33,6 +34,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
   HttpProber(ProbeContext& context, const config::HttpProbe& module)
       : context_(context),
         module_(module),
+        step_(context.request().step),
         details_(context.result().details.emplace<HttpDetails>()),
         fetcher_(context, module.client.tls, module.client.proxy, *this) {
     if (module.fail_if_json_matches || module.fail_if_json_not_matches) {
@@ -42,7 +44,8 @@ class HttpProber final : public Probe, public Transfer::Listener {
 
   void Start() override {
     const ProbeRequest& request = context_.request();
-    absl::StatusOr<Url> url = ParseTargetUrl(module_, request.target.Reveal());
+    absl::StatusOr<Url> url =
+        step_ ? step_->url() : ParseTargetUrl(module_, request.target.Reveal());
     if (!url.ok()) {
       context_.Fail(FailureReason::kProtocol, Message(url.status()));
     } else if (!request.hostname.empty() && !IsAuthority(request.hostname)) {
@@ -71,6 +74,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
   // Finds the route to the URL that is being visited.
   void Locate() {
     const Url& url = visit_.url;
+    if (step_) step_->NoteVisit(url);
     if (context_.request().detailed) details_.hops.push_back({.url = RedactUrl(url.ToString())});
     context_.result().tls.reset();
     hop_started_ = std::chrono::steady_clock::now();
@@ -181,7 +185,7 @@ class HttpProber final : public Probe, public Transfer::Listener {
         route.pinned && url.port() == plan_->target.port() ? context_.PortOr(0) : url.port();
     route.proxy = *std::move(proxy);
     Request request =
-        BuildRequest(module_, *plan_, visit_, cookies_.HeaderFor(SiteOf(*plan_, url), url));
+        BuildRequest(module_, *plan_, visit_, cookies().HeaderFor(SiteOf(*plan_, url), url));
     if (!ProxyMayReach(request, route)) return;
     if (!details_.hops.empty()) context_.Log("{} {}", request.method, details_.hops.back().url);
     fetcher_.Fetch(std::move(request), std::move(route));
@@ -200,13 +204,17 @@ class HttpProber final : public Probe, public Transfer::Listener {
     if (tokens_ && head.status() == 401) tokens_->Forget();
     redirection_ = FollowOrStop(module_, visit_, head, details_.redirects);
     if (redirection_.counted) ++details_.redirects;
-    if (!redirection_.next && !redirection_.fault) return TakeFinalHead(head);
-
-    for (const std::string_view cookie : head.Values("Set-Cookie")) {
-      cookies_.Store(SiteOf(*plan_, visit_.url), visit_.url, cookie, SystemClock().Now());
+    const bool is_final = !redirection_.next && !redirection_.fault;
+    if (step_) step_->NoteHead(head);
+    if (step_ || !is_final) {
+      for (const std::string_view cookie : head.Values("Set-Cookie")) {
+        cookies().Store(SiteOf(*plan_, visit_.url), visit_.url, cookie, SystemClock().Now());
+      }
     }
-    return false;
+    return is_final && TakeFinalHead(head);
   }
+
+  CookieJar& cookies() { return step_ ? step_->cookies() : own_cookies_; }
 
   // Returns whether to read the body.
   bool TakeFinalHead(const ResponseHead& head) {
@@ -224,7 +232,8 @@ class HttpProber final : public Probe, public Transfer::Listener {
       head_finding_.fault = {FailureReason::kRedirect,
                              fmt::format("stopped after {} redirects", kMaxRedirects)};
     }
-    const bool hold = !head_finding_.fault && HasBodyRules(module_);
+    const bool hold =
+        !head_finding_.fault && (HasBodyRules(module_) || (step_ && step_->needs_body()));
     const bool read = !answers_head && !head.forbids_body() && (hold || !redirection_.counted);
     body_ = std::make_shared<BodyReader>(module_, /*decode=*/read, hold);
     return read;
@@ -268,10 +277,15 @@ class HttpProber final : public Probe, public Transfer::Listener {
   void JudgeWholeBody() {
     const auto finding = std::make_shared<Finding>();
     const size_t bytes = body_->text().size();
+    ProbeContext::Cost cost = step_ ? step_->CostOfCaptures(bytes) : ProbeContext::Cost();
+    cost.pattern_steps += StepsToMatchBody(module_, bytes);
+    cost.runs_cel |= module_.fail_if_json_matches || module_.fail_if_json_not_matches;
     context_.Compute(
-        {StepsToMatchBody(module_, bytes),
-         module_.fail_if_json_matches || module_.fail_if_json_not_matches},
-        [finding, &module = module_, body = body_] { *finding = JudgeBody(module, body->text()); },
+        cost,
+        [finding, &module = module_, body = body_, step = step_] {
+          *finding = JudgeBody(module, body->text());
+          if (step && !finding->fault) finding->fault = step->TakeCaptures(body->text());
+        },
         [this, finding] {
           Conclude(finding->fault ? *finding
                                   : JudgeConnection(module_, details_.version, details_.ssl));
@@ -310,12 +324,13 @@ class HttpProber final : public Probe, public Transfer::Listener {
 
   ProbeContext& context_;
   const config::HttpProbe& module_;
+  const std::shared_ptr<StepExchange> step_;  // Null unless it is a journey's.
   HttpDetails& details_;  // Its `hops` stay empty unless the request is detailed.
   std::optional<Plan> plan_;
   std::optional<IpAddress> home_address_;  // Of the target's own host.
   std::unique_ptr<TokenSource> tokens_;
   std::unique_ptr<OptionalLookup> lookup_;
-  CookieJar cookies_;
+  CookieJar own_cookies_;
 
   Visit visit_;
   SteadyTime hop_started_;

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/text_decoder.h"
 #include "base/time.h"
 #include "prober/net/fault.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 // Paths come from the configuration, so only reloads can bring the cache to this size.
 constexpr size_t kMaxCachedFiles = 16'384;
+constexpr size_t kLargestTextFile = size_t{1} << 20;
 // File times are coarse: a file that changed this recently may change again and keep its stamp.
 constexpr Duration kFileTimeGrain = Millis(50);
 
@@ -75,6 +77,22 @@ absl::StatusOr<std::string> FileCache::ReadTrimmed(const config::InlineOrFile& s
   const absl::StatusOr<Content> content = Read(setting.file);
   if (!content.ok()) return content.status();
   return std::string(Trim(**content));
+}
+
+absl::StatusOr<std::string> FileCache::ReadText(const config::InlineOrFile& setting) {
+  if (setting.file.empty()) return setting.value.Reveal();
+  const absl::StatusOr<Content> bytes = Read(setting.file);
+  if (!bytes.ok()) return bytes.status();
+  Entry& entry = EntryOf(setting.file);
+  if (entry.decoded_from == *bytes) return entry.text;
+  if ((*bytes)->size() > kLargestTextFile)
+    return Invalid("{} is larger than the limit of {} bytes", setting.file, kLargestTextFile);
+  std::string text;
+  const absl::Status decoded = TextDecoder(TextDecoder::kUtf8).Decode(**bytes, true, text);
+  if (!decoded.ok()) return Invalid("{}: {}", setting.file, Message(decoded));
+  entry.decoded_from = *bytes;
+  entry.text = Trim(text);
+  return entry.text;
 }
 
 }  // namespace sloprobe::prober

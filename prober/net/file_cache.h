@@ -35,17 +35,23 @@ class FileCache {
 
   // The inline value as it is, or the file's content less the white space around it.
   absl::StatusOr<std::string> ReadTrimmed(const config::InlineOrFile& setting);
+  // The same for a file that a person typed, in UTF-8 or UTF-16, with a byte order mark or without.
+  absl::StatusOr<std::string> ReadText(const config::InlineOrFile& setting);
 
   // To read a file on another thread: take its last reading, renew that there, and supply it here.
   Reading LastReading(const std::string& path) { return EntryOf(path).reading; }
   void Supply(const std::string& path, Reading reading) {
-    EntryOf(path) = {std::move(reading), true};
+    Entry& entry = EntryOf(path);
+    entry.reading = std::move(reading);
+    entry.supplied = true;
   }
 
  private:
   struct Entry {
     Reading reading;
     bool supplied = false;
+    Content decoded_from;
+    std::string text;
   };
 
   Entry& EntryOf(const std::string& path);

@@ -231,7 +231,8 @@ Fault Transfer::Explain(CURLcode code) const {
     return {FailureReason::kConnect, fmt::format("{}: {}", what, detail)};
   }
   if (code == CURLE_OK || code == CURLE_GOT_NOTHING) return BrokenResponse();
-  return BrokenResponse(code == CURLE_UNSUPPORTED_PROTOCOL ? "it is not HTTP" : detail);
+  if (code == CURLE_UNSUPPORTED_PROTOCOL) return BrokenResponse("it is not HTTP");
+  return BrokenResponse(request_.quotes_peer ? detail : curl_easy_strerror(code));
 }
 
 Fault Transfer::BrokenResponse(std::string_view cause) const {

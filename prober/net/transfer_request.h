@@ -52,6 +52,7 @@ struct TransferRequest {
   std::string abstract_socket;  // If not empty, connect to this unix socket and not to `server`.
   bool awaits_trailers = false;
   bool likely_to_hang = false;
+  bool quotes_peer = true;  // Whether an error may repeat what the server sent.
 };
 
 }  // namespace sloprobe::prober
