@@ -44,6 +44,27 @@ groups:
               topk without (reason) (1, sloprobe_target_cause_info)
           )
 
+      # ---- Dependencies ----
+
+      # Some replica has it down, and not for a parent. Only a target with parents has the last two.
+      - record: target:sloprobe_own_outage:group
+        expr: |
+          group without (instance, pod) (
+            sloprobe_target_up == 0 unless sloprobe_target_blocked == 1 unless sloprobe_target_down_by_itself == 0
+          )
+
+      # A child may be down before its parent is judged, and after its parent is back.
+      - record: instance_target:sloprobe_blocked:group
+        expr: |
+          group without () (
+            sloprobe_target_blocked == 1 or sloprobe_target_down_by_itself == 0 and sloprobe_target_up == 0
+          )
+
+      - record: target:sloprobe_blocked:group
+        expr: |
+          group without (instance, pod) (instance_target:sloprobe_blocked:group)
+          unless target:sloprobe_own_outage:group
+
       # ---- Shared faults ----
 
       # Each process counts its adopted targets too, whatever job scrapes those, and no idle workload.
@@ -51,18 +72,58 @@ groups:
         expr: |
           sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (sloprobe_process_targets))
 
+      # A process does not count as failing what fails for a parent. The next three rules take those
+      # out of the whole too, or a fault that hit everything would not reach half of it.
+      - record: instance_target:sloprobe_blocked_in_count:group
+        expr: |
+          group without () (
+            sloprobe_target_process_info
+            and ignoring (sloprobe_process) instance_target:sloprobe_blocked:group
+            unless ignoring (sloprobe_process, url, module, source, runbook) sloprobe_target_info{source="composite"}
+          )
+
+      # Multiplying by x ^ 0, which is 1, gives each process's count the labels of its other counts.
+      - record: job:sloprobe_targets_less_blocked:count
+        expr: |
+          job:sloprobe_targets:count - sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (
+            sloprobe_process_targets ^ 0 * on (sloprobe_process) group_left ()
+              count by (sloprobe_process) (instance_target:sloprobe_blocked_in_count:group)
+          ))
+          or job:sloprobe_targets:count
+
+      - record: job:sloprobe_targets_less_blocked_down:count
+        expr: |
+          job:sloprobe_targets:count - sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (
+            sloprobe_process_targets ^ 0 * on (sloprobe_process) group_left () count by (sloprobe_process) (
+              instance_target:sloprobe_blocked_in_count:group and ignoring (sloprobe_process) sloprobe_target_up == 0
+            )
+          ))
+          or job:sloprobe_targets:count
+
       - record: job_reason:sloprobe_shared_fault:count
         expr: |
           (sum without (sloprobe_shard) (
             max without (instance, pod, sloprobe_process) (sloprobe_process_targets_down)
-          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets:count / 2)
+          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets_less_blocked_down:count / 2)
 
       # Most targets fail a probe or two before the first one is down.
       - record: job_reason:sloprobe_shared_failures:count
         expr: |
           (sum without (sloprobe_shard) (
             max without (instance, pod, sloprobe_process) (sloprobe_process_targets_failing)
-          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets:count / 2)
+          ) >= 5) > ignoring (reason) group_left () (job:sloprobe_targets_less_blocked:count / 2)
+
+      # A composite has no reason but its members, so it shares any fault of its cluster, unless a
+      # failing member has a ticket of its own. A member has labels of its own, so only its name can
+      # be matched, and a namesake in another cluster may cost a page but never mutes one.
+      - record: target:sloprobe_member_alerting:group
+        expr: |
+          group without (instance, pod, member) (
+            sloprobe_member_up == 0
+            and on (member) label_replace(
+              group by (target) (ALERTS{alertname="SloprobeTargetDown"}), "member", "$1", "target", "(.+)"
+            )
+          )
 
       # These wait to see whether a shared fault comes of it, for three minutes at most.
       - record: target:sloprobe_awaiting_shared_fault:group
@@ -75,7 +136,14 @@ groups:
                 unless last_over_time(job_reason:sloprobe_shared_failures:count[5m] offset 3m)
               )
             )
+            or process_target_reason:sloprobe_target_cause:group{reason="members"} and on (sloprobe_process) (
+              sloprobe_process_targets and ignoring (instance, pod, sloprobe_process, sloprobe_shard, reason) (
+                job_reason:sloprobe_shared_failures:count
+                unless last_over_time(job_reason:sloprobe_shared_failures:count[5m] offset 3m)
+              )
+            )
           )
+          unless target:sloprobe_member_alerting:group
 
       # A target that is still faultless two minutes into a shared fault has no part in it. It may
       # well be production, where one process also probes staging.
@@ -100,6 +168,10 @@ groups:
               and ignoring (instance, pod, sloprobe_process, sloprobe_shard)
                 last_over_time(job_reason:sloprobe_shared_fault:count[2m])
             )
+            or process_target_reason:sloprobe_target_cause:group{reason="members"} and on (sloprobe_process) (
+              sloprobe_process_targets and ignoring (instance, pod, sloprobe_process, sloprobe_shard, reason)
+                last_over_time(job_reason:sloprobe_shared_fault:count[2m])
+            )
           )
           unless ignoring (reason) last_over_time(target:sloprobe_bystander:group[15m])
 
@@ -114,14 +186,19 @@ groups:
             job_target_reason:sloprobe_target_down:group
               unless last_over_time(target_reason:sloprobe_shared_cause:group[3m])
           )
+          unless target:sloprobe_member_alerting:group
 
       # A burn outlasts its fault by hours, and stays covered. The value is the most budget that the SLO
       # has had since. It turns to +Inf once the burn ends, the target is down by itself, or it has
-      # spent another 2%. Nothing is recorded while the target is unseen or excluded.
+      # spent another 2%, not counting a parent's outage. Nothing is recorded while the target is
+      # unseen or excluded.
       - record: target:sloprobe_covered_budget:max
         expr: |
           target:sloprobe_burning_budget:min
             and ignoring (slo, severity) target:sloprobe_in_shared_fault:group
+          or target:sloprobe_burning_budget:min and target:sloprobe_covered_burn:max
+            and ignoring (slo, severity) last_over_time(target:sloprobe_blocked:group[2m])
+            unless ignoring (slo, severity) target:sloprobe_own_outage:group
           or (
             target:sloprobe_burning_budget:min > target:sloprobe_covered_burn:max
             or target:sloprobe_covered_burn:max < target:sloprobe_burning_budget:min + 0.02
@@ -146,13 +223,17 @@ groups:
           )
 
       # A page says all that its ticket would. A failed probe is bad for latency too, and the two
-      # burns may end some probes apart.
+      # burns may end some probes apart. sloprobe leaves blocked time out of its alerts, so of a
+      # blocked target only the hold is muted: it would keep an alert that sloprobe has taken back.
       - record: target:sloprobe_muted_burn:group
         expr: |
           target:sloprobe_burning:group and (
             target:sloprobe_covered_burn:max
             or target:sloprobe_burning:group
               and ignoring (slo, severity) target:sloprobe_awaiting_shared_fault:group
+            or target:sloprobe_burning:group
+              and ignoring (slo, severity) target:sloprobe_blocked:group
+              unless ignoring (instance, pod) sloprobe_slo_alert == 1
             or target:sloprobe_burning:group{severity="ticket"}
               and ignoring (severity) target:sloprobe_burning:group{severity="page"}
             or target:sloprobe_burning:group{slo="latency"}
@@ -181,9 +262,20 @@ groups:
                   and ignoring (instance, pod, slo, severity, reason) %[2]s)` $labels.target $self }}
             {{- $threshold := printf `min(last_over_time(sloprobe_slo_threshold_seconds{target=%q}[15m])
                   and ignoring (instance, pod, severity) %s)` $labels.target $self }}
+            {{- $members := printf `group by (member) (sloprobe_member_up{target=%[1]q} == 0
+                    and ignoring (instance, pod, slo, severity, member) %[2]s)
+                  or on () group by (member) (min_over_time(sloprobe_member_up{target=%[1]q}[15m]) == 0
+                    and ignoring (instance, pod, slo, severity, member) %[2]s)` $labels.target $self }}
             {{- $comma := "" }}
             {{- range query $causes | sortByLabel "reason" }}
               {{- if ne .Labels.reason "slow" }}{{ $comma }}{{ .Labels.reason }}{{ $comma = ", " }}
+                {{- if eq .Labels.reason "members" }}{{ $failing := query $members | sortByLabel "member" }}
+                  {{- range $i, $each := $failing }}
+                    {{- if eq $i 0 }}: {{ else if lt $i 5 }}, {{ end }}
+                    {{- if lt $i 5 }}{{ $each.Labels.member }}{{ end }}
+                  {{- end }}
+                  {{- if gt (len $failing) 5 }} and others, {{ len $failing }} in all{{ end }}
+                {{- end }}
               {{- else }}{{ range query $threshold }}
                 {{- $comma }}slow: over {{ humanizeDuration .Value }}{{ $comma = ", " }}
               {{- end }}{{ end }}
@@ -282,7 +374,8 @@ groups:
           status_url: *status
           dashboard_url: *dashboard
 
-      # Once firing, it holds for up to 15 minutes while no replica is seen.
+      # Once firing, it holds for up to 15 minutes while no replica is seen. Whether the target has
+      # parents is read here, since a scrape may land after the rules above and before this one.
       - alert: SloprobeTargetDown
         expr: |
           (
@@ -295,7 +388,10 @@ groups:
             or min without (instance, pod) (last_over_time(sloprobe_target_excluded[15m]))
           ) == 1
           unless (
-            (target:sloprobe_in_shared_fault:group or target:sloprobe_awaiting_shared_fault:group)
+            (
+              target:sloprobe_in_shared_fault:group or target:sloprobe_awaiting_shared_fault:group
+              or group without (instance, pod) (sloprobe_target_blocked) unless target:sloprobe_own_outage:group
+            )
             unless ignoring (alertname, severity) target:sloprobe_alert_sent:group{alertname="SloprobeTargetDown"}
           )
         labels:
@@ -350,7 +446,18 @@ groups:
           status_url: *status
           dashboard_url: *dashboard
 
-      # Adopted targets have no counters, but their 5m burn rate is absent without a verdict.
+      # A composite has no probes, but its judged time grows. One with a long interval may go ten
+      # minutes without a stamp, and is believed until a long gap takes its state away.
+      - record: target:sloprobe_composite_judged:group
+        expr: |
+          group without (instance, pod) (
+            sloprobe_composite_interval_seconds
+              and ignoring (slo, verdict) increase(sloprobe_slo_time_seconds_total{slo="availability"}[10m]) > 0
+            or sloprobe_composite_interval_seconds > 300 and sloprobe_target_up
+          )
+
+      # Adopted targets have no counters, but their 5m burn rate is absent without a verdict. Neither
+      # they nor composites show a verdict that a parent excuses, hence the clause on blocked time.
       # The last clause spares a target that is probed less often than every ten minutes.
       - record: target:sloprobe_no_verdict:group
         expr: |
@@ -358,14 +465,18 @@ groups:
           and ignoring (instance, pod, url, module, source, runbook) sloprobe_target_info offset 10m
           unless ignoring (instance, pod, result) increase(sloprobe_probes_total{result!="unknown"}[10m]) > 0
           unless ignoring (instance, pod, slo, window) last_over_time(sloprobe_slo_burn_rate{window="5m"}[5m])
+          unless target:sloprobe_composite_judged:group
           unless ignoring (instance, pod) max_over_time(sloprobe_target_excluded[10m]) == 1
+          unless ignoring (instance, pod) (
+            max_over_time(sloprobe_target_blocked[10m]) == 1 unless ignoring (result) sloprobe_probes_total
+          )
           unless (
             sum without (instance, pod, slo, verdict) (sloprobe_slo_time_seconds_total{slo="availability"})
               / sum without (instance, pod, result) (sloprobe_probes_total{result!="unknown"}) >= 600
             unless ignoring (instance, pod, result) increase(sloprobe_probes_total{result="unknown"}[1h]) > 0
           )
 
-      # Multiplying by x ^ 0, which is 1, gives each process's count the labels of its other counts.
+      # A process's count of its targets leaves out composites, so this does too.
       - record: job:sloprobe_blind:count
         expr: |
           sum without (sloprobe_shard) (max without (instance, pod, sloprobe_process) (
@@ -373,6 +484,7 @@ groups:
               count by (sloprobe_process) (group by (sloprobe_process, target) (
                 sloprobe_target_process_info
                   and ignoring (instance, pod, sloprobe_process) target:sloprobe_no_verdict:group
+                  unless ignoring (sloprobe_process, url, module, source, runbook) sloprobe_target_info{source="composite"}
               ))
           )) > job:sloprobe_targets:count / 2
 

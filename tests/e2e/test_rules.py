@@ -23,6 +23,8 @@ HEALTHY = {
     "sloprobe_tls_cert_expiry_timestamp_seconds": "1e9+0",
     "sloprobe_tls_cert_renewal_due_timestamp_seconds": "1e9+0",
     "sloprobe_process_targets_down": None, "sloprobe_process_targets_failing": None,
+    "sloprobe_target_blocked": "0+0", "sloprobe_target_down_by_itself": "0+0",
+    "sloprobe_slo_time_seconds_total": "0+60",
     "sloprobe_target_misconfigured": None, "sloprobe_peers": "0+0", "sloprobe_shard_index": "0+0"}
 
 

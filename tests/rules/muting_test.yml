@@ -78,3 +78,19 @@ tests:
       - eval_time: 0m
         expr: count by (region) (ALERTS{target="t"})
         exp_samples: [{labels: '{region="us"}', value: 2}, {labels: '{region="eu"}', value: 3}]
+
+  - name: a burn that sloprobe takes back on learning of the parent is not held, but one that it keeps fires
+    interval: 15s
+    input_series:
+      - {series: 'sloprobe_target_up{job="j",target="t"}', values: 1 0x19}
+      - {series: 'sloprobe_target_blocked{job="j",target="t"}', values: 0 0 1x9 0x8}
+      - {series: 'sloprobe_target_down_by_itself{job="j",target="t"}', values: 0 1 0x18}
+      - {series: 'sloprobe_slo_alert{job="j",target="t",slo="availability",severity="page"}', values: 0 1 0x18}
+      - {series: 'sloprobe_slo_alert{job="j",target="t",slo="latency",severity="ticket"}', values: 0 1x19}
+    promql_expr_test:
+      - eval_time: 5m
+        expr: *evaluations
+        exp_samples:
+          - {labels: '{alertname="SloprobeTargetDown"}', value: 1}
+          - {labels: '{alertname="SloprobeFastBurn",slo="availability"}', value: 1}
+          - {labels: '{alertname="SloprobeSlowBurn",slo="latency"}', value: 20}
