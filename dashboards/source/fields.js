@@ -83,8 +83,13 @@ export const state = words({
   1: ["Up", "green"],
   2: ["Excluded", "blue"],
   3: ["Paging", "red"],
+  4: ["Blocked", "orange"],
   [NO_FIGURE]: ["Unknown", "gray"],
 });
+export const blocking = words([
+  ["Not blocked", "gray"],
+  ["Blocked", "orange"],
+]);
 export const result = words([
   ["Missed", "red"],
   ["Met, but little is known", "gray"],

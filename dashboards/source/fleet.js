@@ -7,6 +7,8 @@ import { table, targetColumn } from "./table.js";
 
 const where = 'job=~"$job", target=~"(?i).*($search).*"';
 const state = query.state(where);
+const probed = query.probedTargets(where);
+const composed = query.composites(where);
 const causeColumn = { name: "Cause", label: "reason" };
 
 // A target in an unknown state does not count towards a green 0.
@@ -15,17 +17,25 @@ function firing(severity) {
   return `sum(${alerts} == 1 or ${alerts} and ignoring (slo) ${state})`;
 }
 
+// While anything is scraped, none is 0 and not "No data".
+const countOf = (rows) => `count(${rows}) or 0 * count(${query.targets(where)})`;
+
+// With no known state at all, it is not a green 0.
+const downAmong = (rows) => `sum(${state} == bool 0 and ${rows})`;
+
 const headline = [
   {
     title: "Targets",
-    description: "Each counts once in each cluster, however many replicas probe it.",
-    expr: `count(${query.targets(where)})`,
+    description:
+      "Each counts once in each cluster, however many replicas probe it. Composites are counted below.",
+    expr: countOf(probed),
     field: field.count,
   },
   {
     title: "Down",
-    description: "Targets past their failure threshold, outside maintenance and startup grace.",
-    expr: `sum(${state} == bool 0)`,
+    description:
+      "Targets past their failure threshold, outside maintenance and startup grace. Blocked ones count too.",
+    expr: downAmong(probed),
     field: field.trouble("red"),
   },
   {
@@ -43,7 +53,7 @@ const headline = [
   {
     title: "Unknown",
     description: "Targets with no verdict yet, or none of late.",
-    expr: `sum(0 * ${state} or ${query.targets(where)})`,
+    expr: countOf(`${probed} unless ${state}`),
     field: field.trouble("orange"),
   },
   {
@@ -67,12 +77,42 @@ const headline = [
   },
 ].map((each) => stat({ width: 3, ...each }));
 
+const relations = [
+  {
+    title: "Blocked",
+    description:
+      "Of the targets that are down, those that fail only while one that they depend on does.",
+    expr: `count(${query.blocked(where)} and ${probed}) or 0 * ${downAmong(probed)}`,
+    field: field.trouble("orange"),
+  },
+  {
+    title: "Composites",
+    description: "SLOs over other targets. Their pages, tickets and budgets are counted above.",
+    expr: countOf(composed),
+    field: field.count,
+  },
+  {
+    title: "Composites down",
+    description: "Composites past their failure threshold, outside maintenance.",
+    expr: countOf(`${composed} and ${state} == 0`),
+    field: { ...field.count, ...field.steps("text", [1, "red"]) },
+  },
+  {
+    title: "Composites unknown",
+    description: "Composites that their known members do not settle.",
+    expr: countOf(`${composed} unless ${state}`),
+    field: { ...field.count, ...field.steps("text", [1, "orange"]) },
+  },
+].map((each) => stat({ width: 6, ...each }));
+
 const inTrouble = query.inTrouble(where);
 const lastUp = `1000 * max_over_time(timestamp(${query.up(where)} == 1)[$__range:$__interval])`;
 
 const trouble = table({
   title: "Down or paging now",
-  description: "Last up is as exact as one step of the time range.",
+  description:
+    "Blocked targets come last: their cause is a target that they depend on, which their status " +
+    "page names. Last up is as exact as one step of the time range.",
   width: 14,
   empty: "No target is known to be down or paging",
   sortBy: "State",
@@ -156,6 +196,27 @@ const certificates = table({
       expr: `bottomk(50, ${query.certificateDays(where)})`,
       field: field.certificate,
     },
+  ],
+});
+
+const composites = table({
+  title: "Composites and their members",
+  description:
+    "Members count by their last verdict. Unknown and excluded ones are in neither count.",
+  width: 24,
+  empty: "No composite has been seen",
+  sortBy: "State",
+  rows: composed,
+  columns: [
+    targetColumn,
+    {
+      name: "State",
+      expr: `${query.condition(where)} and ${composed}`,
+      field: field.state,
+      absent: "Unknown",
+    },
+    { name: "Members up", expr: query.membersThatAre(1, where), field: field.count },
+    { name: "Members down", expr: query.membersThatAre(0, where), field: field.trouble("red") },
   ],
 });
 
@@ -254,9 +315,11 @@ export default dashboard({
   ],
   rows: [
     [4, ...headline],
+    [3, ...relations],
     [7, trouble, reasons],
     [14, slos],
     [9, fastest, certificates],
+    [8, composites],
     [8, workloads],
     [8, leaders, webhooks],
   ],

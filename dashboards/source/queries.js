@@ -20,6 +20,16 @@ export const orNoFigure = (expr, rows) =>
 export const targets = (where) =>
   max(`sloprobe_target_info{${where}}`, "url", "module", "source", "runbook");
 
+export const probedTargets = (where) => targets(`${where}, source!="composite"`);
+export const composites = (where) => targets(`${where}, source="composite"`);
+
+// Composites that were due several stamps in the last five minutes, and had no verdict at any.
+function unjudgedComposites(where) {
+  const judged = `increase(sloprobe_slo_time_seconds_total{${where}, slo="availability"}[5m])`;
+  const frequent = `sloprobe_composite_interval_seconds{${where}} <= 120`;
+  return `${frequent} and sum without (slo, verdict) (${judged}) == 0`;
+}
+
 // 0 down, 1 up. Unknown probes leave the gauge as it was, so a replica that has had only those
 // does not vouch for the target.
 export function up(where) {
@@ -28,7 +38,7 @@ export function up(where) {
     `increase(sloprobe_probes_total{${where}, result="${result}"}[5m]) > 0`;
   const unless = "unless ignoring (result)";
   const blind = `${probed("unknown")} ${unless} ${probed("success")}`;
-  return min(`${gauge} == 0 or ${gauge} ${unless} (${blind})`);
+  return min(`${gauge} == 0 or ${gauge} ${unless} (${blind} or ${unjudgedComposites(where)})`);
 }
 
 export const excluded = (where) => `${max(`sloprobe_target_excluded{${where}}`)} == 1`;
@@ -36,12 +46,28 @@ export const excluded = (where) => `${max(`sloprobe_target_excluded{${where}}`)}
 // 0 down, 1 up, 2 excluded.
 export const state = (where) => `(2 * (${excluded(where)}) or ${up(where)})`;
 
+// Down, and on no replica for anything but a parent that is failing now.
+export function blocked(where) {
+  const gauge = (name) => `sloprobe_target_${name}{${where}}`;
+  const forParent = `${gauge("blocked")} == 1 and ${gauge("down_by_itself")} == 0`;
+  const down = (operator) => max(`${gauge("up")} == 0 ${operator} (${forParent})`);
+  return `(${down("and")} unless ${down("unless")} unless ${excluded(where)})`;
+}
+
+// 4 blocked, which sorts after its cause, or else `expr`.
+export const orBlocked = (expr, where) => `(${constant(4, blocked(where))} or ${expr})`;
+
 export const firing = (where, severity, ...dropped) =>
   max(`sloprobe_slo_alert{${where}, severity="${severity}"}`, "severity", ...dropped);
 
-// 0 down, 3 paging though not down.
+// 0 down, 3 paging though not down, 4 blocked.
 export const inTrouble = (where) =>
-  `(${state(where)} == 0 or 3 * (${firing(where, "page", "slo")} == 1))`;
+  orBlocked(`${state(where)} == 0 or 3 * (${firing(where, "page", "slo")} == 1)`, where);
+
+// For each member of a composite: 0 down, 1 up, and nothing while it is unknown or excluded.
+export const members = (where) => min(`sloprobe_member_up{${where}}`);
+export const membersThatAre = (vote, where) =>
+  `sum without (member) (${members(where)} == bool ${vote})`;
 
 export const condition = (where) => `(${inTrouble(where)} or ${state(where)})`;
 

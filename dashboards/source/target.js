@@ -24,7 +24,8 @@ const headline = [
     title: "State",
     description:
       "After the failure and success thresholds, with the cause of any trouble. Paging is not down, " +
-      "but burning a budget fast. Excluded is maintenance, startup grace or an idle workload.",
+      "but burning a budget fast. Blocked is down for a target that it depends on. Excluded is " +
+      "maintenance, startup grace or an idle workload.",
     name: placed("{{reason}}"),
     expr: query.orNoFigure(query.withCause(query.condition(where), where), places),
     field: field.state,
@@ -110,7 +111,9 @@ const states = timeline({
   title: "Up and down",
   description: "A gap is time without a scrape. An outage shorter than a step may not show.",
   width: 12,
-  series: eachPlaced({ State: query.orNoFigure(query.state(where), places) }),
+  series: eachPlaced({
+    State: query.orNoFigure(query.orBlocked(query.state(where), where), places),
+  }),
   needs: of("sloprobe_target_info"),
   field: field.state,
 });
@@ -122,6 +125,18 @@ const alerts = timeline({
   series: eachPlaced({ "{{slo}}": query.alert(where) }),
   needs: of("sloprobe_slo_alert"),
   field: field.alert,
+});
+
+const blocked = timeline({
+  title: "Blocked time",
+  description:
+    "While a target that it depends on fails, on every replica. Its burn-rate alerts leave this " +
+    "time out. Its budget counts it, unless it is excused.",
+  width: 24,
+  series: eachPlaced({ Dependencies: query.min(of("sloprobe_target_blocked")) }),
+  needs: of("sloprobe_target_blocked"),
+  empty: "No dependency is recorded",
+  field: field.blocking,
 });
 
 const burnDown = graph({
@@ -187,6 +202,53 @@ const phases = graph({
   series: eachPlaced({ "{{phase}}": query.avg(of("sloprobe_probe_phase_seconds")) }),
   field: field.seconds,
   style: stacked,
+});
+
+const stepFailures = graph({
+  title: "Failures by step",
+  description:
+    "In the minute or so before each point, or one step of the graph if that is longer, as seen " +
+    "by the replica that saw most.",
+  width: 12,
+  series: eachPlaced({ "{{step}}": query.max(query.events(of("sloprobe_step_failures_total"))) }),
+  field: field.count,
+  empty: "No steps are recorded. Only a journey has them",
+  style: stacked,
+});
+
+const stepDurations = graph({
+  title: "Time by step",
+  description:
+    "Of the last run before each scrape, on the slowest replica. A skipped step is missing.",
+  width: 12,
+  series: eachPlaced({ "{{step}}": query.max(of("sloprobe_step_duration_seconds")) }),
+  field: field.seconds,
+  empty: "No steps are recorded. Only a journey has them",
+  style: stacked,
+});
+
+const shareUp = query.min(`avg_over_time(${of("sloprobe_member_up")}[$__range] @ end())`);
+
+const members = timeline({
+  title: "Members",
+  description:
+    "The last verdict of the twenty members that failed most in this time range. A gap is time " +
+    "in which a member was unknown or excluded.",
+  width: 16,
+  series: eachPlaced({ "{{member}}": `${query.members(where)} and bottomk(20, ${shareUp})` }),
+  needs: of("sloprobe_member_up"),
+  empty: "No verdicts of members are recorded. Only a composite has them",
+  field: field.state,
+});
+
+const memberCounts = graph({
+  title: "Members up and down",
+  description: "All members that have a vote. Unknown and excluded ones are in neither count.",
+  width: 8,
+  series: eachPlaced({ up: query.membersThatAre(1, where), down: query.membersThatAre(0, where) }),
+  field: field.count,
+  empty: "No verdicts of members are recorded. Only a composite has them",
+  style: stepped,
 });
 
 const podCounts = graph({
@@ -265,8 +327,11 @@ export default dashboard({
     [3, ...headline],
     [4, ...figures],
     [4, states, alerts],
+    [3, blocked],
     [9, burnDown, burnRates],
     [8, failures, latency, phases],
+    [7, stepFailures, stepDurations],
+    [9, members, memberCounts],
     [6, podCounts, leader],
     [7, pods],
     [4, pages],

@@ -23,6 +23,9 @@ SLOW_ANSWERS = 9
 
 # These get their rows in test_kubernetes_views.py.
 NEED_A_CLUSTER = {"Pods", "Workloads", "Leaders", "Webhooks", "Misconfigured targets"}
+# And these in test_dashboard_relations.py.
+NEED_RELATIONS = {"Failures by step", "Time by step", "Members", "Members up and down",
+                  "Blocked time", "Composites and their members"}
 
 
 def start_replicas(rig, shop, authority, steady):
@@ -109,7 +112,7 @@ def test_every_panel_has_something_to_show(scene, uid):
         seen = viewer.see(title)
         return not isinstance(seen, str) and "No data" not in str(seen)
 
-    for title in viewer.panels.keys() - NEED_A_CLUSTER:
+    for title in viewer.panels.keys() - NEED_A_CLUSTER - NEED_RELATIONS:
         wait_for(lambda: has_values(title), f"values in {title}")
 
 
@@ -148,6 +151,16 @@ def test_a_target_without_a_workload_or_a_lease_shows_nothing_amiss(view):
     assert target.value("Each pod") == (
         "No probes of single pods are recorded. An ordinary target is probed as one service",
         "gray")
+
+
+def test_a_target_without_steps_members_or_parents_shows_nothing_amiss(view):
+    target, fleet = view("target", target="steady"), view("fleet")
+    assert target.see("Time by step") == "No steps are recorded. Only a journey has them"
+    assert target.value("Blocked time") == ("No dependency is recorded", "gray")
+    assert target.value("Members").colour == "gray"
+    assert fleet.see("Composites and their members") == "No composite has been seen"
+    assert {fleet.value(title).text for title in (
+        "Blocked", "Composites", "Composites down", "Composites unknown")} == {"0"}
 
 
 def test_sloprobes_own_pods_are_not_taken_for_the_targets(view):
@@ -227,7 +240,8 @@ def test_targets_of_one_name_in_two_regions_stay_apart(view):
     both = view("target", "regions", target="api", place="geo")
     assert both.value("Clusters") == ("Several: filter by a label", "orange")
     assert both.values("State") == {"eu": ("Up", "green"), "status us": ("Down", "red")}
-    for title in both.panels.keys() - {"Clusters", "Pods", "Each pod", "Status pages"}:
+    for title in both.panels.keys() - {"Clusters", "Pods", "Each pod", "Status pages",
+                                       *NEED_RELATIONS}:
         assert {name.split()[-1] for name in both.values(title)} == (
             {"us"} if title == "Failed probes by reason" else {"eu", "us"}), title
 

@@ -9,6 +9,7 @@ from rig.dashboards import DASHBOARDS, Viewer, slo_as_seen
 from rig.recorded import SCRAPES, Recording
 
 SLOS = "SLOs, worst budget first"
+COMPOSED = "Composites and their members"
 DAY = 86400
 
 # Achieved and objective, then how they and the result read.
@@ -39,6 +40,19 @@ VERDICTS = {
     "one replica sees": ([(1, STILL, RISING), (1, RISING, STILL)], ("Up", "green")),
     "down stays down": ([(0, STILL, RISING)], ("Down", "red"))}
 
+# Each replica's up, blocked and down_by_itself.
+CHILDREN = {
+    "blocked": ([(0, 1, 0)], ("Blocked", "orange")),
+    "unharmed": ([(1, 1, 0)], ("Up", "green")),
+    "down before its parent": ([(0, 1, 1)], ("Down", "red")),
+    "down after its parent": ([(0, 0, 0)], ("Down", "red")),
+    "up on one replica": ([(0, 1, 0), (1, 0, 0)], ("Blocked", "orange")),
+    "down by itself on one replica": ([(0, 1, 0), (0, 0, 1)], ("Down", "red"))}
+
+# A composite's interval and its judged time.
+COMPOSITES = {"judged": (30, RISING, ("Up", "green")), "stuck": (30, STILL, ("Unknown", "gray")),
+              "hourly": (3600, STILL, ("Up", "green"))}
+
 # Days until the expiry, and until a short-lived certificate should have been replaced.
 CERTIFICATES = [(-0.1, None, ("Expired", "red")), (0.9, -0.2, ("Under a day", "red")),
                 (1.9, None, ("1 day", "red")), (13.9, None, ("13 days", "orange")),
@@ -49,7 +63,8 @@ COUNTED = {"once": ([7] * 30 + [8] * 11, "1"), "often": ([7] * 30 + [1506] * 11,
 
 
 def add_target(recording, job, target, *, up=1, achieved=1, objective=0.999, budget=1, coverage=1,
-               window="30d", alert=None, cause=None, url="http://shop.test", **labels):
+               window="30d", alert=None, cause=None, url="http://shop.test", source="config",
+               **labels):
     """A figure of None is absent."""
     labels = {"job": job, "instance": "a", "target": target, **labels}
 
@@ -57,7 +72,7 @@ def add_target(recording, job, target, *, up=1, achieved=1, objective=0.999, bud
         if value is not None:
             recording.add(f"sloprobe_{name}", value, **labels, **own)
 
-    add("target_info", 1, url=url, module="http_2xx", source="config")
+    add("target_info", 1, url=url, module="http_2xx", source=source)
     add("target_up", up)
     add("target_excluded", 0)
     add("target_cause_info", cause and 1, reason=cause)
@@ -97,6 +112,26 @@ def record_states(recording):
         add("tls_cert_expiry_timestamp_seconds", recording.end + days * DAY)
         add("tls_cert_renewal_due_timestamp_seconds", due and recording.end + due * DAY)
     add_target(recording, "tls", "never reached", up=0, url="https://shop.test")
+
+
+def record_relations(recording):
+    for name, (replicas, _) in CHILDREN.items():
+        for index, (up, blocked, by_itself) in enumerate(replicas):
+            add = add_target(recording, "children", name, up=up, instance=str(index))
+            add("target_blocked", blocked)
+            add("target_down_by_itself", by_itself)
+    for name, (interval, judged, _) in COMPOSITES.items():
+        add = add_target(recording, "composites", name, source="composite")
+        add("composite_interval_seconds", interval)
+        add("slo_time_seconds_total", judged, slo="availability", verdict="good")
+        add("slo_time_seconds_total", STILL, slo="availability", verdict="bad")
+    for zone, size in {"a": 100, "b": 2}.items():
+        for instance in ("first", "second"):
+            add = add_target(recording, "members", "edge", source="composite", zone=zone,
+                             instance=instance)
+            for index in range(size):
+                fails = (index, instance) == (77, "second")
+                add("member_up", [1, 1, int(not fails)], member=f"edge-{index}")
 
 
 def record_counts(recording):
@@ -141,7 +176,8 @@ def record_peers(recording):
 @pytest.fixture(scope="module")
 def recording():
     recorded = Recording()
-    for record in (record_figures, record_states, record_counts, record_processes, record_peers):
+    for record in (record_figures, record_states, record_relations, record_counts,
+                   record_processes, record_peers):
         record(recorded)
     return recorded
 
@@ -224,6 +260,36 @@ def test_a_target_that_pages_does_not_look_fine(view):
 def test_a_target_is_not_shown_as_up_without_a_verdict(view, name):
     target = view("target", "verdicts", target=name)
     assert target.value("State") == target.value("Up and down") == VERDICTS[name][1]
+
+
+@pytest.mark.parametrize("name", CHILDREN)
+def test_a_target_is_blocked_only_if_no_replica_has_it_down_by_itself(view, name):
+    target = view("target", "children", target=name)
+    assert target.value("State") == target.value("Up and down") == CHILDREN[name][1]
+
+
+def test_blocked_targets_count_as_down_and_are_listed_last(view):
+    fleet = view("fleet", "children")
+    assert [fleet.value(title).text for title in ("Targets", "Down", "Blocked")] == ["6", "5", "2"]
+    assert [state.text for state, in fleet.rows("Down or paging now", "State")] == [
+        "Down", "Down", "Down", "Blocked", "Blocked"]
+
+
+def test_a_composite_is_not_shown_as_up_without_a_verdict(view):
+    for name, (*_, seen) in COMPOSITES.items():
+        assert view("target", "composites", target=name).value("State") == seen
+    fleet = view("fleet", "composites")
+    assert [fleet.value(title).text for title in (
+        "Targets", "Unknown", "Composites", "Composites unknown")] == ["0", "0", "3", "1"]
+    assert {target.text: state.text for target, state in fleet.rows(COMPOSED, "Target", "State")
+            } == {name: seen[0] for name, (*_, seen) in COMPOSITES.items()}
+
+
+def test_members_count_once_in_each_zone_and_the_failing_one_of_many_is_shown(view):
+    assert sorted(tuple(cell.text for cell in row) for row in view("fleet", "members").rows(
+        COMPOSED, "zone", "Members up", "Members down")) == [("a", "99", "1"), ("b", "2", "0")]
+    shown = view("target", "members", target="edge", place="zone").values("Members")
+    assert len(shown) == 20 and shown["edge-77 a"] == ("Down", "red")
 
 
 def test_certificates(view):
