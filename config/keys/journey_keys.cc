@@ -30,7 +30,10 @@ namespace {
 
 constexpr size_t kMostSteps = 50;
 constexpr size_t kMostCapturesOfAStep = 20;
-constexpr size_t kLongestStepName = 100;
+constexpr size_t kLongestName = 100;
+constexpr std::string_view kTakesNoVariable =
+    "takes no variable; those go in the url, headers other than Host, credentials, the body and "
+    "the patterns of checks";
 
 // The keys of an `http` block whose text is a template, each after the key that holds it, if any.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kTemplateKeys = {{
@@ -57,6 +60,7 @@ bool TakesVariables(std::span<const std::string_view> path) {
 void CheckVariableName(const yaml::Value& entry) {
   if (entry.key() == JourneyProbe::kUuid) entry.Error("is built in; choose another name");
   if (!IsVariableName(entry.key())) entry.Error("is not a name; use letters, digits, _, - and .");
+  if (entry.key().size() > kLongestName) entry.Error("is longer than {} bytes", kLongestName);
 }
 
 InlineOrFile ReadVariable(const yaml::Value& entry) {
@@ -66,6 +70,8 @@ InlineOrFile ReadVariable(const yaml::Value& entry) {
     return {.file = std::string(fields["file"].Required("/run/secrets/password").Word())};
   }
   if (!entry) entry.Error(R"(needs a value, or {{file: PATH}}; write "" for none)");
+  // Not an error, as a password may hold anything.
+  if (IsTemplate(entry.Text())) entry.Warn("is sent as it is written; a value takes no variable");
   return {.value = Secret(std::string(entry.Text()))};
 }
 
@@ -80,6 +86,10 @@ Capture ReadCapture(const yaml::Value& entry, std::string& unsupported) {
   if (!json && !header && !regexp) {
     entry.Error("needs one of json, header or regexp, such as {{json: body.token}}");
   }
+  for (const yaml::Value& rule : {json, regexp}) {
+    if (IsTemplate(rule.Text())) rule.Error("{}", kTakesNoVariable);
+  }
+  if (regexp && regexp.Text().empty()) regexp.Error("is empty, and so would capture nothing");
   Capture capture = {.variable = std::string(entry.key()),
                      .json = ReadCel(json, unsupported),
                      .header = header ? CheckedToken(header, header.Word()) : "",
@@ -100,6 +110,12 @@ void CheckStepUrl(const yaml::Value& url, std::span<const TemplatePiece> pieces)
   const AddressParts parts = SplitAddress(written);
   if (parts.scheme.empty()) {
     if (!IsPrintable(url.Word())) url.Error("holds a control character");
+    if (start.find(':') < start.find_first_of("/?#")) {
+      url.Error("is neither a path nor a whole URL; begin it with / or with https://");
+    }
+  } else if (start.starts_with("//") && !parts.credentials.empty()) {
+    // Masking finds credentials only after a scheme.
+    url.Error("has credentials, and so needs http:// or https://");
   } else if (pieces.size() > 1 && parts.rest.empty()) {
     url.Error("has a variable in its host; write the host out, with a / after it");
   } else {
@@ -139,8 +155,8 @@ class StepReader {
  private:
   std::string ReadName(const yaml::Value& value) {
     const std::string_view name = value.Required("login").Word();
-    if (name.size() > kLongestStepName || !IsPrintable(name)) {
-      value.Error("must be one line of at most {} bytes", kLongestStepName);
+    if (name.size() > kLongestName || !IsPrintable(name)) {
+      value.Error("must be one line of at most {} bytes", kLongestName);
     } else if (const auto [first, is_new] = places_.emplace(name, value.place());
                !is_new && !name.empty()) {
       value.Error("{} is also the name of the step at {}; give one another name", Quote(name),
@@ -151,7 +167,7 @@ class StepReader {
 
   void ReadModule(const yaml::Value& own, JourneyStep& step) {
     const yaml::Node* node = shared_ ? shared_.node() : arena_.Map(own.place(), {});
-    if (own) node = arena_.Overlay(*node, *own.node());
+    if (!own.Entries().empty()) node = arena_.Overlay(*node, *own.node());
     const yaml::Value block(*node, own.problems());
     const auto module = std::make_shared<Module>();
     module->probe = ReadHttpProbe(block, http3_available_, unsupported_);
@@ -172,11 +188,7 @@ class StepReader {
     } else if (value && value.node()->is_list()) {
       for (const yaml::Value& item : value.Items()) FindTemplates(item, path, step);
     } else if (IsTemplate(value.Text())) {
-      if (!TakesVariables(path)) {
-        value.Error(
-            "takes no variable; those go in the url, headers other than Host, credentials, "
-            "the body and patterns");
-      }
+      if (!TakesVariables(path)) value.Error("{}", kTakesNoVariable);
       step.module_has_templates = true;
       NoteVariables(value, value.Text(), step);
     }

@@ -8,6 +8,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "config/target_rules.h"
 
 namespace sloprobe::exporter {
@@ -26,6 +27,13 @@ bool IsSafeHostname(std::string_view hostname) {
 std::optional<ProbeRefusal> CheckHostname(std::string_view hostname, const config::Module& module) {
   if (!IsSafeHostname(hostname)) {
     return RefuseProbe(400, "Hostname {} holds a space or a control character", Quote(hostname));
+  }
+  if (const auto* journey = std::get_if<config::JourneyProbe>(&module.probe)) {
+    for (const config::JourneyStep& step : journey->steps) {
+      // A step that names its own server may have its own Host header.
+      if (!SchemeOf(step.url.Reveal()).empty()) continue;
+      if (auto refusal = CheckHostname(hostname, *step.module)) return refusal;
+    }
   }
   const auto* http = std::get_if<config::HttpProbe>(&module.probe);
   if (hostname.empty() || http == nullptr) return std::nullopt;

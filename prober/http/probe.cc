@@ -257,6 +257,10 @@ class HttpProber final : public Probe, public Transfer::Listener {
       context_.Fail(fault ? *fault : *redirection_.fault);
     } else {
       visit_ = *std::exchange(redirection_.next, std::nullopt);
+      // A step's path may hold a value, which is not for another server.
+      if (step_ && visit_.referer->Authority() != visit_.url.Authority()) {
+        visit_.referer->path_and_query = "/";
+      }
       context_.result().phases.Add(Phase::kResolve, Duration::zero());
       Locate();
     }

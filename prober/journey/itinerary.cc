@@ -27,6 +27,13 @@ bool MayCarryValues(const config::HttpProbe& probe, std::string_view host) {
          });
 }
 
+// Whether the step's URL begins with a value that a server gave.
+bool FollowsCapturedLink(const config::JourneyStep& step, const Variables& variables) {
+  const std::vector<config::TemplatePiece> pieces = *config::ParseTemplate(step.url.Reveal());
+  return !pieces.empty() && pieces.front().is_variable &&
+         variables.find(pieces.front().text)->second.source.has_value();
+}
+
 }  // namespace
 
 Itinerary::Itinerary(const ProbeRequest& request, Url base)
@@ -60,17 +67,30 @@ absl::StatusOr<ProbeRequest> Itinerary::RequestFor(const config::JourneyStep& st
   const auto& http = std::get<config::HttpProbe>(step.module->probe);
   absl::StatusOr<Url> url = FillUrl(step, base, variables);
   if (!url.ok()) return url.status();
-  if (!NamesServer(*url)) return Invalid("a variable leads to a host or port that no step names");
-  if (config::IsTemplate(step.url.Reveal()) && !MayCarryValues(http, url->host)) {
-    return absl::PermissionDeniedError(
-        fmt::format("its url has a variable, and credential_hosts lacks {}", url->host));
+  if (!NamesServer(*url)) {
+    // A link that the configuration gave is no fault of the target's.
+    return absl::Status(FollowsCapturedLink(step, variables)
+                            ? absl::StatusCode::kInvalidArgument
+                            : absl::StatusCode::kFailedPrecondition,
+                        "a variable leads to a host or port that no step names");
+  }
+  const bool at_home = EqualsIgnoreCase(url->host, base.host);
+  if (config::IsTemplate(step.url.Reveal())) {
+    // The caller's `hostname` chooses who is behind a shared address.
+    const bool renamed = at_home && !request_.hostname.empty();
+    const std::string_view site = renamed ? HostOfAuthority(request_.hostname) : url->host;
+    for (const std::string_view host : {std::string_view(url->host), site}) {
+      if (MayCarryValues(http, host)) continue;
+      return absl::PermissionDeniedError(
+          fmt::format("its url has a variable, and credential_hosts lacks {}", host));
+    }
   }
   absl::StatusOr<std::shared_ptr<const config::Module>> module = ModuleFor(step, variables);
   if (!module.ok()) return module.status();
 
   ProbeRequest request = request_;
   request.module = *std::move(module);
-  if (!EqualsIgnoreCase(url->host, base.host)) {
+  if (!at_home) {
     request.hostname.clear();
     request.pinned.reset();
   }

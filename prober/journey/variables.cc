@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/template.h"
@@ -63,8 +64,18 @@ std::optional<std::string> ForXml(std::string_view /*before*/, const std::string
   return EscapeHtml(value);
 }
 
-std::optional<std::string> ForMultipart(std::string_view /*before*/, const std::string& value) {
+// A quote in the name of a field or a file is written as browsers write it.
+std::optional<std::string> ForMultipart(std::string_view before, const std::string& value) {
+  constexpr std::string_view kDisposition = "Content-Disposition:";
   if (value.find_first_of("\r\n") != std::string::npos) return std::nullopt;
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  if (!EqualsIgnoreCase(line.substr(0, kDisposition.size()), kDisposition)) return value;
+  return absl::StrReplaceAll(value, {{"\"", "%22"}, {"\\", "%5C"}});
+}
+
+// The first colon of basic_auth begins the password.
+std::optional<std::string> ForUserName(std::string_view /*before*/, const std::string& value) {
+  if (value.find(':') != std::string::npos) return std::nullopt;
   return value;
 }
 
@@ -83,7 +94,6 @@ std::optional<std::string> ForPattern(std::string_view /*before*/, const std::st
 }
 
 constexpr Place kInHeader = {"a header", ForHeader};
-constexpr Place kInCredentials = {"credentials", AsItIs};
 
 Place PlaceOfBody(const config::HttpProbe& probe) {
   std::string type;
@@ -191,8 +201,8 @@ absl::StatusOr<config::HttpProbe> FillHttp(config::HttpProbe probe, const Variab
   }
   if (client.authorization) filler.Fill(client.authorization->credentials, kInHeader);
   if (client.basic_auth) {
-    filler.Fill(client.basic_auth->username, kInCredentials);
-    filler.Fill(client.basic_auth->password, kInCredentials);
+    filler.Fill(client.basic_auth->username, {"a user name", ForUserName});
+    filler.Fill(client.basic_auth->password, {"a password", AsItIs});
   }
   for (auto* patterns : {&probe.fail_if_body_matches, &probe.fail_if_body_not_matches}) {
     for (config::Pattern& pattern : *patterns) filler.Fill(pattern);
