@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "app/check_composite.h"
 #include "app/check_result.h"
 #include "app/check_route.h"
 #include "app/check_target.h"
@@ -15,6 +16,7 @@
 #include "app/remote_server.h"
 #include "app/run_rounds.h"
 #include "base/environment.h"
+#include "base/status.h"
 #include "monitor/rounds/fold.h"
 #include "slo/report/table.h"
 
@@ -24,6 +26,16 @@ namespace {
 bool TerminalTakesColour() {
   return isatty(STDOUT_FILENO) == 1 && EnvironmentVariable("NO_COLOR").empty() &&
          EnvironmentVariable("TERM") != "dumb";
+}
+
+int CheckComposite(const std::shared_ptr<const config::Config>& config, const Flags& flags) {
+  if (!flags.check.module.empty())
+    return Fail(Invalid("--module: a composite is not probed; check one of its members"),
+                kExitMisuse);
+  const absl::StatusOr<CompositeCheck> check = CompositeCheck::Probe(config, flags);
+  if (!check.ok()) return Fail(check.status());
+  return std::max(check->exit_code(),
+                  Print(flags.check.format == "json" ? check->Json() : check->Text()));
 }
 
 int AskForCheck(const Flags& flags) {
@@ -46,6 +58,7 @@ int RunCheck(const Flags& flags) {
   if (!flags.server.urls.empty()) return AskForCheck(flags);
   const absl::StatusOr<std::shared_ptr<const config::Config>> config = LoadConfig(flags);
   if (!config.ok()) return Fail(config.status(), kExitMisuse);
+  if ((*config)->composites.contains(flags.check.target)) return CheckComposite(*config, flags);
   const absl::StatusOr<TargetToCheck> found = FindTargetToCheck(*config, flags);
   if (!found.ok()) {
     return Fail(found.status(), absl::IsUnavailable(found.status()) ? kExitFailure : kExitMisuse);

@@ -18,6 +18,7 @@ inline constexpr auto kLongestRemoteCheck = std::chrono::seconds(90);
 // What it borrows must outlive the server.
 struct CheckParts {
   prober::Engine& engine;
+  const slo::Directory& directory;
   const monitor::Monitor& monitor;
   const monitor::Discovery& discovery;
   exporter::Fleet& fleet;

@@ -7,8 +7,8 @@
 #include "app/load_config.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "config/rulebook.h"
 #include "config/target_files.h"
-#include "exporter/report/rulebook.h"
 #include "monitor/monitor.h"
 
 namespace sloprobe::app {
@@ -41,7 +41,10 @@ absl::StatusOr<ConfiguredTargets> LoadConfiguredTargets(const Flags& flags) {
   configured.kubernetes = (*config)->kubernetes;
   config::TargetList own = configured.targets;
   std::erase_if(own, [&](const auto& target) { return !configured.shard.Owns(target->name); });
-  configured.rulebook = exporter::MakeRulebook(**config, own);
+  configured.rulebook = config::MakeRulebook(**config, own);
+  for (const auto& [name, rules] : configured.rulebook.composites) {
+    if (configured.shard.Owns(name)) configured.rulebook.targets.insert_or_assign(name, rules);
+  }
   return configured;
 }
 

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "app/configured_targets.h"
 #include "app/remote_server.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "slo/maintenance.h"
 #include "slo/store/offline.h"
@@ -18,13 +19,20 @@
 namespace sloprobe::app {
 namespace {
 
-absl::Status ReadServers(const ServerFlags& flags, const HistoryWork& work) {
-  Histories histories;
-  for (const std::string& url : flags.urls) {
-    absl::StatusOr<std::unique_ptr<RemoteServer>> server = RemoteServer::Open(url, flags);
+slo::DerivedCopies::Options DerivationOptions(const Flags& flags) {
+  return {.quorum = slo::ParseQuorum(flags.report.quorum).value_or(slo::Quorum::kAny),
+          .now = SystemClock().Now()};
+}
+
+absl::Status ReadServers(const Flags& flags, const HistoryWork& work) {
+  slo::JoinedCopies servers;
+  for (const std::string& url : flags.server.urls) {
+    absl::StatusOr<std::unique_ptr<RemoteServer>> server = RemoteServer::Open(url, flags.server);
     if (!server.ok()) return server.status();
-    histories.copies.Add(std::make_unique<ServerCopies>(*std::move(server), flags.urls.size() > 1));
+    servers.Add(std::make_unique<ServerCopies>(*std::move(server), flags.server.urls.size() > 1));
   }
+  slo::DerivedCopies copies(servers, {}, DerivationOptions(flags));
+  Histories histories = {copies};
   return work(histories);
 }
 
@@ -33,25 +41,33 @@ struct OpenStore {
   const slo::SeriesRegistry* registry = nullptr;
 };
 
+absl::Status WorkOnStores(const std::vector<OpenStore>& open, const ConfiguredTargets& configured,
+                          const Flags& flags, const HistoryWork& work) {
+  slo::JoinedCopies stores;
+  slo::Catalog noted;
+  slo::DerivedCopies::Options options = DerivationOptions(flags);
+  for (const auto& [origin, registry] : open) {
+    stores.Add(std::make_unique<slo::RegistryCopies>(*registry, origin));
+    noted.Add({.configured = registry->noted_maintenance()});
+    if (std::max(registry->shard_count(), configured.shard.count) > open.size())
+      options.unread = {{"the stores of the other shards"}, false};
+  }
+  slo::DerivedCopies copies(stores, configured.rulebook, std::move(options));
+  Histories histories = {copies, configured.rulebook, std::move(noted.configured)};
+  return work(histories);
+}
+
 // A store is open only during a call, so each opens the next.
 absl::Status ViewStores(std::span<const std::string> folders, const ConfiguredTargets& configured,
-                        const std::vector<OpenStore>& open, const HistoryWork& work) {
-  if (folders.empty()) {
-    Histories histories = {.rulebook = configured.rulebook};
-    slo::Catalog noted;
-    for (const auto& [origin, registry] : open) {
-      histories.copies.Add(std::make_unique<slo::RegistryCopies>(*registry, origin));
-      noted.Add({.configured = registry->noted_maintenance()});
-    }
-    histories.stored_maintenance = std::move(noted.configured);
-    return work(histories);
-  }
+                        const std::vector<OpenStore>& open, const Flags& flags,
+                        const HistoryWork& work) {
+  if (folders.empty()) return WorkOnStores(open, configured, flags, work);
   return slo::ViewStore(folders.front(), [&](slo::SeriesRegistry& registry) {
     configured.ApplyRenames(registry);
     std::vector<OpenStore> more = open;
     std::error_code error;
     more.push_back({std::filesystem::canonical(folders.front(), error), &registry});
-    return ViewStores(folders.subspan(1), configured, more, work);
+    return ViewStores(folders.subspan(1), configured, more, flags, work);
   });
 }
 
@@ -70,7 +86,7 @@ void Histories::WarnOfLostMaintenance(slo::TimeRange range) const {
 }
 
 absl::Status ReadHistories(const Flags& flags, const HistoryWork& work) {
-  if (!flags.server.urls.empty()) return ReadServers(flags.server, work);
+  if (!flags.server.urls.empty()) return ReadServers(flags, work);
   absl::StatusOr<ConfiguredTargets> configured = LoadConfiguredTargets(flags);
   if (!configured.ok()) return configured.status();
   slo::Rulebook& rulebook = configured->rulebook;
@@ -79,7 +95,7 @@ absl::Status ReadHistories(const Flags& flags, const HistoryWork& work) {
     rulebook.objective = rulebook.defaults.policy->objective;
   const std::vector<std::string>& stores = flags.report.stores;
   return ViewStores(stores.empty() ? std::span(&flags.storage.path, 1) : std::span(stores),
-                    *configured, {}, work);
+                    *configured, {}, flags, work);
 }
 
 absl::StatusOr<LabelFilter> LabelsAskedFor(const Flags& flags) {

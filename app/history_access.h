@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "app/flags.h"
 #include "base/label_filter.h"
+#include "slo/derived/derived_copies.h"
 #include "slo/replicas/copies.h"
 #include "slo/report/subjects.h"
 
@@ -16,7 +17,7 @@ struct Histories {
   // lacks.
   void WarnOfLostMaintenance(slo::TimeRange range) const;
 
-  slo::JoinedCopies copies;
+  slo::CopySource& copies;
   slo::Rulebook rulebook;
   std::vector<slo::MaintenanceWindow> stored_maintenance;
 };

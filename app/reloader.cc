@@ -11,8 +11,11 @@
 
 namespace sloprobe::app {
 
-Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare)
-    : flags_(flags), monitor_(monitor), prepare_(std::move(prepare)) {}
+Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare, Applied applied)
+    : flags_(flags),
+      monitor_(monitor),
+      prepare_(std::move(prepare)),
+      applied_(std::move(applied)) {}
 
 absl::Status Reloader::Start(const std::shared_ptr<const config::Config>& config) {
   const auto files = files_.Lock();
@@ -54,6 +57,7 @@ absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config
   files.target_files = std::make_unique<config::TargetFiles>(config, files.target_files.get());
   Refresh(*files.target_files);
   monitor_.Configure(config, files.target_files->targets(), files.target_files->skipped());
+  applied_(config);
   ReturnFreeMemory();  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();

@@ -16,10 +16,12 @@ namespace sloprobe::app {
 // Puts configurations in force, each whole or not at all. Safe on any thread.
 class Reloader {
  public:
+  using Applied = std::function<void(const std::shared_ptr<const config::Config>&)>;
   using Prepare = std::function<absl::Status(const std::shared_ptr<const config::Config>&)>;
 
-  // `prepare` gives a configuration to the parts other than the monitor, or refuses it.
-  Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare);
+  // `prepare` gives a configuration to the parts other than the monitor, or refuses it. `applied`
+  // is called once the monitor has it too.
+  Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare, Applied applied);
 
   absl::Status Start(const std::shared_ptr<const config::Config>& config);
   // On failure the old configuration stays, and the log and status() say so.
@@ -45,6 +47,7 @@ class Reloader {
   const Flags& flags_;
   monitor::Monitor& monitor_;
   const Prepare prepare_;
+  const Applied applied_;
   Guarded<Files> files_;
   Guarded<exporter::SelfReadings::Reload>
       status_;  // Apart, so that reading it waits for no reload.

@@ -28,8 +28,10 @@ int CheckConfig(const std::shared_ptr<const config::Config>& config, const WebFl
   for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
   for (const std::string& error : update.errors) Fail(absl::InvalidArgumentError(error));
   if (!update.errors.empty()) return kExitFailure;
-  fmt::print("The configuration is valid. Modules: {}. Targets: {}.\n", config->modules.size(),
-             config->targets.size() + files.targets().size());
+  fmt::print(
+      "The configuration is valid. Modules: {}. Targets: {}.{}\n", config->modules.size(),
+      config->targets.size() + files.targets().size(),
+      config->composites.empty() ? "" : fmt::format(" Composites: {}.", config->composites.size()));
   return 0;
 }
 

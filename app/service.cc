@@ -96,6 +96,7 @@ bool Service::Stop() {
   fleet_->Stop();
   const bool idle = web_->Stop();
   StopProbing();
+  relations_->Stop();
   handover_.reset();
   store_.Lock()->reset();
   return idle;
@@ -129,7 +130,10 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
                                       flags_.log.prober});
   discovery_.emplace(prober::ClusterCredentials::Options{flags_.kubeconfig},
                      std::bind_front(&monitor::Monitor::Update, &*monitor_));
-  reloader_.emplace(flags_, *monitor_, [this](const auto& next) { return Prepare(next); });
+  reloader_.emplace(
+      flags_, *monitor_, [this](const auto& next) { return Prepare(next); },
+      [this](const auto& next) { relations_->Configure(next); });
+  relations_.emplace(registry_, *fleet_, SystemClock());
   return reloader_->Start(config);
 }
 
@@ -206,7 +210,7 @@ exporter::Router Service::MakeRoutes() {
       routes,
       {{registry_, *monitor_, SystemClock()}, *fleet_, [this] { return ReadSelf(); }, writable});
   exporter::AddMaintenanceRoutes(routes, {registry_, *monitor_, *fleet_, SystemClock(), writable});
-  AddCheckRoutes(routes, {*engine_, *monitor_, *discovery_, *fleet_});
+  AddCheckRoutes(routes, {*engine_, registry_.directory(), *monitor_, *discovery_, *fleet_});
   fleet_->AddRoutes(routes);
   exporter::AddCopyRoutes(routes, histories);
   exporter::AddFleetRoute(routes, *fleet_, SystemClock());

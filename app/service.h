@@ -13,6 +13,7 @@
 #include "exporter/blackbox/probe_service.h"
 #include "exporter/fleet/fleet.h"
 #include "exporter/fleet/handover.h"
+#include "exporter/fleet/relations_thread.h"
 #include "exporter/server/server.h"
 #include "monitor/discovery/discovery.h"
 #include "monitor/monitor.h"
@@ -66,6 +67,7 @@ class Service {
   std::optional<exporter::ProbeService> on_demand_;
   std::optional<exporter::Fleet> fleet_;
   std::optional<exporter::Handover> handover_;
+  std::optional<exporter::RelationsThread> relations_;
   std::unique_ptr<exporter::Server> web_;
   std::unique_ptr<exporter::Server> health_;
 };

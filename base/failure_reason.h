@@ -20,11 +20,12 @@ enum class FailureReason : uint8_t {
   kBody,
   kNoEndpoints,
   kNoLeader,
+  kMembers,
 };
 
-inline constexpr std::array<std::string_view, 11> kFailureReasonNames = {
-    "dns",    "connect", "tls",  "timeout",      "protocol", "redirect",
-    "status", "header",  "body", "no_endpoints", "no_leader"};
+inline constexpr std::array<std::string_view, 12> kFailureReasonNames = {
+    "dns",    "connect", "tls",  "timeout",      "protocol",  "redirect",
+    "status", "header",  "body", "no_endpoints", "no_leader", "members"};
 
 constexpr std::string_view Name(FailureReason reason) {
   return kFailureReasonNames[static_cast<size_t>(reason)];

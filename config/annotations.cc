@@ -19,9 +19,9 @@ namespace {
 
 constexpr std::string_view kLabelAnnotation = "label.";
 
-constexpr std::array<std::string_view, 10> kCommonAnnotations = {
-    "probe", "interval", "objective", "latency",           "slo",
-    "lease", "runbook",  "endpoints", "maintenance-until", "label.NAME"};
+constexpr std::array<std::string_view, 11> kCommonAnnotations = {
+    "probe",   "interval",  "objective",         "latency",    "slo",       "lease",
+    "runbook", "endpoints", "maintenance-until", "depends-on", "label.NAME"};
 
 // Annotations that are one key of a target, and the path to that key.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kAnnotationKeys = {{
@@ -47,6 +47,7 @@ class AnnotationMap {
         problems.Error(PlaceOf("slo"), "", "expected keys, such as {objective: 99.9}");
       }
     }
+    PutParents(annotations, problems);
     for (const auto& [name, path] : kAnnotationKeys) {
       const std::string value = AnnotationValue(annotations, name);
       if (!value.empty()) Put(Split(path, '/'), *arena_.Scalar(PlaceOf(name), value));
@@ -66,6 +67,24 @@ class AnnotationMap {
     return {arena_.FileName(fmt::format("{}{}", kAnnotationPrefix, name)), 0};
   }
 
+  // Names with commas between them, or else the key as a file has it.
+  void PutParents(const Annotations& annotations, yaml::Problems& problems) {
+    const std::string text = AnnotationValue(annotations, "depends-on");
+    if (text.empty()) return;
+    const yaml::Place place = PlaceOf("depends-on");
+    const bool is_yaml = text.find_first_of("[{") == 0 || text.starts_with("- ") ||
+                         text.find(": ") != std::string::npos ||
+                         text.find(":\n") != std::string::npos;
+    if (is_yaml) return Put({"depends_on"}, yaml::Parse(text, place.file, arena_, problems));
+    std::vector<const yaml::Node*> names;
+    for (const std::string_view line : Split(text, '\n')) {
+      for (const std::string_view name : Split(line, ',')) {
+        if (!Trim(name).empty()) names.push_back(arena_.Scalar(place, name));
+      }
+    }
+    Put({"depends_on"}, *arena_.List(place, names));
+  }
+
   void Put(const std::vector<std::string_view>& path, const yaml::Node& value) {
     const yaml::Node* node = &value;
     for (size_t depth = path.size(); depth-- > 0;) {
@@ -82,7 +101,8 @@ class AnnotationMap {
 
 // An annotation that is one key need not be followed by that key's name.
 std::string InOneLine(const absl::Status& errors) {
-  std::vector<std::pair<std::string, std::string>> replacements = {{"\n", "; "}};
+  std::vector<std::pair<std::string, std::string>> replacements = {
+      {"\n", "; "}, {"depends-on: depends_on: ", "depends-on: "}};
   for (const auto& [name, path] : kAnnotationKeys) {
     const std::string place = fmt::format("{}{}: ", kAnnotationPrefix, name);
     replacements.emplace_back(fmt::format("{}{}: ", place, Split(path, '/').back()), place);

@@ -48,6 +48,12 @@ struct PeerSettings {
   HttpClient client;
 };
 
+// An SLO over other targets or composites.
+struct Composite {
+  slo::Rules rules;  // Without maintenance or an interval.
+  std::string runbook;
+};
+
 using ModuleMap = std::map<std::string, std::shared_ptr<const Module>, std::less<>>;
 
 // The `defaults` key, in the form that MakeTarget needs.
@@ -60,6 +66,7 @@ struct Config {
   std::shared_ptr<const TargetDefaults> defaults;
   TargetList targets;                     // From `targets` and --target.
   std::vector<std::string> target_files;  // Globs.
+  std::map<std::string, Composite, std::less<>> composites;
   std::vector<slo::MaintenanceWindow> maintenance;
   DnsSettings dns;
   OnDemandSettings on_demand;

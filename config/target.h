@@ -13,6 +13,7 @@
 #include "config/cluster_terms.h"
 #include "config/module.h"
 #include "slo/policy.h"
+#include "slo/rules.h"
 
 namespace sloprobe::config {
 
@@ -37,6 +38,11 @@ struct Target {
     return cluster_terms ? *cluster_terms : kNone;
   }
 
+  // Without maintenance.
+  slo::Rules rules() const {
+    return {.policy = policy, .interval = interval, .labels = labels, .dependency = dependency};
+  }
+
   std::string name;
   Secret url;            // As written. Show it only through RedactUrl.
   std::string hostname;  // The `hostname` parameter of an adopted target.
@@ -50,6 +56,7 @@ struct Target {
   std::string renamed_from;
   std::shared_ptr<const slo::Policy> policy;  // Shared between targets that have the same one.
   std::shared_ptr<const ClusterTerms> cluster_terms;  // Null if it has none. Read it by cluster().
+  std::shared_ptr<const slo::Dependency> dependency;  // Likewise null.
 };
 
 using TargetList = std::vector<std::shared_ptr<const Target>>;

@@ -47,6 +47,11 @@ constexpr std::array<SchemeChoice, 10> kSchemeChoices = {{
 Target TargetPlan::Finish(std::string_view url, std::shared_ptr<const Module> module) && {
   if (target.name.empty()) target.name = RedactUrl(url);
   target.url = Secret(std::string(url));
+  if (const auto& dependency = target.dependency;
+      dependency && dependency->inherited &&
+      std::ranges::binary_search(dependency->parents, target.name)) {
+    target.dependency.reset();
+  }
   const Duration wanted = timeout.value_or(module->timeout.value_or(target.timeout));
   target.timeout = std::min<Duration>(wanted, target.interval);
   // A socket's path has no addresses behind it.

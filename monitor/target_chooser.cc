@@ -16,9 +16,11 @@ SkippedTarget NameClash(const std::string& name) { return {name, "another target
 // by address, which holds while a configuration is in force.
 auto DefinitionOf(const config::Target& target) {
   const auto& [name, url, hostname, source, module, interval, timeout, endpoints, labels, runbook,
-               renamed_from, policy, cluster_terms] = target;
+               renamed_from, policy, cluster_terms, dependency] = target;
+  static const slo::Dependency kNoParents;
   return std::tie(name, url, hostname, source, module, interval, timeout, endpoints, labels,
-                  runbook, renamed_from, *policy, target.cluster());
+                  runbook, renamed_from, *policy, target.cluster(),
+                  dependency ? *dependency : kNoParents);
 }
 
 }  // namespace
@@ -97,6 +99,9 @@ std::vector<SkippedTarget> TargetChooser::Skipped() const {
   std::vector<SkippedTarget> all;
   all.reserve(lost.size());
   for (const Claim& claim : lost) all.push_back(NameClash(claim.target->name));
+  for (const auto& [name, composite] : config_->composites) {
+    if (names_.contains(name)) all.push_back({name, "a composite has this name"});
+  }
   for (const auto& [origin, skipped] : skipped_) {
     all.insert(all.end(), skipped.begin(), skipped.end());
   }
@@ -215,6 +220,7 @@ void TargetChooser::ReviewRename(const std::string& former_name, TargetChanges& 
 
 TargetChooser::TargetPointer TargetChooser::BestFor(const std::string& name,
                                                     const NameUse& use) const {
+  if (config_->composites.contains(name)) return nullptr;
   if (use.holder) return shard_.Owns(name) ? use.holder : nullptr;
   const TargetPointer adopted = adoptions_.Find(name);
   return adopted && !IsOffered(adopted) ? adopted : nullptr;
@@ -223,6 +229,7 @@ TargetChooser::TargetPointer TargetChooser::BestFor(const std::string& name,
 bool TargetChooser::IsOffered(const TargetPointer& adopted) const {
   const auto use = names_.find(adopted->name);
   return (use != names_.end() && use->second.holder) ||
+         config_->composites.contains(adopted->name) ||
          (adopted->hostname.empty() && holders_.contains(adopted));
 }
 

@@ -63,8 +63,10 @@ class TargetChooser {
   // The targets that lost a clash of names, then what the origins skipped.
   std::vector<SkippedTarget> Skipped() const;
   std::vector<Mistake> Mistakes() const;
-  // Whether some target has the name, on this shard or another.
-  bool Knows(const std::string& name) const { return names_.contains(name); }
+  // Whether some target or composite has the name, on this shard or another.
+  bool Knows(const std::string& name) const {
+    return names_.contains(name) || config_->composites.contains(name);
+  }
   // How many times it has decided a name: the measure of its work.
   uint64_t decisions() const { return decisions_; }
 

@@ -21,6 +21,7 @@ void TargetRunner::Apply(const TargetChanges& changes) {
   for (const std::string& name : changes.removed) {
     registry_.directory().Unlist(name);
     schedulers_.Remove(tracked_.at(name));
+    tracked_.at(name)->listed().history->Lock()->NoteRemoval();
     tracked_.erase(name);
   }
   for (const auto& target : changes.renamed) registry_.Open(target->name, target->renamed_from);

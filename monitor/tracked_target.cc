@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/secret.h"
+#include "monitor/transition_log.h"
 
 namespace sloprobe::monitor {
 namespace {
@@ -71,29 +72,17 @@ slo::Listing ListingOf(const config::Target& target) {
           .module = target.module->name,
           .runbook = target.runbook,
           // An adopted target's series are in its /probe replies.
-          .in_metrics = target.source != config::TargetSource::kAdopted};
+          .in_metrics = target.source != config::TargetSource::kAdopted,
+          .has_parents = target.dependency != nullptr};
 }
 
-void LogTransitions(const std::string& name, const slo::Transitions& changes,
-                    const prober::ProbeResult& probe) {
-  if (changes.up == true) Log(LogLevel::kInfo, "target is up", {{"target", name}});
-  if (changes.up == false) {
-    Log(LogLevel::kWarn, "target is down",
-        {{"target", name}, {"reason", Name(probe.reason)}, {"error", probe.error}});
-  }
-  for (const slo::AlertChange& alert : changes.alerts) {
-    const LogField slo("slo", Name(alert.indicator));
-    const LogField severity("severity", Name(alert.severity));
-    if (!alert.firing) {
-      Log(LogLevel::kInfo, "alert cleared", {{"target", name}, slo, severity});
-      continue;
-    }
-    const std::string cause =
-        probe.success() ? "took " + FormatDuration(std::chrono::ceil<Millis>(probe.charged()))
-                        : probe.error;
-    Log(LogLevel::kWarn, "alert is firing",
-        {{"target", name}, slo, severity, {"last_probe", cause}});
-  }
+void LogProbe(const std::string& name, const slo::Transitions& changes,
+              const prober::ProbeResult& probe) {
+  if (changes.up == std::nullopt && changes.alerts.empty()) return;
+  LogTransitions(name, changes, Name(probe.reason),
+                 probe.success()
+                     ? "took " + FormatDuration(std::chrono::ceil<Millis>(probe.charged()))
+                     : probe.error);
 }
 
 }  // namespace
@@ -108,8 +97,9 @@ TrackedTarget::TrackedTarget(std::string name, slo::SeriesRegistry& registry)
 
 void TrackedTarget::Configure(std::shared_ptr<const config::Target> target,
                               const TrackingSettings& settings, WallTime now) {
-  registry_.Configure(
-      history_, {target->policy, target->interval, target->labels, settings.maintenance}, now);
+  slo::Rules rules = target->rules();
+  rules.maintenance = settings.maintenance;
+  registry_.Configure(history_, std::move(rules), now);
   history_->Lock()->AnnounceMaintenance(target->cluster().maintenance_until, now);
 
   const auto state = state_.Lock();
@@ -151,7 +141,7 @@ void TrackedTarget::RecordInHistory(WallTime slot, Millis interval, const RoundR
   } else if (round.probe.judged()) {
     const slo::Transitions changes =
         history_->Lock()->Record(ObservationOf(round.probe, slot, interval));
-    LogTransitions(name_, changes, round.probe);
+    LogProbe(name_, changes, round.probe);
   } else {
     history_->Lock()->LeaveIdle();
   }

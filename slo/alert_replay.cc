@@ -34,6 +34,8 @@ class AlertReplay {
     return std::move(times_);
   }
 
+  const AlertState& state() const { return state_; }
+
  private:
   // The first verdict in `range` that changes `state`. It leaps over time in which the rule says
   // that none can, twice as far after each success.
@@ -112,26 +114,36 @@ class AlertReplay {
   std::vector<TimeRange> times_;
 };
 
+// What a replay passes over. The rule does without the idle ranges: they weigh nothing, and there
+// can be very many.
+struct ReplayCuts {
+  ReplayCuts(const LedgerView& verdicts, const ReplayScope& scope)
+      : silent(Unite(verdicts.excluded(), scope.idle)),
+        unweighed(Unite(verdicts.excluded(), scope.blocked)),
+        unjudged(Unite(silent, scope.blocked)) {}
+
+  std::vector<TimeRange> silent;
+  std::vector<TimeRange> unweighed;
+  std::vector<TimeRange> unjudged;
+};
+
 }  // namespace
 
 std::optional<std::vector<AlertSpan>> ReplayAlerts(const Policy& policy, Objective objective,
                                                    const LedgerView& verdicts,
                                                    const ReplayScope& scope) {
-  // The rule does without the idle ranges: they weigh nothing, and there can be very many.
-  std::vector<TimeRange> silent(scope.idle.begin(), scope.idle.end());
-  silent.insert(silent.end(), verdicts.excluded().begin(), verdicts.excluded().end());
-  silent = Unite(std::move(silent));
-  const LedgerView judged(verdicts.ledger(), silent);
-
+  const ReplayCuts cuts(verdicts, scope);
+  const LedgerView weighed(verdicts.ledger(), cuts.unweighed);
+  const LedgerView judged(verdicts.ledger(), cuts.unjudged);
   std::vector<AlertSpan> spans;
   // Tickets look furthest back, so they are the first to find that too little is known.
   for (const Severity severity : {Severity::kTicket, Severity::kPage}) {
-    const AlertRule rule(policy, objective, severity, verdicts);
+    const AlertRule rule(policy, objective, severity, weighed);
     if (rule.longest_window() == Millis(0)) continue;
     const auto times = AlertReplay(rule, judged, scope).FiringTimes();
     if (!times) return std::nullopt;
     for (const TimeRange& firing : *times) {
-      for (const TimeRange& shown : Subtract(firing, silent)) {
+      for (const TimeRange& shown : Subtract(firing, cuts.silent)) {
         if (shown.Within(scope.range).empty()) continue;
         spans.push_back({severity, shown.from});
         if (shown.to < kAllTime.to) spans.back().end = shown.to;
@@ -141,6 +153,21 @@ std::optional<std::vector<AlertSpan>> ReplayAlerts(const Policy& policy, Objecti
   std::ranges::sort(spans, {},
                     [](const AlertSpan& span) { return std::pair(span.start, span.severity); });
   return spans;
+}
+
+AlertStates ReplayAlertStates(const Policy& policy, Objective objective, const LedgerView& verdicts,
+                              const ReplayScope& scope) {
+  const ReplayCuts cuts(verdicts, scope);
+  const LedgerView weighed(verdicts.ledger(), cuts.unweighed);
+  const LedgerView judged(verdicts.ledger(), cuts.unjudged);
+  AlertStates states;
+  for (const Severity severity : kSeverities) {
+    const AlertRule rule(policy, objective, severity, weighed);
+    if (rule.longest_window() == Millis(0)) continue;
+    AlertReplay replay(rule, judged, scope);
+    if (replay.FiringTimes()) states[static_cast<size_t>(severity)] = replay.state();
+  }
+  return states;
 }
 
 }  // namespace sloprobe::slo

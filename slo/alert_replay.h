@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "slo/alert.h"
 #include "slo/policy.h"
 #include "slo/tally.h"
 #include "slo/time_range.h"
@@ -26,6 +27,8 @@ struct ReplayScope {
   TimeRange known = kAllTime;  // The ledger lacks no verdict that is stamped in this.
   // As Unite gives it. It holds every idle verdict, and interrupts an alert as excluded time does.
   std::span<const TimeRange> idle;
+  // As Unite gives it. It is cut out of what alerts go by, but one that fires goes on through it.
+  std::span<const TimeRange> blocked;
 };
 
 // The alerts that `policy` gives on `verdicts`, by start, with their true starts and ends. Excluded
@@ -36,6 +39,10 @@ struct ReplayScope {
 std::optional<std::vector<AlertSpan>> ReplayAlerts(const Policy& policy, Objective objective,
                                                    const LedgerView& verdicts,
                                                    const ReplayScope& scope);
+
+// The state in which that replay leaves each alert at `scope.now`. All of the ledger is known.
+AlertStates ReplayAlertStates(const Policy& policy, Objective objective, const LedgerView& verdicts,
+                              const ReplayScope& scope);
 
 }  // namespace sloprobe::slo
 

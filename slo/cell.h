@@ -7,7 +7,7 @@
 
 namespace sloprobe::slo {
 
-enum class Verdict : uint32_t { kUnknown, kGood, kBad, kScaledToZero, kStarting };
+enum class Verdict : uint32_t { kUnknown, kGood, kBad, kScaledToZero, kStarting, kMembersExcluded };
 
 // The verdicts of consecutive places on a grid, in four bytes: either many that are the same, or a
 // few that are spelled out at two bits each. Idle ones need three, so they are never spelled out.

@@ -19,6 +19,23 @@ void Directory::Unlist(const std::string& name) {
   if (state->entries.erase(name) > 0) state->all.reset();
 }
 
+bool Directory::ListUnlessTaken(const ListedHistory& listed) {
+  const auto state = state_.Lock();
+  ListedHistory& entry = state->entries.try_emplace(listed.listing->name, listed).first->second;
+  if (entry.history != listed.history) return false;
+  entry = listed;
+  state->all.reset();
+  return true;
+}
+
+void Directory::UnlistOwn(const ListedHistory& listed) {
+  const auto state = state_.Lock();
+  const auto found = state->entries.find(listed.listing->name);
+  if (found == state->entries.end() || found->second.history != listed.history) return;
+  state->entries.erase(found);
+  state->all.reset();
+}
+
 Directory::Snapshot Directory::All() const {
   const auto state = state_.Lock();
   if (state->all) return state->all;

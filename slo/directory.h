@@ -18,6 +18,12 @@ using SharedHistory = std::shared_ptr<Guarded<History>>;
 
 // What people are told of the thing whose SLOs go by one name. It holds no secret.
 struct Listing {
+  static constexpr std::string_view kCompositeSource = "composite";
+
+  bool operator==(const Listing&) const = default;
+
+  bool is_composite() const { return source == kCompositeSource; }
+
   std::string name;
   Labels labels;
   std::string source;
@@ -25,6 +31,7 @@ struct Listing {
   std::string module;
   std::string runbook;
   bool in_metrics = true;  // False if its series reach Prometheus another way.
+  bool has_parents = false;
 };
 
 struct ListedHistory {
@@ -41,6 +48,9 @@ class Directory {
   // Replaces any listing of that name.
   void List(const ListedHistory& listed);
   void Unlist(const std::string& name);
+  // These two leave the name alone if another history has it. The first says whether it is listed.
+  bool ListUnlessTaken(const ListedHistory& listed);
+  void UnlistOwn(const ListedHistory& listed);
 
   // Sorted by name. Readers share one until the next change.
   Snapshot All() const;

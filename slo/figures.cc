@@ -6,7 +6,7 @@
 namespace sloprobe::slo {
 
 Figures ComputeFigures(const LedgerView& verdicts, const Policy& policy, Objective objective,
-                       const AlertStates& alerts, WallTime now) {
+                       WallTime now) {
   const Period period = Period::Of(policy.window, now);
   Figures figures = {Attain(verdicts, objective, period)};
   figures.window = period.whole;
@@ -15,12 +15,6 @@ Figures ComputeFigures(const LedgerView& verdicts, const Policy& policy, Objecti
   for (const Millis length : lengths) {
     figures.burn_rates.push_back(
         {length, BurnRateOf(verdicts.Weigh(Trailing(length, now)), objective)});
-  }
-  if (verdicts.Excludes(now)) return figures;
-  for (const Severity severity : kSeverities) {
-    const auto index = static_cast<size_t>(severity);
-    figures.alert[index] =
-        AlertRule(policy, objective, severity, verdicts).Firing(alerts[index], now);
   }
   return figures;
 }

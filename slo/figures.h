@@ -29,9 +29,9 @@ struct Figures : Attainment {
   Amount bad_total;
 };
 
-// Fills in all but the indicator and the totals.
+// Fills in all but the indicator, the alerts and the totals.
 Figures ComputeFigures(const LedgerView& verdicts, const Policy& policy, Objective objective,
-                       const AlertStates& alerts, WallTime now);
+                       WallTime now);
 
 }  // namespace sloprobe::slo
 

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/time.h"
 #include "slo/policy.h"
@@ -24,6 +26,13 @@ struct Glance {
     return availability ? availability : latency;
   }
 
+  // Whether a parent's outage is, or may yet prove to be, all that is wrong with it.
+  bool fails_for_parent() const { return down_by_itself ? !*down_by_itself : !blocked_by.empty(); }
+  // Whether it is shown under its cause, and not as an outage of its own.
+  bool down_for_parent() const {
+    return !excluded && down_by_itself == false && !blocked_by.empty();
+  }
+
   std::optional<bool> up;
   bool excluded = false;
   bool idle = false;
@@ -33,6 +42,9 @@ struct Glance {
   WallTime down_since;                          // Only while it is down.
   // Why it fails or has its alert: a FailureReason's name, or kSlowCause. Empty if not known.
   std::string_view cause;
+  std::vector<std::string> blocked_by;  // The parents that block it now.
+  // Only while a target with parents is down: whether its failures outside blocked time are enough.
+  std::optional<bool> down_by_itself;
 };
 
 }  // namespace sloprobe::slo

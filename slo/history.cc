@@ -35,7 +35,10 @@ std::optional<bool> Observation::InTime(Duration threshold) const {
 void History::Configure(Rules rules, WallTime now) {
   unsaved_.rules |= *rules.policy != *rules_.policy || rules.interval != rules_.interval ||
                     rules.labels != rules_.labels;
+  const bool has_other_parents = !SameValue(rules.dependency, rules_.dependency);
+  unsaved_.rules |= has_other_parents;
   rules_ = std::move(rules);
+  if (has_other_parents || !blocking_.blockage) AwaitParents();
   if (!first_seen_) {
     first_seen_ = now;
     unsaved_.state = true;
@@ -65,6 +68,7 @@ Transitions History::Record(const Observation& observation) {
   VerdictRun verdict = {observation.time, observation.interval, 1, observation.success};
   LeaveIdle();
   NoteFirsts(observation);
+  unsaved_.state |= presence_.Return(verdict.start);
   if (!observation.success) last_reason_ = observation.reason;
   if (!cache_span_.Contains(verdict.start)) RefreshExcluded(verdict.start);
   Transitions transitions = {.up = MoveUpState(verdict, observation)};
@@ -89,6 +93,7 @@ void History::RecordIdle(WallTime time, Millis interval, IdleCause cause) {
     unsaved_.state = true;
   }
   last_observed_ = time;
+  unsaved_.state |= presence_.Return(time);
   idle_until_ = time + interval;
 
   const VerdictRun verdict = {.start = time, .interval = interval, .idle = cause};
@@ -108,6 +113,12 @@ void History::AnnounceMaintenance(std::optional<WallTime> until, WallTime now) {
 void History::RememberLease(std::string lease) {
   unsaved_.state |= lease != lease_;
   lease_ = std::move(lease);
+}
+
+void History::NoteRemoval() {
+  if (empty() || presence_.gone_since) return;
+  presence_.gone_since = series_[Indicator::kAvailability].extent().last.to;
+  unsaved_.state = true;
 }
 
 void History::LeaveIdle() {
@@ -159,11 +170,15 @@ std::optional<bool> History::MoveUpState(const VerdictRun& verdict,
 }
 
 bool History::Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions) {
-  const SloTerms terms = {*rules_.policy, *ObjectiveOf(*rules_.policy, indicator),
-                          cached_excluded_};
-  const bool is_new = series_[indicator].Record(verdict, terms, transitions.alerts);
+  const bool is_new =
+      series_[indicator].Record(verdict, TermsOf(indicator, cached_excluded_), transitions.alerts);
   unsaved_.state |= !transitions.alerts.empty();
   return is_new;
+}
+
+SloTerms History::TermsOf(Indicator indicator, std::span<const TimeRange> excluded) const {
+  const Policy& policy = *rules_.policy;
+  return {policy, ObjectiveOf(policy, indicator).value_or(policy.objective), excluded, blocking_};
 }
 
 std::span<const TimeRange> History::ExcludedAt(WallTime now,

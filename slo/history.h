@@ -11,10 +11,13 @@
 #include "base/failure_reason.h"
 #include "base/time.h"
 #include "slo/alert_replay.h"
+#include "slo/blockage.h"
 #include "slo/declarations.h"
 #include "slo/figures.h"
 #include "slo/glance.h"
 #include "slo/idle_cause.h"
+#include "slo/member_log.h"
+#include "slo/presence.h"
 #include "slo/record.h"
 #include "slo/rules.h"
 #include "slo/series.h"
@@ -57,7 +60,12 @@ struct SloStatus {
   bool excluded = false;
   std::vector<Figures> slos;  // Those that the policy has, availability first.
   std::shared_ptr<const Policy> policy;
-  std::string_view cause;  // As in a Glance, but only while it is down or has an alert.
+  std::string_view cause;       // As in a Glance, but only while it is down or has an alert.
+  std::optional<bool> blocked;  // Only if it has parents.
+  std::optional<bool> down_by_itself;
+  // These two are only for a composite. The members are those that are up or down.
+  std::optional<Millis> composite_interval;
+  std::vector<std::pair<std::string, bool>> members_up;
 };
 
 // One time at which a maintenance window or an announcement applied, or the subject was idle.
@@ -67,6 +75,12 @@ struct AppliedMaintenance {
   std::string reason;
   TimeRange range;
   SharedWindow declared;  // Null unless it was declared by API or command.
+};
+
+// The bad time that a target had while one parent blocked it.
+struct ParentCost {
+  std::string name;
+  Millis cost{};
 };
 
 // What must be held for the figures and alerts at `now`, given the span of the newest verdict.
@@ -104,6 +118,24 @@ class History {
   // Keeps a word that the producer wants back after a restart.
   void RememberLease(std::string lease);
 
+  // The subject has been removed. Its next verdict says that it is back.
+  void NoteRemoval();
+
+  // These are for names that rest on others; history_relations.cc has them.
+
+  // Gives what the verdicts that were waiting for the parents did to the alerts.
+  Transitions SetBlocking(Blocking blocking);
+  // Of the bad time in `range` outside maintenance, excused or not: that which was blocked, and
+  // that which each parent blocked.
+  Millis BlockedTime(Indicator indicator, TimeRange range) const;
+  std::vector<ParentCost> ParentCosts(Indicator indicator, TimeRange range) const;
+  std::vector<MemberCost> MemberCosts(TimeRange range) const;
+  void ExtendMembers(MemberLog later) { members_.Extend(std::move(later)); }
+  // For a past that was derived and not recorded: has the alerts be what it would have left them.
+  void ReplayAlertsUntil(WallTime now);
+  // Becomes `derived`, whose verdicts end where its own do, and keeps its totals.
+  void Rederive(History derived);
+
   // These tell how it stands at `now`; history_status.cc has them.
 
   SloStatus Read(WallTime now) const;
@@ -113,6 +145,8 @@ class History {
 
   // These apply the present rules to a range of what was read.
 
+  // `excluded` is what Excluded() gave. The view borrows it, and this history.
+  LedgerView View(Indicator indicator, std::span<const TimeRange> excluded) const;
   Tally Count(Indicator indicator, TimeRange range) const;
   // Absent if more must be held to tell.
   std::optional<std::vector<AlertSpan>> Alerts(Indicator indicator, TimeRange range,
@@ -184,6 +218,9 @@ class History {
   std::optional<WallTime> last_judged() const;
   bool has_passed() const { return first_success_.has_value(); }
   const UpState& up_state() const { return up_; }
+  const Presence& presence() const { return presence_; }
+  const Blocking& blocking() const { return blocking_; }
+  const MemberLog& members() const { return members_; }
   bool has_open_outage() const { return up_.has_open_outage(); }
 
  private:
@@ -203,6 +240,13 @@ class History {
   Glance TakeGlance(std::span<const TimeRange> excluded, WallTime now) const;
   std::string_view CauseOf(const Glance& glance, std::span<const TimeRange> excluded,
                            WallTime now) const;
+  // For an SLO that the policy lacks, the objective is that of availability.
+  SloTerms TermsOf(Indicator indicator, std::span<const TimeRange> excluded) const;
+  void AwaitParents();
+  void GlanceAtParents(std::span<const TimeRange> excluded, WallTime now, Glance& glance) const;
+  // What no alert goes by at `now`, for the sake of the parents.
+  std::vector<TimeRange> BlockedOrUndecided(WallTime now) const;
+  void NameFailedMembers(Outage& outage) const;
   void NoteFirsts(const Observation& observation);
   std::optional<bool> MoveUpState(const VerdictRun& verdict, const Observation& observation);
   bool Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions);
@@ -229,6 +273,7 @@ class History {
   Announcements announcements_;
   std::string lease_;
   std::vector<TimeRange> copied_;
+  Presence presence_;
 
   TimeRange held_;
   // As they were read. A live history reads none.
@@ -238,6 +283,8 @@ class History {
 
   // These are of this process alone.
   SharedDeclarations declarations_;  // May be null.
+  Blocking blocking_;
+  MemberLog members_;
   std::optional<WallTime> last_observed_;
   std::optional<FailureReason> last_reason_;
   // Excluded(), good for any moment in `cache_span_`, since time zones are slow to consult.

@@ -172,6 +172,8 @@ std::vector<VerdictRun> History::FillVerdicts(const History& other) {
   first_success_ = Earlier(first_success_, other.first_success_);
   InheritFormerName(other);
   announcements_.Merge(other.announcements_, before, LedgerOfRuns(added[Indicator::kAvailability]));
+  presence_.AddAbsences(other.presence_.away);
+  if (availability.last() != before.last()) presence_.gone_since = other.presence_.gone_since;
   FillIdleAndLease(other, availability.last() != before.last());
   FindOutagesAnew(other);
   unsaved_.state = true;

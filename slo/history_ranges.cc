@@ -23,9 +23,13 @@ TimeRange Stamped(const TimeLedger& ledger, TimeRange range) {
 
 }  // namespace
 
+LedgerView History::View(Indicator indicator, std::span<const TimeRange> excluded) const {
+  return TermsOf(indicator, excluded).Counted(ledger(indicator));
+}
+
 Tally History::Count(Indicator indicator, TimeRange range) const {
   const std::vector<TimeRange> excluded = Excluded(Stamped(ledger(indicator), range));
-  return LedgerView(ledger(indicator), excluded).Count(range);
+  return View(indicator, excluded).Count(range);
 }
 
 std::optional<std::vector<AlertSpan>> History::Alerts(Indicator indicator, TimeRange range,
@@ -40,7 +44,7 @@ std::optional<std::vector<AlertSpan>> History::Alerts(Indicator indicator, TimeR
   }
   const std::vector<TimeRange> idle = TimeLeftIdle(ledger(Indicator::kAvailability));
   return ReplayAlerts(*rules_.policy, *objective, LedgerView(verdicts, excluded),
-                      {range, now, Known(indicator), idle});
+                      {range, now, Known(indicator), idle, BlockedOrUndecided(now)});
 }
 
 TimeRange History::Known(Indicator indicator) const {
@@ -111,11 +115,12 @@ std::vector<TimeRange> History::Excluded(TimeRange range) const {
 }
 
 std::optional<Outage> History::LatestOutage(WallTime now) const {
-  const std::optional<WallTime> gap = series_[Indicator::kAvailability].LongGapBefore(now);
-  if (!gap) return up_.latest_outage;
   UpState state = up_;
-  OutageLog ended;
-  state.LoseTrack(*gap, ended);
+  if (const std::optional<WallTime> gap = series_[Indicator::kAvailability].LongGapBefore(now)) {
+    OutageLog ended;
+    state.LoseTrack(*gap, ended);
+  }
+  if (state.latest_outage) NameFailedMembers(*state.latest_outage);
   return state.latest_outage;
 }
 
@@ -131,6 +136,7 @@ std::vector<Outage> History::Outages(TimeRange range, WallTime now) const {
   const std::span<const Outage> during = log.During(range);
   std::vector<Outage> outages(during.begin(), during.end());
   for (Outage& outage : outages) {
+    NameFailedMembers(outage);
     if (!lasting || !outage.range().Contains(*lasting)) continue;
     outage.end.reset();
     outage.end_seen = false;

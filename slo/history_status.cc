@@ -19,10 +19,17 @@ SloStatus History::Read(WallTime now) const {
   SloStatus status = {.up = glance.up,
                       .excluded = glance.excluded,
                       .policy = rules_.policy,
-                      .cause = glance.up == false || glance.alert() ? glance.cause : ""};
+                      .cause = glance.up == false || glance.alert() ? glance.cause : "",
+                      .down_by_itself = glance.down_by_itself};
+  if (blocking_.blockage) status.blocked = !glance.blocked_by.empty();
+  if (rules_.composition) status.composite_interval = rules_.interval;
+  for (const auto& [name, state, failed] : members_.members) {
+    if (state == MemberState::kUp || state == MemberState::kDown)
+      status.members_up.emplace_back(name, state == MemberState::kUp);
+  }
   for (const Indicator indicator : kIndicators) {
-    if (const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator)) {
-      status.slos.push_back(series_[indicator].Read({*rules_.policy, *objective, excluded}, now));
+    if (ObjectiveOf(*rules_.policy, indicator)) {
+      status.slos.push_back(series_[indicator].Read(TermsOf(indicator, excluded), now));
       if (idle_) status.slos.back().alert = {};
     }
   }
@@ -47,13 +54,13 @@ Glance History::TakeGlance(std::span<const TimeRange> excluded, WallTime now) co
   if (!glance.excluded) {
     glance.failing = glance.fresh && up_.streak > 0 && !up_.streak_good;
     for (const Indicator indicator : kIndicators) {
-      if (const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator)) {
-        glance.alerts[indicator] =
-            series_[indicator].Firing({*rules_.policy, *objective, excluded}, now);
+      if (ObjectiveOf(*rules_.policy, indicator)) {
+        glance.alerts[indicator] = series_[indicator].Firing(TermsOf(indicator, excluded), now);
       }
     }
   }
   glance.cause = CauseOf(glance, excluded, now);
+  if (blocking_.blockage) GlanceAtParents(excluded, now, glance);
   return glance;
 }
 
@@ -66,13 +73,17 @@ std::string_view History::CauseOf(const Glance& glance, std::span<const TimeRang
     // A failed probe is bad for latency too. The shortest window with any bad time decides.
     for (const Millis window : TierWindows(*rules_.policy, alert)) {
       const auto bad = [&](Indicator indicator) {
-        return LedgerView(ledger(indicator), excluded).Weigh(Trailing(window, now)).bad;
+        return TermsOf(indicator, excluded)
+            .Alerting(ledger(indicator))
+            .Weigh(Trailing(window, now))
+            .bad;
       };
       const Amount failed = bad(Indicator::kAvailability);
       if (bad(Indicator::kLatency) - failed > failed) return kSlowCause;
       if (failed > Amount()) break;
     }
   }
+  if (rules_.composition) return Name(FailureReason::kMembers);
   if (last_reason_) return Name(*last_reason_);
   const std::optional<Outage>& outage = up_.latest_outage;
   if (!outage || !outage->reason) return {};
@@ -90,7 +101,7 @@ double History::BudgetLeft(WallTime now) const {
     const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator);
     if (!objective || !ledger(indicator).has_bad()) continue;
     if (!period) period = Period::Of(rules_.policy->window, now);
-    const Weights weights = LedgerView(ledger(indicator), excluded).Weigh(period->so_far);
+    const Weights weights = View(indicator, excluded).Weigh(period->so_far);
     const Amount base = ledger(indicator).BudgetBase(period->whole, weights);
     least = std::min(least, BudgetRemaining(weights.bad, *objective, base));
   }

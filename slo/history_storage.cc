@@ -29,9 +29,9 @@ History::History(std::string name, HistoryRecord record, TimeRange held)
 }
 
 StoredState History::state() const {
-  StoredState state = {{},          up_,   first_seen_,  first_success_, former_name_,
-                       renamed_at_, idle_, idle_until(), announcements_, lease_,
-                       copied_};
+  StoredState state = {{},          up_,      first_seen_,  first_success_, former_name_,
+                       renamed_at_, idle_,    idle_until(), announcements_, lease_,
+                       copied_,     presence_};
   for (const Indicator indicator : kIndicators)
     state.alerts[indicator] = series(indicator).alerts();
   return state;
@@ -50,6 +50,7 @@ void History::SetState(StoredState state) {
   announcements_ = std::move(state.announcements);
   lease_ = std::move(state.lease);
   copied_ = std::move(state.copied);
+  presence_ = std::move(state.presence);
   cache_span_ = {};
 }
 

@@ -11,6 +11,7 @@
 #include "slo/announcements.h"
 #include "slo/duration_log.h"
 #include "slo/outage_log.h"
+#include "slo/presence.h"
 #include "slo/rules.h"
 #include "slo/time_ledger.h"
 #include "slo/up_state.h"
@@ -37,6 +38,7 @@ struct StoredState {
   std::string lease;
   // Time whose verdicts were taken from peers, as Unite gives it. They are no second witness.
   std::vector<TimeRange> copied;
+  Presence presence;
 };
 
 // Where the verdicts of one SLO lie, whether or not they have been read.

@@ -12,6 +12,7 @@
 #include "base/time.h"
 #include "slo/maintenance_window.h"
 #include "slo/policy.h"
+#include "slo/relations.h"
 
 namespace sloprobe::slo {
 
@@ -49,6 +50,12 @@ inline const std::shared_ptr<const Policy>& DefaultPolicy() {
   return kPolicy;
 }
 
+// Whether both are null, or point to equal values.
+template <typename Value>
+bool SameValue(const std::shared_ptr<Value>& a, const std::shared_ptr<Value>& b) {
+  return a == b || (a && b && *a == *b);
+}
+
 // How the SLOs of one name are judged.
 struct Rules {
   // False for a history that was only imported, or has just been made.
@@ -60,6 +67,9 @@ struct Rules {
   // Every window of the configuration, also those that do not apply. May be null, and is not
   // stored.
   std::shared_ptr<const std::vector<MaintenanceWindow>> maintenance;
+  // Each is null if it has none.
+  std::shared_ptr<const Dependency> dependency;
+  std::shared_ptr<const Composition> composition;
 };
 
 }  // namespace sloprobe::slo

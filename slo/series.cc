@@ -7,21 +7,64 @@
 
 namespace sloprobe::slo {
 
+LedgerView SloTerms::Counted(const Ledger& ledger) const {
+  if (!blocking.blockage || !blocking.blockage->excuses) return {ledger, excluded};
+  return {ledger, excluded, blocking.blockage->ranges};
+}
+
+LedgerView SloTerms::Alerting(const Ledger& ledger) const {
+  if (!blocking.blockage) return {ledger, excluded};
+  return {ledger, excluded, blocking.blockage->ranges, LedgerView::Blocked::kAllExcluded};
+}
+
 bool SloSeries::Record(const VerdictRun& verdict, const SloTerms& terms,
                        std::vector<AlertChange>& changes) {
   const std::optional<WallTime> gap = LongGapBefore(verdict.start);
   if (!Enter(verdict)) return false;
-  const LedgerView verdicts(ledger_, terms.excluded);
+  if (!unsettled_from_ && verdict.start < terms.blocking.decided_until) {
+    Settle(verdict, gap, terms, changes);
+  } else {
+    unsettled_from_ = Earlier(unsettled_from_, verdict.start);
+    CatchUp(terms, changes);
+  }
+  return true;
+}
+
+void SloSeries::CatchUp(const SloTerms& terms, std::vector<AlertChange>& changes) {
+  const WallTime decided = terms.blocking.DecidedAt(extent_.last.from);
+  while (unsettled_from_) {
+    const std::optional<TimeRange> span = ledger_.FirstFrom(*unsettled_from_);
+    if (!span) unsettled_from_.reset();
+    if (!span || span->from >= decided) return;
+    const std::optional<TimeRange> previous = ledger_.LastBefore(span->from);
+    const bool follows_gap = previous && IsLongGap(*previous, span->from);
+    Settle(ledger_.Runs(Instant(span->from)).front(),
+           follows_gap ? std::optional(previous->to) : std::nullopt, terms, changes);
+    unsettled_from_ = span->to;
+  }
+}
+
+void SloSeries::Settle(const VerdictRun& verdict, std::optional<WallTime> gap,
+                       const SloTerms& terms, std::vector<AlertChange>& changes) {
+  const LedgerView verdicts = terms.Alerting(ledger_);
+  const Blockage* const blockage = terms.blocking.blockage.get();
   const bool counts = !verdict.idle && !verdicts.Excludes(verdict.start);
-  if (counts) AddToTotals(verdict);
+  const bool blocked =
+      blockage != nullptr && !Overlapping(blockage->ranges, Instant(verdict.start)).empty();
+  if (counts && (verdict.good || !blocked || !blockage->excuses)) AddToTotals(verdict);
   for (const Severity severity : kSeverities) {
     const AlertState& state = alerts_[static_cast<size_t>(severity)];
     if (gap) ChangeAlert(severity, state.AfterGap(*gap), *gap, changes);
-    if (!counts) continue;
+    if (!counts || blocked) continue;
     const AlertRule rule(terms.policy, terms.objective, severity, verdicts);
     ChangeAlert(severity, rule.Step(state, verdict.start), verdict.start, changes);
   }
-  return true;
+}
+
+void SloSeries::KeepTotalsOf(const SloSeries& former) {
+  totals_ = former.totals_;
+  last_counted_ = former.last_counted_;
+  unsettled_from_ = former.unsettled_from_;
 }
 
 bool SloSeries::Enter(const VerdictRun& verdict) {
@@ -54,26 +97,34 @@ void SloSeries::ChangeAlert(Severity severity, const AlertState& next, WallTime 
 }
 
 Figures SloSeries::Read(const SloTerms& terms, WallTime now) const {
-  Figures figures =
-      ComputeFigures(LedgerView(ledger_, terms.excluded), terms.policy, terms.objective,
-                     LongGapBefore(now) ? AlertStates() : alerts_, now);
+  const LedgerView verdicts = terms.Counted(ledger_);
+  Figures figures = ComputeFigures(verdicts, terms.policy, terms.objective, now);
   figures.indicator = indicator_;
   figures.good_total = totals_.good;
   figures.bad_total = totals_.bad;
+  for (const Severity severity : kSeverities) {
+    figures.alert[static_cast<size_t>(severity)] =
+        !verdicts.Excludes(now) && Fires(severity, terms, now);
+  }
   return figures;
 }
 
 std::optional<Severity> SloSeries::Firing(const SloTerms& terms, WallTime now) const {
-  const bool damped = terms.policy.alerts.style == AlertPolicy::Style::kDamped;
-  const LedgerView verdicts(ledger_, terms.excluded);
   for (const Severity severity : kSeverities) {
-    const AlertState& state = alerts_[static_cast<size_t>(severity)];
-    if (damped && (!state.firing || LongGapBefore(now))) continue;
-    if (AlertRule(terms.policy, terms.objective, severity, verdicts).Firing(state, now)) {
-      return severity;
-    }
+    if (Fires(severity, terms, now)) return severity;
   }
   return std::nullopt;
+}
+
+// With parents, a workbook alert cannot follow the clock: the newest verdicts may yet be blocked.
+bool SloSeries::Fires(Severity severity, const SloTerms& terms, WallTime now) const {
+  const AlertState& state = alerts_[static_cast<size_t>(severity)];
+  const bool damped = terms.policy.alerts.style == AlertPolicy::Style::kDamped;
+  const bool keeps_state = damped || terms.blocking.blockage;
+  if (keeps_state && (!state.firing || LongGapBefore(now))) return false;
+  const LedgerView verdicts = terms.Alerting(ledger_);
+  const AlertRule rule(terms.policy, terms.objective, severity, verdicts);
+  return keeps_state ? rule.longest_window() > Millis(0) : rule.Firing(state, now);
 }
 
 std::vector<VerdictRun> SloSeries::Fill(std::span<const VerdictRun> runs) {

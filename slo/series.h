@@ -7,6 +7,7 @@
 
 #include "base/time.h"
 #include "slo/alert.h"
+#include "slo/blockage.h"
 #include "slo/figures.h"
 #include "slo/record.h"
 #include "slo/time_ledger.h"
@@ -15,9 +16,14 @@ namespace sloprobe::slo {
 
 // What one SLO is held to.
 struct SloTerms {
+  // What figures count, and what alerts go by.
+  LedgerView Counted(const Ledger& ledger) const;
+  LedgerView Alerting(const Ledger& ledger) const;
+
   const Policy& policy;
   Objective objective;
   std::span<const TimeRange> excluded;  // As Unite gives it.
+  Blocking blocking;
 };
 
 struct AlertChange {
@@ -37,6 +43,10 @@ class SloSeries {
 
   // False if the time has a verdict already. Otherwise appends what the alerts did to `changes`.
   bool Record(const VerdictRun& verdict, const SloTerms& terms, std::vector<AlertChange>& changes);
+  // Steps the alerts over those verdicts that were waiting for a parent, and need wait no more.
+  void CatchUp(const SloTerms& terms, std::vector<AlertChange>& changes);
+  // For a series that is made anew in place of `former`, with the same span of verdicts.
+  void KeepTotalsOf(const SloSeries& former);
   Figures Read(const SloTerms& terms, WallTime now) const;
   // The more urgent of the alerts that fire, unless `now` is excluded.
   std::optional<Severity> Firing(const SloTerms& terms, WallTime now) const;
@@ -62,9 +72,14 @@ class SloSeries {
   const TimeLedger& ledger() const { return ledger_; }
   const Extent& extent() const { return extent_; }
   const AlertStates& alerts() const { return alerts_; }
+  bool awaits_parents() const { return unsettled_from_.has_value(); }
 
  private:
   bool Enter(const VerdictRun& verdict);
+  // `gap` is where the long gap before it began.
+  void Settle(const VerdictRun& verdict, std::optional<WallTime> gap, const SloTerms& terms,
+              std::vector<AlertChange>& changes);
+  bool Fires(Severity severity, const SloTerms& terms, WallTime now) const;
   void AddToTotals(const VerdictRun& verdict);
   void ChangeAlert(Severity severity, const AlertState& next, WallTime time,
                    std::vector<AlertChange>& changes);
@@ -76,6 +91,7 @@ class SloSeries {
   TimeRange unsaved_;  // Stamps.
   Weights totals_;
   TimeRange last_counted_;
+  std::optional<WallTime> unsettled_from_;  // The first stamp that waits for a parent.
 };
 
 }  // namespace sloprobe::slo

@@ -106,12 +106,15 @@ absl::StatusOr<History> SeriesRegistry::ReadFrom(Shelf& shelf, const std::string
   const Entry entry = Find(name);
   HistoryRecord record;
   if (absl::Status status = shelf.Read(entry.id, reach, record); !status.ok()) return status;
+  Blocking blocking;
   if (entry.live) {
     const auto live = entry.live->Lock();
     record.Apply(live->PeekChange(), reach.verdicts);
     record.rules = live->rules();
+    blocking = live->blocking();
   }
   History history(name, std::move(record), reach.verdicts);
+  history.SetBlocking(std::move(blocking));
   history.SetDeclarations(declarations());
   return history;
 }

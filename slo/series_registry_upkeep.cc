@@ -122,7 +122,13 @@ Millis SeriesRegistry::LongestWindow() const {
     const auto entries = entries_.Lock();
     for (const auto& [name, entry] : *entries) longest = std::max(longest, entry.window);
   }
-  for (const SharedHistory& live : Live()) {
+  // A composite is only listed, and needs the past of its members for all of its window.
+  std::vector<SharedHistory> histories = Live();
+  const Directory::Snapshot listed = directory_.All();
+  for (const ListedHistory& each : *listed) {
+    if (each.listing->is_composite()) histories.push_back(each.history);
+  }
+  for (const SharedHistory& live : histories) {
     longest = std::max(longest, NominalLength(live->Lock()->rules().policy->window));
   }
   return longest;

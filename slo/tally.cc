@@ -24,6 +24,22 @@ double Quotient(Wide dividend, Wide divisor) {
 }  // namespace
 
 Weights LedgerView::Weigh(TimeRange range) const {
+  const Weights all = WeighOutsideExcluded(range);
+  if (blocked_.empty()) return all;
+  if (treatment_ == Blocked::kAllExcluded) return all - WeighWithin(blocked_, range);
+  if (all.failures == 0) return all;
+  const Weights blocked = WeighWithin(blocked_, range);
+  return all - Weights{.bad = blocked.bad, .failures = blocked.failures};
+}
+
+Weights LedgerView::WeighWithin(std::span<const TimeRange> united, TimeRange range) const {
+  Weights weights;
+  for (const TimeRange& part : Overlapping(united, range))
+    weights = weights + WeighOutsideExcluded(part.Within(range));
+  return weights;
+}
+
+Weights LedgerView::WeighOutsideExcluded(TimeRange range) const {
   Weights weights = ledger_.Weigh(range);
   for (const TimeRange& cut : Overlapping(excluded_, range)) {
     weights = weights - ledger_.Weigh(cut.Within(range));
@@ -40,6 +56,8 @@ Tally LedgerView::Count(TimeRange range) const {
   for (const TimeRange& cut : Overlapping(excluded_, range)) {
     tally.excluded += ledger_.Covered(cut.Within(range));
   }
+  if (!blocked_.empty())
+    tally.excluded += (WeighOutsideExcluded(range).total() - counted.total()).time();
   return tally;
 }
 

@@ -25,24 +25,34 @@ struct Tally {
   Millis unknown{};
 };
 
-// A ledger with some ranges of time cut out. It borrows both.
+// A ledger with some ranges of time cut out. It borrows them all.
 class LedgerView {
  public:
-  // `excluded` is as Unite gives it.
-  LedgerView(const Ledger& ledger, std::span<const TimeRange> excluded)
-      : ledger_(ledger), excluded_(excluded) {}
+  // What becomes of the verdicts in blocked time.
+  enum class Blocked { kBadExcluded, kAllExcluded };
+
+  // Both lists are as Unite gives them.
+  LedgerView(const Ledger& ledger, std::span<const TimeRange> excluded,
+             std::span<const TimeRange> blocked = {}, Blocked treatment = Blocked::kBadExcluded)
+      : ledger_(ledger), excluded_(excluded), blocked_(blocked), treatment_(treatment) {}
 
   // Of the verdicts in `range` that are not excluded.
   Weights Weigh(TimeRange range) const;
   Tally Count(TimeRange range) const;
+  // These two leave blocked time alone.
+  Weights WeighWithin(std::span<const TimeRange> united, TimeRange range) const;
   bool Excludes(WallTime time) const;
 
   const Ledger& ledger() const { return ledger_; }
   std::span<const TimeRange> excluded() const { return excluded_; }
 
  private:
+  Weights WeighOutsideExcluded(TimeRange range) const;
+
   const Ledger& ledger_;
   std::span<const TimeRange> excluded_;
+  std::span<const TimeRange> blocked_;
+  Blocked treatment_;
 };
 
 // None of these is ever NaN or infinite. The optional ones are absent if nothing is good or bad.

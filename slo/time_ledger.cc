@@ -22,12 +22,14 @@ int64_t PlacesBefore(WallTime start, Millis interval, int64_t count, WallTime ti
 
 Verdict VerdictOf(const VerdictRun& run) {
   if (!run.idle) return run.good ? Verdict::kGood : Verdict::kBad;
+  if (run.idle == IdleCause::kMembersExcluded) return Verdict::kMembersExcluded;
   return run.idle == IdleCause::kScaledToZero ? Verdict::kScaledToZero : Verdict::kStarting;
 }
 
 std::optional<IdleCause> IdleCauseOf(Verdict verdict) {
   if (verdict == Verdict::kScaledToZero) return IdleCause::kScaledToZero;
   if (verdict == Verdict::kStarting) return IdleCause::kStarting;
+  if (verdict == Verdict::kMembersExcluded) return IdleCause::kMembersExcluded;
   return std::nullopt;
 }
 

@@ -24,6 +24,12 @@ std::vector<TimeRange> Unite(std::vector<TimeRange> ranges) {
   return united;
 }
 
+std::vector<TimeRange> Unite(std::span<const TimeRange> a, std::span<const TimeRange> b) {
+  std::vector<TimeRange> both(a.begin(), a.end());
+  both.insert(both.end(), b.begin(), b.end());
+  return Unite(std::move(both));
+}
+
 std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range) {
   if (range.empty()) return {};
   return {std::ranges::upper_bound(united, range.from, {}, &TimeRange::to),

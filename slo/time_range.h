@@ -53,6 +53,8 @@ constexpr std::optional<WallTime> Earlier(std::optional<WallTime> a, std::option
 
 // The same time as `ranges`, in ranges that are in order, not empty and apart.
 std::vector<TimeRange> Unite(std::vector<TimeRange> ranges);
+// The same for the time of both.
+std::vector<TimeRange> Unite(std::span<const TimeRange> a, std::span<const TimeRange> b);
 
 // Those of `united` that share time with `range`.
 std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range);

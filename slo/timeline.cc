@@ -20,6 +20,9 @@ std::vector<VerdictRun> SlowRuns(const History& history, TimeRange range) {
     if (IsBad(run)) otherwise.push_back({run.start, run.end()});
   }
   otherwise = Unite(std::move(otherwise));
+  if (const auto& blockage = history.blocking().blockage; blockage && blockage->excuses) {
+    otherwise = Unite(otherwise, Overlapping(blockage->ranges, range));
+  }
 
   std::vector<VerdictRun> slow;
   for (const VerdictRun& run : history.ledger(Indicator::kLatency).Runs(range)) {
@@ -42,7 +45,7 @@ std::vector<DayTally> DailyHistory(const History& history, Indicator indicator, 
                                    absl::TimeZone zone, int days_in_one) {
   const std::vector<TimeRange> excluded =
       history.Excluded(range.Within(history.series(indicator).extent().range()));
-  const LedgerView verdicts(history.ledger(indicator), excluded);
+  const LedgerView verdicts = history.View(indicator, excluded);
   std::vector<DayTally> days;
   WallTime from = range.from;
   for (absl::CivilDay day = LocalDay(from, zone); from < range.to; day += days_in_one) {
@@ -59,7 +62,7 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
   const Objective objective = *ObjectiveOf(*history.rules().policy, indicator);
   const std::vector<TimeRange> excluded =
       history.Excluded(period.so_far.Within(history.series(indicator).extent().range()));
-  const LedgerView verdicts(history.ledger(indicator), excluded);
+  const LedgerView verdicts = history.View(indicator, excluded);
   const Amount base = verdicts.ledger().BudgetBase(period.whole, verdicts.Weigh(period.so_far));
 
   std::vector<BudgetPoint> points = {{start, 1}};

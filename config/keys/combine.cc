@@ -46,7 +46,8 @@ class Combiner {
 
     const std::string_view key = group[0].name();
     const bool top = level == Level::kTop;
-    if (top && (key == "targets" || key == "target_files" || key == "maintenance")) {
+    if (top && (key == "targets" || key == "composites" || key == "target_files" ||
+                key == "maintenance")) {
       return JoinLists(values);
     }
     if (all_maps && level != Level::kModules) {

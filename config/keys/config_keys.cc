@@ -11,7 +11,9 @@
 #include "config/keys/module_catalog.h"
 #include "config/keys/peer_keys.h"
 #include "config/keys/policy_keys.h"
+#include "config/keys/relation_keys.h"
 #include "config/keys/target_reader.h"
+#include "config/later_names.h"
 #include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
@@ -127,27 +129,10 @@ yaml::Value FlagValue(const char* flag, const std::string& text, yaml::Arena& ar
   return {*arena.Scalar({flag, 0}, text), problems};
 }
 
-bool FindsMoreTargets(const Config& config) {
-  return !config.target_files.empty() || !config.on_demand.adopt.empty() ||
-         (config.kubernetes && config.kubernetes->finds_targets());
-}
-
-// Whether a target that `targets` lacks could yet turn up under this name.
-bool MayTurnUp(std::string_view name, const Config& config) {
-  if (name.find('*') != std::string_view::npos) return false;
-  if (!config.target_files.empty() || !config.on_demand.adopt.empty()) return true;
-  return FindsMoreTargets(config) && name.find('/') != std::string_view::npos;
-}
-
-std::string_view HintForUnknownName(std::string_view name, const Config& config) {
-  if (name.find('*') != std::string_view::npos) return "; there are no wildcards, so use labels";
-  return FindsMoreTargets(config) ? "; a discovered one is named NAMESPACE/SERVICE or the like"
-                                  : "";
-}
-
 void ReadMaintenance(const yaml::Value& value, Config& config) {
   std::set<std::string_view> names;
   if (value) {
+    for (const auto& [name, composite] : config.composites) names.insert(name);
     for (const auto& target : config.targets) {
       names.insert(target->name);
       if (!target->renamed_from.empty()) names.insert(target->renamed_from);
@@ -192,6 +177,10 @@ Config ReadConfig(const yaml::Value& root, const Sources& sources, yaml::Arena& 
     if (!config.kubernetes) key.Error("needs the Kubernetes API; add the line `kubernetes: {{}}`");
   }
   config.on_demand = ReadOnDemand(fields["on_demand"], config.modules);
+  LinkPlaces links = {.parents = reader.dependency_keys()};
+  ReadComposites(fields["composites"], config, links);
+  // A target that could not be read would be missed as a member too.
+  if (problems.error_count() == 0) CheckLinks(config, links);
   ReadMaintenance(fields["maintenance"], config);
   if (FindsMoreTargets(config)) {
     const Target& usual = config.defaults->plan.target;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "config/keys/policy_keys.h"
+#include "config/keys/relation_keys.h"
 
 namespace sloprobe::config {
 
@@ -20,6 +21,12 @@ void ReadSharedKeys(yaml::Fields& fields, TargetPlan& plan) {
   if (const std::optional<size_t> rule = fields["endpoints"].OneOf(kEndpointRuleNames)) {
     target.endpoints = static_cast<EndpointRule>(*rule);
   }
+  ReadSloKeys(fields, plan);
+}
+
+void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan) {
+  Target& target = plan.target;
+  ReadDependency(fields["depends_on"], target.dependency);
   for (const yaml::Value& label : fields["labels"].Entries()) {
     label.Check(SetLabel(target.labels, label.key(), label.Word()));
   }

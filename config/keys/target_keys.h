@@ -12,6 +12,8 @@ namespace sloprobe::config {
 
 // Lays those that `defaults` has too over `plan`.
 void ReadSharedKeys(yaml::Fields& fields, TargetPlan& plan);
+// Only those among them that say nothing of probing, which a composite has as well.
+void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan);
 
 // Reads `lease` and `min_ready`, once `terms` says whether the target is a workload. A Lease is in
 // the namespace `ns`, which may be empty, unless it names another.

@@ -49,7 +49,12 @@ TargetReader::TargetReader(const yaml::Value& defaults, const yaml::Value& objec
   TargetPlan& plan = defaults_->plan;
   plan.target.policy = Intern({});
   ReadShared(fields, plan);
-
+  if (plan.target.dependency) {
+    slo::Dependency dependency = *plan.target.dependency;
+    dependency.inherited = true;
+    plan.target.dependency = std::make_shared<const slo::Dependency>(std::move(dependency));
+    dependency_keys_.emplace("", fields["depends_on"]);
+  }
   slo::Policy policy = *plan.target.policy;
   policy.objective = objective.Parsed(ParseObjective).value_or(policy.objective);
   if (policy.latency && !plan.latency_has_objective) policy.latency->objective = policy.objective;
@@ -112,6 +117,7 @@ void TargetReader::Add(const yaml::Value& value, TargetSource source) {
   if (!target) return;
   if (target->cluster().workload) cluster_keys_.push_back(fields["workload"]);
   if (target->cluster().lease) cluster_keys_.push_back(fields["lease"]);
+  if (fields["depends_on"]) dependency_keys_.emplace(target->name, fields["depends_on"]);
   Keep(value, *std::move(target));
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "config/keys/module_catalog.h"
+#include "config/keys/relation_keys.h"
 #include "config/target_rules.h"
 #include "config/yaml/reader.h"
 
@@ -30,6 +31,7 @@ class TargetReader {
   std::shared_ptr<const TargetDefaults> defaults() const { return defaults_; }
   // The keys of the targets so far that need Kubernetes.
   const std::vector<yaml::Value>& cluster_keys() const { return cluster_keys_; }
+  const LinkPlaces::ByName& dependency_keys() const { return dependency_keys_; }
 
  private:
   struct LikeTargets {
@@ -54,6 +56,7 @@ class TargetReader {
   std::unordered_map<std::string_view, yaml::Place> places_;  // By name.
   std::vector<yaml::Value> renames_;
   std::vector<yaml::Value> cluster_keys_;
+  LinkPlaces::ByName dependency_keys_;
   std::map<std::pair<const slo::Policy*, Millis>, LikeTargets> like_targets_;
 };
 

@@ -22,8 +22,6 @@
 namespace sloprobe::exporter {
 namespace {
 
-constexpr auto kPatienceForHistories = std::chrono::seconds(10);
-
 absl::StatusOr<std::vector<slo::CopyRequest>> RequestsIn(const Request& request) {
   std::optional<std::vector<slo::CopyRequest>> requests = slo::DecodeRequests(request.body);
   if (!requests) return Invalid("the body is not a question of sloprobe's");
@@ -78,14 +76,17 @@ slo::CopyAnswer MemberCopies::Ask(std::string_view route, const Fields& query,
     if (!asks_(*member)) continue;
     for (const std::string& body : bodies) questions.push_back({member, route, query, body});
   }
+  return Ask(questions);
+}
+
+slo::CopyAnswer MemberCopies::Ask(const std::vector<PeerQuestion>& questions) {
   slo::CopyAnswer joined;
-  conversation_.Ask(questions, kPatienceForHistories,
-                    [&](const SharedMember&, const Response& response) {
-                      std::optional<slo::CopyAnswer> answer = slo::DecodeAnswer(response.body);
-                      if (!answer) return false;
-                      joined.Add(*std::move(answer));
-                      return true;
-                    });
+  conversation_.Ask(questions, patience_, [&](const SharedMember&, const Response& response) {
+    std::optional<slo::CopyAnswer> answer = slo::DecodeAnswer(response.body);
+    if (!answer) return false;
+    joined.Add(*std::move(answer));
+    return true;
+  });
   return joined;
 }
 
@@ -105,11 +106,32 @@ absl::StatusOr<std::vector<slo::HistoryCopy>> MemberCopies::ReadCopies(
   return Ask("copies", {}, slo::EncodeRequests(requests, kMaxRequestBodyBytes)).copies;
 }
 
+std::vector<slo::HistoryCopy> MemberCopies::ReadFromOwners(
+    std::span<const slo::CopyRequest> requests) {
+  std::vector<PeerQuestion> questions;
+  for (const SharedMember& member : conversation_.roll().members()) {
+    if (!asks_(*member)) continue;
+    std::vector<slo::CopyRequest> owned;
+    std::ranges::copy_if(requests, std::back_inserter(owned), [&](const slo::CopyRequest& request) {
+      return member->shard.Owns(request.name);
+    });
+    for (std::string& body : slo::EncodeRequests(owned, kMaxRequestBodyBytes))
+      questions.push_back({member, "copies", {}, std::move(body)});
+  }
+  return Ask(questions).copies;
+}
+
 absl::StatusOr<slo::Catalog> FleetCopies::ReadCatalog(std::span<const std::string> names) {
   absl::StatusOr<slo::Catalog> catalog = members_.ReadCatalog(names);
   if (!catalog.ok()) return catalog;
   if (parts_.fleet.has_peers()) catalog->DropFormerNames();
-  catalog->configured = parts_.monitor.config()->maintenance;
+  const std::shared_ptr<const config::Config> config = parts_.monitor.config();
+  // A composite needs no answer from its own shard, only from those of its members.
+  for (const auto& [name, composite] : config->composites) {
+    if (names.empty() || std::ranges::count(names, name) > 0)
+      catalog->entries[name] = {.tracked = true, .rules = composite.rules};
+  }
+  catalog->configured = config->maintenance;
   catalog->declarations = parts_.registry.declarations();
   catalog->lacks_targets = roll_.LacksTargets();
   return catalog;

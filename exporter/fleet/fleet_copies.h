@@ -35,15 +35,20 @@ class MemberCopies final : public slo::CopySource {
 
   absl::StatusOr<std::vector<slo::HistoryCopy>> ReadCopies(
       std::span<const slo::CopyRequest> requests) override;
+  // Asks each member only for the names that its shard owns.
+  std::vector<slo::HistoryCopy> ReadFromOwners(std::span<const slo::CopyRequest> requests);
+  void set_patience(Duration patience) { patience_ = patience; }
   size_t batch_size() const override { return slo::kRemoteBatchSize; }
   slo::Absences absences() const override { return conversation_.roll().absences(); }
 
  private:
   slo::CopyAnswer Ask(std::string_view route, const Fields& query,
                       const std::vector<std::string>& bodies);
+  slo::CopyAnswer Ask(const std::vector<PeerQuestion>& questions);
 
   Conversation& conversation_;
   Choice asks_;
+  Duration patience_ = std::chrono::seconds(10);
 };
 
 // What the routes that read histories work on. All must outlive the server.
@@ -69,6 +74,7 @@ class FleetCopies final : public slo::CopySource {
   }
   size_t batch_size() const override { return members_.batch_size(); }
   slo::Absences absences() const override { return members_.absences(); }
+  bool Reaches(std::string_view name) const override { return roll_.Reaches(name); }
 
  private:
   HistoryParts parts_;

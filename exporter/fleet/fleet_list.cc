@@ -64,6 +64,13 @@ void AddHead(const Json& head, Json& sum) {
       sum[counts][name] = sum[counts].value(name, size_t{0}) + count.get<size_t>();
     }
   }
+  // A peer of an older release has neither.
+  sum["blocked_total"] =
+      sum.value("blocked_total", size_t{0}) + head.value("blocked_total", size_t{0});
+  const Json blocked = head.value("blocked", Json::object());
+  for (const auto& [parent, count] : blocked.items()) {
+    sum["blocked"][parent] = sum["blocked"].value(parent, size_t{0}) + count.get<size_t>();
+  }
   for (const char* list : {"skipped", "mistakes"}) {
     for (const Json& entry : head.at(list)) sum[list].push_back(entry);
   }

@@ -22,7 +22,7 @@ struct Census {
   // What the configuration gives to all targets. They are the same on every shard.
   Labels common_labels;
   size_t active = 0;  // All but idle workloads.
-  // These are by reason, and leave out what is excluded.
+  // These are by reason, and leave out what is excluded or fails for a parent.
   std::map<std::string_view, size_t> down;
   std::map<std::string_view, size_t> failing;  // Down, or the last probe failed.
 };

@@ -31,12 +31,22 @@ void WriteCause(const ListedSnapshot& snapshot, SampleWriter& samples) {
   if (!snapshot.status.cause.empty()) samples.Add(1, {{"reason", snapshot.status.cause}});
 }
 
-void WriteUp(const ListedSnapshot& snapshot, SampleWriter& samples) {
-  if (const auto up = snapshot.status.up) samples.Add(*up ? 1 : 0);
-}
-
 void WriteExcluded(const ListedSnapshot& snapshot, SampleWriter& samples) {
   samples.Add(snapshot.status.excluded ? 1 : 0);
+}
+
+template <std::optional<bool> slo::SloStatus::* Fact>
+void WriteFact(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const std::optional<bool> fact = snapshot.status.*Fact) samples.Add(*fact ? 1 : 0);
+}
+
+void WriteMembers(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  for (const auto& [member, up] : snapshot.status.members_up)
+    samples.Add(up ? 1 : 0, {{"member", member}});
+}
+
+void WriteCompositeInterval(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (const auto interval = snapshot.status.composite_interval) samples.Add(ToSeconds(*interval));
 }
 
 void WriteProbes(const ListedSnapshot& snapshot, SampleWriter& samples) {
@@ -198,10 +208,20 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_target_cause_info", "gauge", kSlo, "Why it is down or has an alert. Always 1.",
      WriteCause},
     {"sloprobe_target_up", "gauge", kSlo,
-     "Whether the target is up, after its failure and success thresholds.", WriteUp},
+     "Whether the target is up, after its failure and success thresholds.",
+     WriteFact<&slo::SloStatus::up>},
     {"sloprobe_target_excluded", "gauge", kSlo,
      "Whether the target is in maintenance, in its startup grace, or scaled to zero.",
      WriteExcluded},
+    {"sloprobe_target_blocked", "gauge", kSlo, "Whether a target that it depends on blocks it now.",
+     WriteFact<&slo::SloStatus::blocked>},
+    {"sloprobe_target_down_by_itself", "gauge", kSlo,
+     "While a target with parents is down: whether its failures outside blocked time are enough.",
+     WriteFact<&slo::SloStatus::down_by_itself>},
+    {"sloprobe_member_up", "gauge", kSlo,
+     "Whether this member was good at the composite's last stamp.", WriteMembers},
+    {"sloprobe_composite_interval_seconds", "gauge", kSlo, "How often the composite is judged.",
+     WriteCompositeInterval},
     {"sloprobe_probes_total", "counter", kProbe,
      "Scheduled probes. An unknown one is sloprobe's fault, not the target's.", WriteProbes},
     {"sloprobe_probe_failures_total", "counter", kProbe, "Failed probes by reason.", WriteFailures},

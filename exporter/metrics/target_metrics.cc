@@ -52,7 +52,7 @@ size_t TargetExposition::HeldBytes() const {
   for (const std::string& labels : labels_) bytes += labels.capacity();
   for (const auto& [listing, status, stats, latency] : snapshots_) {
     if (stats) bytes += HeapBytesOf(stats->duration_counts) + HeapBytesOf(stats->endpoints);
-    bytes += HeapBytesOf(status.slos);
+    bytes += HeapBytesOf(status.slos) + HeapBytesOf(status.members_up);
     for (const slo::Figures& figures : status.slos) bytes += HeapBytesOf(figures.burn_rates);
   }
   return bytes;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,10 +15,11 @@
 #include "base/run_id.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "config/rulebook.h"
 #include "exporter/api_response.h"
 #include "exporter/fleet/fleet_list.h"
-#include "exporter/report/rulebook.h"
 #include "exporter/status/target_filter.h"
+#include "slo/derived/derived_copies.h"
 #include "slo/report/format.h"
 #include "slo/report/report.h"
 
@@ -42,7 +44,7 @@ struct ReportQuery {
 absl::StatusOr<ReportQuery> ReadReportQuery(const Request& request) {
   absl::Status status = request.CheckParameters(
       {"month", "from", "to", "window", "timezone", "target", "label", "search", "state", "alert",
-       "group_by", "group-by", "format", "download", "check", "scope", "quorum"});
+       "blocked_by", "group_by", "group-by", "format", "download", "check", "scope", "quorum"});
   const auto text = [&](std::string_view name, std::string_view fallback = "") {
     return std::string(request.Parameter(name).value_or(fallback));
   };
@@ -97,6 +99,22 @@ Response ReportResponse(const slo::Report& report, const slo::ReportFormat& form
       .body = format.write(report)};
 }
 
+// A report on one shard still needs the members and parents that others have.
+class RelativesInFleet {
+ public:
+  explicit RelativesInFleet(const HistoryParts& parts) : parts_(parts) {}
+
+  slo::CopySource& operator()() {
+    conversation_ = parts_.fleet.CallRoll();
+    return copies_.emplace(parts_, *conversation_);
+  }
+
+ private:
+  const HistoryParts& parts_;
+  std::unique_ptr<Conversation> conversation_;
+  std::optional<FleetCopies> copies_;
+};
+
 Response AnswerReport(const Request& request, const HistoryParts& parts, WallTime now) {
   const absl::StatusOr<ReportQuery> query = ReadReportQuery(request);
   if (!query.ok()) return ApiError(query.status());
@@ -108,10 +126,17 @@ Response AnswerReport(const Request& request, const HistoryParts& parts, WallTim
   const std::unique_ptr<Conversation> fleet = query->of_fleet ? parts.fleet.CallRoll() : nullptr;
   const bool alone =
       !fleet || (fleet->roll().members().size() == 1 && fleet->roll().absences().missing.empty());
-  std::unique_ptr<slo::CopySource> source =
+  std::unique_ptr<slo::CopySource> stored =
       std::make_unique<slo::RegistryCopies>(parts.registry, RunId());
-  if (!alone) source = std::make_unique<FleetCopies>(parts, *fleet);
-
+  if (!alone) stored = std::make_unique<FleetCopies>(parts, *fleet);
+  const slo::Rulebook rulebook = config::MakeRulebook(*parts.monitor.config(), {});
+  RelativesInFleet relatives(parts);
+  slo::DerivedCopies::Options options = {.quorum = query->quorum, .now = now};
+  if (!fleet && parts.fleet.shard().count > 1) {
+    if (parts.fleet.has_peers()) options.wider = std::ref(relatives);
+    if (!parts.fleet.has_peers()) options.unread = {{"the other shards"}, false};
+  }
+  slo::DerivedCopies source(*stored, rulebook, std::move(options));
   slo::ReportRequest asked = {.span = *span,
                               .targets = query->targets,
                               .labels = query->filter.labels(),
@@ -124,16 +149,15 @@ Response AnswerReport(const Request& request, const HistoryParts& parts, WallTim
                              : NamesInFleet(*fleet, request),
                        words};
   }
-  const slo::Rulebook rulebook = MakeRulebook(*parts.monitor.config(), {});
   if (query->check_only) {
-    const absl::Status status = slo::ChooseSubjects(*source, rulebook, asked).status();
+    const absl::Status status = slo::ChooseSubjects(source, rulebook, asked).status();
     return WithAbsences(status.ok() ? Response{.status = 204} : ApiError(status),
-                        source->absences());
+                        source.absences());
   }
-  const absl::StatusOr<slo::Report> report = slo::MakeReport(*source, rulebook, asked);
+  const absl::StatusOr<slo::Report> report = slo::MakeReport(source, rulebook, asked);
   return WithAbsences(
       report.ok() ? ReportResponse(*report, *format, query->download) : ApiError(report.status()),
-      source->absences());
+      source.absences());
 }
 
 }  // namespace

@@ -8,7 +8,10 @@ namespace sloprobe::exporter {
 namespace {
 
 Json CountsJson(const TargetCounts& counts) {
-  Json json = {{"paging_not_down", counts.paging_not_down}, {"failing", counts.failing}};
+  Json json = {{"paging_not_down", counts.paging_not_down},
+               {"failing", counts.failing},
+               {"blocked_total", counts.blocked},
+               {"blocked", counts.blocked_by}};
   for (size_t state = 0; state < counts.states.size(); ++state) {
     json["states"][std::string(kTargetStateNames[state])] = counts.states[state];
   }

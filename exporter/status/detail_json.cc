@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "exporter/status/relations_json.h"
 #include "exporter/status/round_json.h"
 #include "exporter/status/target_json.h"
 #include "slo/timeline.h"
@@ -170,6 +171,8 @@ absl::StatusOr<Json> DetailJson(const StatusSources& sources, const slo::ListedH
   json["failures"] = ArrayOf(subject->recent.failures, FailureJson);
   json["endpoints"] = EndpointsJson(subject->stats.endpoints);
   json["steps"] = ArrayOf(subject->stats.steps, StepStatsJson);
+  json["members"] = MembersJson(history, now);
+  json["dependencies"] = DependenciesJson(history, subject->glance, now);
   json["maintenance"] = MaintenanceJson(history, now);
   json["certificate_expiry"] = TimeOrNull(subject->stats.cert_expiry);
   json["mistakes"] = Json::array();

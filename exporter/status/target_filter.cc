@@ -20,12 +20,16 @@ constexpr size_t kLongestSearch = 1000;
 
 bool TargetFilter::Takes(std::string_view parameter) {
   return parameter == "search" || parameter == "label" || parameter == "state" ||
-         parameter == "alert";
+         parameter == "alert" || parameter == "blocked_by";
 }
 
 absl::Status TargetFilter::Set(std::string_view parameter, std::string_view value) {
   if (parameter == "search") return AboutField(parameter, SetSearch(Trim(value)));
   if (parameter == "label") return labels_.Add(value);
+  if (parameter == "blocked_by") {
+    blocked_by_ = value;
+    return absl::OkStatus();
+  }
   if (parameter == "state") {
     const auto* found = std::ranges::find(kTargetStateNames, value);
     if (found == kTargetStateNames.end()) {
@@ -64,6 +68,9 @@ bool TargetFilter::Matches(const slo::Listing& target) const {
 }
 
 bool TargetFilter::Matches(const slo::Glance& glance) const {
+  if (!blocked_by_.empty() &&
+      (!glance.down_for_parent() || std::ranges::count(glance.blocked_by, blocked_by_) == 0))
+    return false;
   return (!state_ || state_ == StateOf(glance)) && (!alert_ || alert_ == glance.alert());
 }
 
@@ -79,6 +86,7 @@ std::string TargetFilter::Describe() const {
   if (search_) terms.push_back(fmt::format("matching {}", Quote(search_->pattern())));
   if (state_) terms.push_back(fmt::format("now {}", Name(*state_)));
   if (alert_) terms.push_back(fmt::format("now with a {}", Name(*alert_)));
+  if (!blocked_by_.empty()) terms.push_back(fmt::format("now blocked by {}", Quote(blocked_by_)));
   return fmt::to_string(fmt::join(terms, ", "));
 }
 

@@ -20,14 +20,14 @@ namespace sloprobe::exporter {
 // Which targets a reader wants, in the list or in a report.
 class TargetFilter {
  public:
-  // Whether it is search, label, state or alert.
+  // Whether it is search, label, state, alert or blocked_by.
   static bool Takes(std::string_view parameter);
   // The error names the parameter and the values that it takes.
   absl::Status Set(std::string_view parameter, std::string_view value);
 
   // By `search` and `label`.
   bool Matches(const slo::Listing& target) const;
-  // By `state` and `alert`.
+  // By `state`, `alert` and `blocked_by`.
   bool Matches(const slo::Glance& glance) const;
   // Whether the search is the whole name, or the whole of its last part.
   bool Names(std::string_view name) const;
@@ -43,6 +43,7 @@ class TargetFilter {
   LabelFilter labels_;
   std::optional<TargetState> state_;
   std::optional<slo::Severity> alert_;
+  std::string blocked_by_;
 };
 
 }  // namespace sloprobe::exporter

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exporter/status/condition.h"
+#include "exporter/status/relations_json.h"
 #include "exporter/status/round_json.h"
 #include "slo/attainment.h"
 #include "slo/calendar.h"
@@ -34,7 +35,7 @@ Json AlertCostJson(const slo::History& history, slo::Indicator indicator, slo::S
   }
   const slo::TimeRange range = {fired - lead, now + Millis(1)};
   const std::vector<slo::TimeRange> excluded = history.Excluded(range);
-  const slo::LedgerView verdicts(history.ledger(indicator), excluded);
+  const slo::LedgerView verdicts = history.View(indicator, excluded);
   for (const slo::VerdictRun& run : history.ledger(indicator).Runs(range)) {
     if (verdicts.Weigh({run.start, run.end()}).failures == 0) continue;
     return {{"since", FormatTime(run.start)},
@@ -62,6 +63,8 @@ Json SloJson(const Subject& subject, const slo::Figures& figures, slo::Severity 
   json["good_seconds"] = ToSeconds(figures.tally.good.time());
   json["bad_seconds"] = ToSeconds(figures.tally.bad.time());
   json["excluded_seconds"] = ToSeconds(figures.tally.excluded);
+  json["dependency_seconds"] =
+      ToSeconds(history.BlockedTime(figures.indicator, slo::Period::Of(policy.window, now).so_far));
   json["budget_seconds"] = figures.budget_seconds;
   json["budget_remaining"] = figures.budget_remaining;
   json["alert"] = alert ? Json(Name(*alert)) : Json();
@@ -124,7 +127,10 @@ Json StreakJson(const Subject& subject) {
 absl::StatusOr<Subject> Subject::Read(const StatusSources& sources,
                                       const slo::ListedHistory& listed, const slo::Reach& reach,
                                       WallTime now) {
-  absl::StatusOr<slo::History> history = sources.registry.Read(listed.listing->name, reach);
+  // No store has a composite: all of its past that can be shown is in memory.
+  absl::StatusOr<slo::History> history = listed.listing->is_composite()
+                                             ? listed.history->Copy()
+                                             : sources.registry.Read(listed.listing->name, reach);
   if (!history.ok()) return history.status();
   Subject subject = {*listed.listing, *std::move(history)};
   {
@@ -171,6 +177,7 @@ Json SummaryJson(const Subject& subject, size_t days, slo::Severity dated, WallT
   json["leader"] = LeaderJson(stats.leader.get());
   json["last_outage"] = outage ? OutageJson(history, *outage) : Json();
   json["last_failure"] = recent.failures.empty() ? Json() : FailureJson(recent.failures.back());
+  AddRelations(history, glance, json);
   json["slos"] = Json::array();
   // A reload between the two readings may have taken an SLO away.
   for (const slo::Figures& figures : status.slos) {
@@ -188,6 +195,7 @@ Json OutageJson(const slo::History& history, const slo::Outage& outage) {
                {"end_seen", outage.end_seen},
                {"reason", outage.reason ? Json(Name(*outage.reason)) : Json()},
                {"error", TextOrNull(outage.error())},
+               {"members", history.members().FailedIn(outage.range())},
                {"bad_seconds", nullptr},
                {"excused_seconds", nullptr}};
   constexpr slo::Indicator kAvailability = slo::Indicator::kAvailability;

@@ -13,6 +13,8 @@ enum class Urgency { kDown, kPage, kUnknown, kTicket, kNone };
 
 // What a search names exactly comes before every tier.
 constexpr int kNamedTier = -1;
+// Blocked targets come after the outages that are their cause.
+constexpr double kLastInTier = 2;
 
 struct RankedTarget {
   auto operator<=>(const RankedTarget&) const = default;
@@ -48,6 +50,7 @@ Rank RankOf(const slo::History& history, const slo::Glance& glance, TargetOrder 
   if (order == TargetOrder::kName) return {};
   const Urgency urgency = UrgencyOf(glance, order);
   const int tier = static_cast<int>(urgency);
+  if (glance.down_for_parent()) return {tier, kLastInTier};
   if (order == TargetOrder::kWorst) return {tier, history.BudgetLeft(now)};
   if (urgency == Urgency::kDown) return {tier, -ToUnixSeconds(glance.down_since)};
   return {tier, urgency == Urgency::kNone ? std::floor(100 * history.BudgetLeft(now)) : 0};
@@ -63,6 +66,9 @@ void TargetCounts::Add(const slo::Glance& glance) {
     if (alert == slo::Severity::kPage && state != TargetState::kDown) ++paging_not_down;
   }
   if (glance.failing) ++failing;
+  if (!glance.down_for_parent()) return;
+  ++blocked;
+  for (const std::string& parent : glance.blocked_by) ++blocked_by[parent];
 }
 
 TargetPage SelectTargets(const std::vector<slo::ListedHistory>& targets, const TargetQuery& query,

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/time.h"
@@ -20,6 +22,8 @@ struct TargetCounts {
   std::array<size_t, slo::kSeverities.size()> alerts{};   // By each one's most urgent Severity.
   size_t paging_not_down = 0;
   size_t failing = 0;
+  size_t blocked = 0;                        // Down for a parent alone.
+  std::map<std::string, size_t> blocked_by;  // The same, for each parent that blocks them.
 };
 
 // One page of the list of targets.

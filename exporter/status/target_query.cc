@@ -71,8 +71,8 @@ std::string Cursor::ToString() const {
 
 absl::StatusOr<TargetQuery> ParseTargetQuery(const Request& request) {
   absl::Status status =
-      request.CheckParameters({"search", "label", "state", "alert", "name", "sort", "offset",
-                               "after", "limit", "days", "scope"});
+      request.CheckParameters({"search", "label", "state", "alert", "blocked_by", "name", "sort",
+                               "offset", "after", "limit", "days", "scope"});
   TargetQuery query;
   for (const auto& [name, value] : request.query) {
     if (status.ok()) status = AboutField(name, ReadParameter(name, value, query));

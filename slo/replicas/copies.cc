@@ -50,8 +50,9 @@ absl::Status Absences::Excusing(const absl::Status& mistake) const {
 
 CatalogEntry CatalogEntry::Of(const History& history, bool tracked) {
   StoredState state = history.state();
-  return {tracked, history.series(Indicator::kAvailability).extent(), history.rules(),
-          std::move(state.former_name), state.renamed_at};
+  return {tracked,          history.series(Indicator::kAvailability).extent(),
+          history.rules(),  std::move(state.former_name),
+          state.renamed_at, state.presence.gone_since.has_value()};
 }
 
 void Catalog::Add(const std::string& name, CatalogEntry entry) {
@@ -60,6 +61,7 @@ void Catalog::Add(const std::string& name, CatalogEntry entry) {
   CatalogEntry& known = place->second;
   if (HasBetterRules(entry, known)) known.rules = std::move(entry.rules);
   known.tracked |= entry.tracked;
+  known.removed &= entry.removed;
   known.extent.Include(entry.extent);
   if (std::tie(entry.renamed_at, entry.former_name) >
       std::tie(known.renamed_at, known.former_name)) {
@@ -95,8 +97,14 @@ void Catalog::DropFormerNames() {
 
 absl::StatusOr<Catalog> RegistryCopies::ReadCatalog(std::span<const std::string> names) {
   Catalog catalog = {.declarations = registry_.declarations()};
-  const std::vector<std::string> all =
-      names.empty() ? registry_.Names() : std::vector<std::string>();
+  std::vector<std::string> all;
+  if (names.empty()) {
+    all = registry_.Names();
+    const Directory::Snapshot listed = registry_.directory().All();
+    for (const ListedHistory& each : *listed) {
+      if (each.listing->is_composite()) all.push_back(each.listing->name);
+    }
+  }
   for (const std::string& name : names.empty() ? all : names) {
     if (const std::optional<ListedHistory> listed = registry_.directory().Find(name)) {
       catalog.Add(name, CatalogEntry::Of(*listed->history->Lock(), true));

@@ -40,6 +40,7 @@ struct CatalogEntry {
   Rules rules;
   std::string former_name;
   WallTime renamed_at;
+  bool removed = false;  // Only its own store tells.
 };
 
 // Which histories there are, and the maintenance that bears on them. Adding is independent of
@@ -84,6 +85,8 @@ class CopySource {
   virtual size_t batch_size() const { return 1; }
   // Of all that has been read so far.
   virtual Absences absences() const { return {}; }
+  // Whether the store that would have `name` has answered.
+  virtual bool Reaches(std::string_view /*name*/) const { return absences().complete; }
 };
 
 // The histories of one registry, which it borrows.

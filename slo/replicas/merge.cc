@@ -23,6 +23,7 @@ StoredState MergeStates(Records records) {
     merged.first_seen = Earlier(merged.first_seen, state.first_seen);
     merged.first_success = Earlier(merged.first_success, state.first_success);
     std::ranges::copy(state.announcements.excused, std::back_inserter(excused));
+    merged.presence.AddAbsences(state.presence.away);
     if (!state.former_name.empty() && state.renamed_at >= merged.renamed_at) {
       merged.former_name = state.former_name;
       merged.renamed_at = state.renamed_at;
@@ -90,7 +91,9 @@ MergedHistory MergeCopies(const CopyRequest& request, std::vector<HistoryCopy> c
   }
   FindOutages(records, merged);
   merged.durations = PoolDurations(records, merged.ledgers[Indicator::kAvailability]);
-  return {History(request.name, std::move(merged), request.reach.verdicts), std::move(disputed)};
+  History history(request.name, std::move(merged), request.reach.verdicts);
+  history.SetBlocking(copies.front().history.blocking());
+  return {std::move(history), std::move(disputed)};
 }
 
 HistoryRecord ExcerptFor(const CopyRequest& request, const History& history) {

@@ -33,6 +33,13 @@ std::string LabelsCell(const Labels& labels) {
   return CsvText(text);
 }
 
+std::string MembersCell(const SloReport& slo) {
+  std::string text;
+  for (const MemberCost& member : ListedMembers(slo))
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", member.name, member.spent_seconds);
+  return CsvText(text);
+}
+
 std::string CsvRow(const SloReport& slo, const std::string& missing) {
   const Span& span = slo.span;
   std::string row =
@@ -46,10 +53,11 @@ std::string CsvRow(const SloReport& slo, const std::string& missing) {
   row += fmt::format("{},{},{},", slo.coverage, slo.budget_seconds, slo.budget_remaining);
   row += fmt::format("{},{},{},{},", slo.outages.size(), CountAlerts(slo, Severity::kPage),
                      CountAlerts(slo, Severity::kTicket), LatencyCells(PercentilesOfRow(slo)));
-  return row + fmt::format("{},{},{},{},{},{},{}\n", span.window ? WindowName(*span.window) : "",
-                           ZoneOfRow(slo), ValueOr(ThresholdSeconds(slo), ""),
-                           LabelsCell(slo.labels), CsvText(slo.group), InSeconds(slo.disputed),
-                           missing);
+  return row + fmt::format("{},{},{},{},{},{},{},{},{}\n",
+                           span.window ? WindowName(*span.window) : "", ZoneOfRow(slo),
+                           ValueOr(ThresholdSeconds(slo), ""), LabelsCell(slo.labels),
+                           CsvText(slo.group), InSeconds(slo.disputed), missing,
+                           InSeconds(slo.blocked), MembersCell(slo));
 }
 
 }  // namespace
@@ -59,7 +67,8 @@ std::string FormatCsv(const Report& report) {
       "target,slo,from,to,partial,objective,availability,met,good_seconds,bad_seconds,"
       "excluded_seconds,unknown_seconds,coverage,budget_seconds,budget_remaining,outages,pages,"
       "tickets,latency_p50_seconds,latency_p95_seconds,latency_p99_seconds,"
-      "window,timezone,threshold_seconds,labels,group,disputed_seconds,missing\n";
+      "window,timezone,threshold_seconds,labels,group,disputed_seconds,missing,"
+      "dependency_seconds,member_spent_seconds\n";
   const std::string missing = CsvText(fmt::to_string(fmt::join(report.absences.missing, ",")));
   for (const SloReport& slo : report.slos) csv += CsvRow(slo, missing);
   return csv;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <span>
 #include <vector>
 
@@ -7,6 +9,7 @@
 #include "slo/figure_text.h"
 #include "slo/report/format.h"
 #include "slo/report/program_text.h"
+#include "slo/report/wording.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -26,11 +29,13 @@ std::string JsonList(const std::vector<Item>& items, std::string_view indent, Wr
 
 std::string OutageJson(const ReportedOutage& reported) {
   const Outage& outage = reported.outage;
+  std::vector<std::string> members;
+  std::ranges::transform(reported.members, std::back_inserter(members), Quote);
   return fmt::format(R"({{"start": {}, "end": {}, "end_seen": {}, "reason": "{}", "error": {}, )"
-                     R"("bad_seconds": {}, "excused_seconds": {}}})",
+                     R"("bad_seconds": {}, "excused_seconds": {}, "members": [{}]}})",
                      JsonTime(outage.start), JsonTime(outage.end), outage.end_seen,
                      ReasonOf(outage), Quote(outage.error()), InSeconds(reported.cost.time()),
-                     InSeconds(reported.excused));
+                     InSeconds(reported.excused), fmt::join(members, ", "));
 }
 
 std::string AlertJson(const AlertSpan& alert) {
@@ -69,6 +74,18 @@ std::string SpanMembers(const Span& span, std::string_view zone) {
                      span.partial());
 }
 
+std::string ParentJson(const ParentCost& parent) {
+  return fmt::format(R"({{"name": {}, "cost_seconds": {}}})", Quote(parent.name),
+                     InSeconds(parent.cost));
+}
+
+std::string MemberJson(const MemberCost& member, const SloReport& slo) {
+  return fmt::format(
+      R"({{"name": {}, "bad_seconds": {}, "spent_seconds": {}, "budget_spent": {}}})",
+      Quote(member.name), InSeconds(member.bad), member.spent_seconds,
+      ShareOfBudget(member.spent_seconds, slo));
+}
+
 std::string SloJson(const SloReport& slo) {
   constexpr std::string_view kIndent = "    ";
   return fmt::format(
@@ -78,6 +95,8 @@ std::string SloJson(const SloReport& slo) {
    "good_seconds": {}, "bad_seconds": {}, "excluded_seconds": {}, "unknown_seconds": {},
    "coverage": {}, "budget_seconds": {}, "budget_remaining": {},
    "disputed_seconds": {}, "latency_seconds": {},
+   "dependency_seconds": {}, "dependencies_excused": {}, "dependencies": {},
+   "members": {},
    "outages": {},
    "alerts": {},
    "maintenance": {}}})",
@@ -88,8 +107,11 @@ std::string SloJson(const SloReport& slo) {
       SpanMembers(slo.span, ZoneOfRow(slo)), InSeconds(slo.tally.good.time()),
       InSeconds(slo.tally.bad.time()), InSeconds(slo.tally.excluded), InSeconds(slo.tally.unknown),
       slo.coverage, slo.budget_seconds, slo.budget_remaining, InSeconds(slo.disputed),
-      LatencyJson(PercentilesOfRow(slo)), JsonList(slo.outages, kIndent, OutageJson),
-      JsonList(slo.alerts, kIndent, AlertJson),
+      LatencyJson(PercentilesOfRow(slo)), InSeconds(slo.blocked), slo.blocked_is_excused,
+      JsonList(slo.parents, kIndent, ParentJson),
+      JsonList(slo.members, kIndent,
+               [&](const MemberCost& member) { return MemberJson(member, slo); }),
+      JsonList(slo.outages, kIndent, OutageJson), JsonList(slo.alerts, kIndent, AlertJson),
       JsonList(slo.maintenance, kIndent, MaintenanceJson));
 }
 

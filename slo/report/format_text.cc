@@ -119,7 +119,7 @@ ReportPart OutagesPart(const Report& report) {
     if (slo.indicator != Indicator::kAvailability) continue;
     part.left_out += slo.outages.size();
     for (const ReportedOutage* reported : Foremost(slo.outages, &ReportedOutage::cost)) {
-      const auto& [outage, cost, excused] = *reported;
+      const auto& [outage, cost, excused, members] = *reported;
       part.table.rows.push_back({slo.target, MomentIn(report, slo, outage.start),
                                  OutageLength(outage), FormatRoughly(cost.time()),
                                  excused > Millis(0) ? FormatRoughly(excused) : "",
@@ -127,6 +127,38 @@ ReportPart OutagesPart(const Report& report) {
     }
   }
   part.left_out -= part.table.rows.size();
+  return part;
+}
+
+ReportPart MembersPart(const Report& report) {
+  ReportPart part = {
+      "What members spent",
+      {{{"Composite"}, {"Member"}, {"Bad", true}, {"Spent", true}, {"Of budget", true}}}};
+  for (const SloReport& slo : report.slos) {
+    part.left_out += std::ranges::count_if(
+        slo.members, [](const MemberCost& member) { return member.bad > Millis(0); });
+    for (const MemberCost& member : ListedMembers(slo)) {
+      part.table.rows.push_back({slo.target, member.name, FormatRoughly(member.bad),
+                                 FormatRoughly(member.spent()),
+                                 FormatBudgetSpent(ShareOfBudget(member.spent_seconds, slo))});
+    }
+  }
+  part.left_out -= part.table.rows.size();
+  return part;
+}
+
+ReportPart ParentsPart(const Report& report) {
+  ReportPart part = {"What dependencies cost",
+                     {{{"Target"}, {"SLO"}, {"Depends on"}, {"Bad", true}, {"Of budget", true}}}};
+  for (const SloReport& slo : report.slos) {
+    for (const auto& [parent, cost] : slo.parents) {
+      if (cost == Millis(0)) continue;
+      part.table.rows.push_back(
+          {slo.target, std::string(Name(slo.indicator)), parent, FormatRoughly(cost),
+           slo.blocked_is_excused ? "excused"
+                                  : FormatBudgetSpent(ShareOfBudget(ToSeconds(cost), slo))});
+    }
+  }
   return part;
 }
 
@@ -193,7 +225,8 @@ std::string WriteText(const Report& report, const Markup& markup) {
   for (const std::span<const SloReport> section : report.Sections()) {
     text += WritePart(OverviewPart(report, section), markup);
   }
-  for (const auto make : {OutagesPart, AlertsPart, MaintenancePart, LatencyPart}) {
+  for (const auto make :
+       {OutagesPart, MembersPart, ParentsPart, AlertsPart, MaintenancePart, LatencyPart}) {
     text += WritePart(make(report), markup);
   }
   return text;

@@ -68,8 +68,7 @@ void JudgeWindow(const History& history, const GateRequest& request, GatedTarget
   for (const Indicator indicator : kIndicators) {
     const std::optional<Objective> objective = ObjectiveOf(policy, indicator);
     if (!objective) continue;
-    const Attainment slo =
-        Attain(LedgerView(history.ledger(indicator), excluded), *objective, period);
+    const Attainment slo = Attain(history.View(indicator, excluded), *objective, period);
     target.budget_remaining = std::min(target.budget_remaining.value_or(1), slo.budget_remaining);
     target.coverage = std::min(target.coverage.value_or(1), slo.coverage);
     if (slo.budget_remaining < request.min_budget - kRounding) {

@@ -59,7 +59,7 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   const Policy& policy = *history.rules().policy;
   const TimeRange probed = history.series(indicator).extent().range().Within(range);
   const std::vector<TimeRange> excluded = history.Excluded(probed);
-  const LedgerView verdicts(history.ledger(indicator), excluded);
+  const LedgerView verdicts = history.View(indicator, excluded);
   SloReport report = {Attain(verdicts, *ObjectiveOf(policy, indicator), span.period())};
   report.target = history.name();
   report.indicator = indicator;
@@ -67,6 +67,10 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   if (indicator == Indicator::kLatency) report.threshold = policy.latency->threshold;
   report.span = span;
   report.probed = probed;
+  report.blocked = history.BlockedTime(indicator, range);
+  report.blocked_is_excused = history.blocking().blockage && history.blocking().blockage->excuses;
+  report.parents = history.ParentCosts(indicator, range);
+  report.members = history.MemberCosts(range);
   if (probed.empty()) return report;
   report.disputed = DisputedIn(range, merged.disputed[indicator], excluded);
 
@@ -76,7 +80,8 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   report.maintenance = history.Maintenance(probed);
   for (const Outage& outage : history.Outages(range, span.now)) {
     const Tally tally = verdicts.Count(outage.range().Within(range));
-    report.outages.push_back({outage, tally.bad, tally.excluded});
+    report.outages.push_back(
+        {outage, tally.bad, tally.excluded, history.members().FailedIn(outage.range())});
   }
   return report;
 }

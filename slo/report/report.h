@@ -18,9 +18,10 @@
 namespace sloprobe::slo {
 
 struct ReportedOutage {
-  Outage outage;     // Not cut to the span.
-  Amount cost;       // The bad time that it put into the span.
-  Millis excused{};  // Its time there that was excluded.
+  Outage outage;                     // Not cut to the span.
+  Amount cost;                       // The bad time that it put into the span.
+  Millis excused{};                  // Its time there that was excluded.
+  std::vector<std::string> members;  // Those of a composite that failed in it.
 };
 
 struct SloCharts {
@@ -43,6 +44,10 @@ struct SloReport : Attainment {
   std::vector<ReportedOutage> outages;
   std::vector<AlertSpan> alerts;  // Not cut to the span.
   std::vector<AppliedMaintenance> maintenance;
+  Millis blocked{};                 // Bad time while a parent blocked it.
+  bool blocked_is_excused = false;  // Then it is in the tally as excluded, and not as bad.
+  std::vector<ParentCost> parents;
+  std::vector<MemberCost> members;
   SloCharts charts;  // Empty unless they were asked for.
 };
 

@@ -71,26 +71,6 @@ absl::Status CheckLabelsExist(const ReportRequest& request, const LabelsInUse& i
 
 }  // namespace
 
-Rules Rulebook::For(std::string_view name, const Rules& stored) const {
-  if (const auto own = targets.find(name); own != targets.end()) return own->second;
-  if (!stored.configured()) return defaults;
-  Rules rules = stored;
-  rules.maintenance = defaults.maintenance;
-  if (objective) {
-    Policy policy = *rules.policy;
-    policy.objective = *objective;
-    rules.policy = std::make_shared<const Policy>(std::move(policy));
-  }
-  return rules;
-}
-
-void Rulebook::AddMaintenanceOf(const Catalog& catalog) {
-  if (catalog.configured.empty()) return;
-  Catalog joined = {.configured = catalog.configured};
-  if (defaults.maintenance) joined.Add({.configured = *defaults.maintenance});
-  defaults.maintenance = std::make_shared<const std::vector<MaintenanceWindow>>(joined.configured);
-}
-
 absl::StatusOr<ReportSubjects> ChooseSubjects(CopySource& source, Rulebook rulebook,
                                               const ReportRequest& request) {
   const std::vector<std::string> named = SortedOnce(request.targets);

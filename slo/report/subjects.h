@@ -12,24 +12,12 @@
 #include "base/label_filter.h"
 #include "slo/history.h"
 #include "slo/replicas/copies.h"
+#include "slo/replicas/rulebook.h"
 #include "slo/replicas/vote.h"
 #include "slo/report/span.h"
 #include "slo/series_registry.h"
 
 namespace sloprobe::slo {
-
-// How the present configuration judges any history.
-struct Rulebook {
-  // A target's own rules; else those that it was last probed under, as for one that was removed,
-  // discovered or adopted; else, for one that was only imported, the defaults.
-  Rules For(std::string_view name, const Rules& stored) const;
-  // Takes on the maintenance that the servers behind `catalog` are configured with.
-  void AddMaintenanceOf(const Catalog& catalog);
-
-  std::map<std::string, Rules, std::less<>> targets;
-  Rules defaults;                      // Its maintenance applies to all.
-  std::optional<Objective> objective;  // Replaces the objective that a history was probed under.
-};
 
 // What a report is asked for.
 struct ReportRequest {

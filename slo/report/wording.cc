@@ -127,6 +127,16 @@ std::string CoverageNote(const SloReport& slo) {
 
 Millis BudgetOf(const SloReport& slo) { return Millis(std::llround(slo.budget_seconds * 1000)); }
 
+double ShareOfBudget(double seconds, const SloReport& slo) {
+  return slo.budget_seconds > 0 ? seconds / slo.budget_seconds : 0;
+}
+
+std::span<const MemberCost> ListedMembers(const SloReport& slo) {
+  const auto failed = std::ranges::count_if(
+      slo.members, [](const MemberCost& member) { return member.bad > Millis(0); });
+  return std::span(slo.members).first(std::min<size_t>(failed, kMostListedForOneSlo));
+}
+
 size_t CountAlerts(const SloReport& slo, Severity severity) {
   return std::ranges::count(slo.alerts, severity, &AlertSpan::severity);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,6 +48,9 @@ std::string SectionTitle(const Report& report, const SloReport& member);
 // Empty unless its coverage is thin.
 std::string CoverageNote(const SloReport& slo);
 Millis BudgetOf(const SloReport& slo);
+double ShareOfBudget(double seconds, const SloReport& slo);
+// The members that spent most, in that order. One that never failed is left out.
+std::span<const MemberCost> ListedMembers(const SloReport& slo);
 size_t CountAlerts(const SloReport& slo, Severity severity);
 
 // One time of maintenance, for all the targets that had it.

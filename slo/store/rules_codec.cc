@@ -39,7 +39,15 @@ struct RulesTag {
     kFailureThreshold,
     kSuccessThreshold,
     kStartupGrace,
+    kDependency,
+    kComposition,
   };
+};
+struct DependencyTag {
+  enum : uint32_t { kParent = 1, kExcuse, kInherited };
+};
+struct CompositionTag {
+  enum : uint32_t { kRule = 1, kAtLeast, kName, kLabel, kInterval };
 };
 struct WindowTag {
   enum : uint32_t {
@@ -94,6 +102,48 @@ Tier ReadTier(FieldReader in) {
     if (in.tag() == TierTag::kFactor) tier.factor_thousandths = in.Number(0, kLargestStoredFactor);
   }
   return tier;
+}
+
+std::string EncodeDependency(const Dependency& dependency) {
+  FieldWriter out;
+  for (const std::string& parent : dependency.parents) out.Bytes(DependencyTag::kParent, parent);
+  out.Flag(DependencyTag::kExcuse, dependency.excuse);
+  out.Flag(DependencyTag::kInherited, dependency.inherited);
+  return std::move(out).bytes();
+}
+
+std::shared_ptr<const Dependency> ReadDependency(FieldReader in) {
+  const auto dependency = std::make_shared<Dependency>();
+  while (in.Next()) {
+    if (in.tag() == DependencyTag::kParent) dependency->parents.emplace_back(in.Bytes());
+    if (in.tag() == DependencyTag::kExcuse) dependency->excuse = in.Flag();
+    if (in.tag() == DependencyTag::kInherited) dependency->inherited = in.Flag();
+  }
+  return dependency;
+}
+
+// No store has a composite, but catalogs pass between processes in this form.
+std::string EncodeComposition(const Composition& composition) {
+  FieldWriter out;
+  out.Number(CompositionTag::kRule, static_cast<uint64_t>(composition.rule));
+  out.Number(CompositionTag::kAtLeast, composition.at_least);
+  for (const std::string& name : composition.names) out.Bytes(CompositionTag::kName, name);
+  WriteLabels(CompositionTag::kLabel, composition.labels, out);
+  out.Span(CompositionTag::kInterval, composition.interval);
+  return std::move(out).bytes();
+}
+
+std::shared_ptr<const Composition> ReadComposition(FieldReader in) {
+  const auto composition = std::make_shared<Composition>();
+  while (in.Next()) {
+    if (in.tag() == CompositionTag::kRule)
+      composition->rule = static_cast<Composition::Rule>(in.Number(0, 2));
+    if (in.tag() == CompositionTag::kAtLeast) composition->at_least = in.Number(1, kMostMembers);
+    if (in.tag() == CompositionTag::kName) composition->names.emplace_back(in.Bytes());
+    if (in.tag() == CompositionTag::kLabel) ReadLabel(in.Message(), composition->labels);
+    if (in.tag() == CompositionTag::kInterval) composition->interval = in.Span();
+  }
+  return composition;
 }
 
 void ReadPolicyField(FieldReader& in, Policy& policy) {
@@ -251,6 +301,8 @@ std::string EncodeRules(const Rules& rules) {
   out.Number(RulesTag::kFailureThreshold, policy.failure_threshold);
   out.Number(RulesTag::kSuccessThreshold, policy.success_threshold);
   out.Span(RulesTag::kStartupGrace, policy.startup_grace);
+  if (rules.dependency) out.Bytes(RulesTag::kDependency, EncodeDependency(*rules.dependency));
+  if (rules.composition) out.Bytes(RulesTag::kComposition, EncodeComposition(*rules.composition));
   return std::move(out).bytes();
 }
 
@@ -261,6 +313,8 @@ Rules ReadRules(FieldReader in) {
   while (in.Next()) {
     if (in.tag() == RulesTag::kInterval) rules.interval = in.Span();
     if (in.tag() == RulesTag::kLabel) ReadLabel(in.Message(), rules.labels);
+    if (in.tag() == RulesTag::kDependency) rules.dependency = ReadDependency(in.Message());
+    if (in.tag() == RulesTag::kComposition) rules.composition = ReadComposition(in.Message());
     ReadPolicyField(in, *policy);
   }
   return rules;

@@ -43,6 +43,8 @@ struct StateTag {
     kAnnounced,
     kLease,
     kCopied,
+    kGoneSince,
+    kAway,
   };
 };
 constexpr uint32_t kOutageInList = 1;
@@ -158,6 +160,8 @@ std::string EncodeState(const StoredState& state) {
   }
   if (!state.lease.empty()) out.Bytes(StateTag::kLease, state.lease);
   for (const TimeRange& range : state.copied) out.Bytes(StateTag::kCopied, EncodeRange(range));
+  out.Time(StateTag::kGoneSince, state.presence.gone_since);
+  for (const TimeRange& range : state.presence.away) out.Bytes(StateTag::kAway, EncodeRange(range));
   return std::move(out).bytes();
 }
 
@@ -213,6 +217,12 @@ StoredState ReadState(FieldReader in) {
         break;
       case StateTag::kCopied:
         ReadUnitedRange(in.Message(), state.copied);
+        break;
+      case StateTag::kGoneSince:
+        state.presence.gone_since = in.Time();
+        break;
+      case StateTag::kAway:
+        ReadUnitedRange(in.Message(), state.presence.away);
         break;
       default:
         break;

@@ -61,14 +61,14 @@ TEST(EventLedger, ItsBudgetIsAShareOfEventsAndQuietMinutesAreCovered) {
   requests.Add(1, 995, 5);
   const Policy policy = {.window = {.length = 1h}};
   const WallTime now = requests.end() - 1min;
-  const Figures figures = ComputeFigures({requests, {}}, policy, policy.objective, {}, now);
+  const Figures figures = ComputeFigures({requests, {}}, policy, policy.objective, now);
   EXPECT_EQ(figures.availability, 0.9995);
   EXPECT_EQ(figures.budget_remaining, 0.5);
   EXPECT_EQ(figures.coverage, 0.5);
   EXPECT_EQ(figures.burn_rates.at(0).rate, 1.0);
 
   const std::vector<TimeRange> maintenance = {{now, now + 1min}};
-  EXPECT_EQ(ComputeFigures({requests, maintenance}, policy, policy.objective, {}, now).availability,
+  EXPECT_EQ(ComputeFigures({requests, maintenance}, policy, policy.objective, now).availability,
             1.0);
 }
 

@@ -16,6 +16,7 @@
 #include "slo/report/html/event_tables.h"
 #include "slo/report/html/markup.h"
 #include "slo/report/html/phrases.h"
+#include "slo/report/html/relation_tables.h"
 #include "slo/report/html/slo_views.h"
 #include "slo/report/wording.h"
 
@@ -176,6 +177,8 @@ std::string FormatHtml(const Report& report) {
     body += DetailSection(report, section, index++);
   if (!report.slos.empty()) {
     body += OutagesSection(report);
+    body += MembersSection(report);
+    body += DependenciesSection(report);
     body += MaintenanceSection(report);
     body += Html::Of(kHowToRead);
   }

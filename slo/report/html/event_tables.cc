@@ -26,7 +26,7 @@ constexpr std::array<std::string_view, kFailureReasonNames.size()> kCauseWords =
     "Name lookup failed", "No connection",    "TLS or certificate fault",
     "No answer in time",  "Malformed answer", "Bad redirect",
     "Error status",       "Wrong header",     "Wrong content",
-    "Too few pods ready", "No leader"};
+    "Too few pods ready", "No leader",        "Too few members up"};
 
 std::string TimesNote(const Report& report) {
   return fmt::format("Times are in {}.",

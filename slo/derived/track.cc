@@ -1,0 +1,105 @@
+#include "slo/derived/track.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sloprobe::slo {
+namespace {
+
+// Gives each part of `range` to `take` in order, and says whether it is inside `united`.
+template <typename Take>
+void SplitBy(std::span<const TimeRange> united, TimeRange range, Take take) {
+  for (const TimeRange& cut : Overlapping(united, range)) {
+    if (range.from < cut.from) take(TimeRange{range.from, cut.from}, false);
+    take(cut.Within(range), true);
+    range.from = cut.to;
+  }
+  if (!range.empty()) take(range, false);
+}
+
+// The same for the verdicts of a run, which go by their stamps.
+template <typename Take>
+void SplitRunBy(std::span<const TimeRange> united, const VerdictRun& run, Take take) {
+  SplitBy(united, {run.start, run.end()}, [&](TimeRange stamps, bool inside) {
+    if (const VerdictRun part = run.Within(stamps); part.count > 0) take(part, inside);
+  });
+}
+
+std::vector<TimeRange> TimeGone(const History& history, bool in_use) {
+  const Extent& extent = history.series(Indicator::kAvailability).extent();
+  if (extent.empty()) return {kAllTime};
+  std::vector<TimeRange> gone = history.presence().away;
+  gone.push_back({kAllTime.from, extent.first});
+  if (!in_use || history.presence().gone_since) gone.push_back({extent.last.to, kAllTime.to});
+  return Unite(std::move(gone));
+}
+
+class TrackBuilder {
+ public:
+  TrackBuilder(const History& history, TimeRange range, bool in_use)
+      : excluded_(history.Excluded(
+            range.Within({history.series(Indicator::kAvailability).extent().first, range.to}))),
+        gone_(TimeGone(history, in_use)) {
+    const auto& blockage = history.blocking().blockage;
+    if (blockage && blockage->excuses) excused_ = blockage->ranges;
+  }
+
+  void AddGap(TimeRange gap) {
+    SplitBy(gone_, gap, [&](TimeRange part, bool is_gone) {
+      if (is_gone) return Add(part, MemberState::kGone);
+      for (const TimeRange& cut : Overlapping(excluded_, part))
+        Add(cut.Within(part), MemberState::kExcluded);
+    });
+  }
+
+  void AddRun(const VerdictRun& run) {
+    SplitRunBy(excluded_, run, [&](const VerdictRun& part, bool is_excluded) {
+      const TimeRange span = {part.start, part.end()};
+      if (is_excluded || run.idle) return Add(span, MemberState::kExcluded);
+      if (run.good) return Add(span, MemberState::kUp);
+      track_.bad.push_back(span);
+      SplitRunBy(excused_, part, [&](const VerdictRun& failures, bool is_excused) {
+        Add({failures.start, failures.end()},
+            is_excused ? MemberState::kExcluded : MemberState::kDown);
+      });
+    });
+  }
+
+  Track Finish() && {
+    track_.bad = Unite(std::move(track_.bad));
+    return std::move(track_);
+  }
+
+ private:
+  void Add(TimeRange range, MemberState state) { track_.stretches.push_back({range, state}); }
+
+  const std::vector<TimeRange> excluded_;
+  const std::vector<TimeRange> gone_;
+  std::span<const TimeRange> excused_;
+  Track track_;
+};
+
+}  // namespace
+
+Track Track::Of(const History& history, TimeRange range, bool in_use) {
+  const Extent& extent = history.series(Indicator::kAvailability).extent();
+  if (extent.empty()) return {{{range, MemberState::kGone}}};
+  TrackBuilder builder(history, range, in_use);
+  WallTime done = range.from;
+  for (const VerdictRun& run : history.ledger(Indicator::kAvailability).Runs(range)) {
+    builder.AddGap({done, run.start});
+    builder.AddRun(run);
+    done = run.end();
+  }
+  builder.AddGap({done, range.to});
+  Track track = std::move(builder).Finish();
+  track.extent = extent.range();
+  return track;
+}
+
+std::vector<TimeRange> BlockedBy(std::vector<TimeRange> bad, Millis interval) {
+  for (TimeRange& range : bad) range = {range.from - interval, range.to + interval};
+  return Unite(std::move(bad));
+}
+
+}  // namespace sloprobe::slo
