@@ -51,7 +51,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kTemplate
 // `path` has the keys that lead from an `http` block to some text.
 bool TakesVariables(std::span<const std::string_view> path) {
   if (path.size() >= 2 && (path[0] == "headers" || path[0] == "http_headers")) {
-    return !EqualsIgnoreCase(path[1], "Host") && !(path.size() > 2 && path[2] == "files");
+    return !EqualsIgnoreCase(path[1], "Host") && (path.size() == 2 || path[2] != "files");
   }
   return std::ranges::count(kTemplateKeys, std::pair(path.size() > 1 ? path[0] : "", path.back())) >
          0;

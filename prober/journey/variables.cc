@@ -190,7 +190,6 @@ absl::StatusOr<Url> FillUrl(const config::JourneyStep& step, const Url& base,
 
 absl::StatusOr<config::HttpProbe> FillHttp(config::HttpProbe probe, const Variables& variables) {
   Filler filler(variables);
-  filler.Fill(probe.body, PlaceOfBody(probe));
   config::HttpClient& client = probe.client;
   for (auto* headers : {&probe.headers, &client.http_headers}) {
     for (config::Header& header : *headers) {
@@ -199,6 +198,8 @@ absl::StatusOr<config::HttpProbe> FillHttp(config::HttpProbe probe, const Variab
                                     : kInHeader);
     }
   }
+  // After the headers, as Content-Type may have a variable too.
+  filler.Fill(probe.body, PlaceOfBody(probe));
   if (client.authorization) filler.Fill(client.authorization->credentials, kInHeader);
   if (client.basic_auth) {
     filler.Fill(client.basic_auth->username, {"a user name", ForUserName});

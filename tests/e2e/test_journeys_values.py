@@ -105,6 +105,14 @@ def test_outside_quotes_a_value_is_one_json_value(rig, value, bare):
     assert json.loads(body_with(rig, value, "application/json", "[${v}]")) == [bare]
 
 
+def test_a_content_type_may_be_a_variable(rig):
+    site = site_of(rig)
+    run(rig, site.url, journey(
+        step("use", method="POST", headers={"Content-Type": "${type}"}, body='["${v}"]'),
+        type="application/json", v=AWKWARD))
+    assert json.loads(site.requests[0].body) == [AWKWARD]
+
+
 def test_in_a_form(rig):
     body = body_with(rig, AWKWARD, "application/x-www-form-urlencoded", "a=${v}&b=1")
     assert urllib.parse.parse_qsl(body) == [("a", AWKWARD), ("b", "1")]
