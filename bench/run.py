@@ -8,6 +8,7 @@ import cpu
 import fleet
 import footprint
 import history
+import journeys
 import peers
 import throttle
 import views
@@ -23,7 +24,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "scrape": fleet.scrape, "scale": fleet.scale, "year": history.year,
     "reports": history.reports, "large": history.large, "flapping": history.flapping,
     "volume": volume.volume, "page": views.page, "html": views.html_report,
-    "kubernetes": workloads.kubernetes, "peers": peers.peers, "polling": peers.polling}
+    "kubernetes": workloads.kubernetes, "peers": peers.peers, "polling": peers.polling,
+    "journey": journeys.journey}
 
 
 def main() -> None:
