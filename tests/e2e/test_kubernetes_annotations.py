@@ -142,3 +142,26 @@ def test_a_services_lease_is_a_mistake_until_leases_are_watched(rig, cluster, na
     details = Target(sloprobe, service).wait_for_details(lambda details: details["leader"])
     assert details["leader"]["lease"] == f"{namespace.name}/web-leader"
     assert not listed(sloprobe, "mistakes")
+
+
+def test_depends_on_names_parents_in_a_line_or_as_a_file_would(namespace, sloprobe):
+    db, web = put_workload(namespace, "db"), put_workload(namespace, "web")
+    parent, child = Target(sloprobe, db.target), Target(sloprobe, web.target)
+    web.annotate({"depends-on": f" {db.target}, later/one ,"})
+    details = child.wait_for_details(lambda details: details["depends_on"])
+    assert (details["depends_on"], details["excuse"]) == (["later/one", db.target], False)
+    sloprobe.process.wait_for(lambda: "later/one" in sloprobe.log(), "a warning of the name")
+
+    db.settle()[0].answer(503)
+    child.wait_for("sloprobe_target_blocked", 1)
+    web.annotate({"depends-on": f"targets: [{db.target}]\nexcuse: true\n"})
+    child.wait_for_details(lambda details: details["excuse"])
+
+    # No file can be refused here, so one link of the cycle is left out.
+    db.annotate({"depends-on": web.target})
+    sloprobe.process.wait_for(lambda: "this is a cycle" in sloprobe.log(), "a warning of it")
+    child.wait_for_details(lambda details: details["depends_on"] == [])
+    assert parent.details()["depends_on"] == [web.target]
+
+    web.annotate({"depends-on": "{target: [a]}"})
+    assert "sloprobe.io/depends-on" in wait_until_listed(sloprobe, "mistakes", web.target)["why"]
