@@ -1,6 +1,5 @@
 """The chart's peers, retiring shards and maintenance API."""
 
-import base64
 import json
 
 import bcrypt
@@ -8,8 +7,8 @@ import pytest
 import yaml
 
 from rig.certificates import Authority
-from rig.chart import (CHART, ChartKubelet, deploy, helm, mount_volumes, of_kind, render_chart,
-                       render_notes)
+from rig.chart import (CHART, ChartKubelet, deploy, helm, mount_volumes, of_kind, put_secret,
+                       render_chart, render_notes)
 from rig.kubernetes import Cluster
 from rig.mocks import HttpMock
 from rig.process import wait_for
@@ -104,11 +103,6 @@ def test_a_retiring_shard_imports_nothing_and_blocks_no_drain(rig):
     assert list(of_kind(objects, "PodDisruptionBudget")) == ["sloprobe-shard-0"]
     assert ["initContainers" in each["spec"]["template"]["spec"]
             for each in of_kind(objects, "StatefulSet").values()] == [True, False]
-
-
-def put_secret(namespace, name, files):
-    namespace.put({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": {
-        key: base64.b64encode(text.encode()).decode() for key, text in files.items()}})
 
 
 def lock(rig, namespace):

@@ -18,6 +18,7 @@ auto:
 # list and watch on what they need, in a Role where they name the namespace and otherwise in a
 # ClusterRole. Services, and the Leases of workloads, are read in all namespaces unless
 # `kubernetes.namespaces` names some. With `kubernetes: null` and no `auto` there is no RBAC at all.
+# It is not a template, so a journey's ${name} stays as it is written.
 config:
   kubernetes:
     discover: true
@@ -44,8 +45,9 @@ replicas: 1
 #   helm upgrade ... --reuse-values --set retiringShards=0
 retiringShards: 0
 
-# Several pods find each other by the headless Service, so that each shows the whole fleet and
-# history follows a target. A `peers` in `config` or `configFiles` wins over these.
+# Several pods find each other by the headless Service, so that each shows the whole fleet,
+# history follows a target, and composites and dependencies span shards. A `peers` in `config` or
+# `configFiles` wins over these.
 peers:
   enabled: true
   # Pods with a web configuration get no peers until one of the values below is set. Nor do pods
@@ -73,7 +75,8 @@ grafanaUrl: ""
 # Every flag has a variable: {name: SLOPROBE_STORAGE_RETENTION, value: 90d}.
 env: []
 envFrom: []
-# For the password, certificate and target files that the configuration names.
+# For the password, certificate and target files that the configuration names, and the files of a
+# journey's variables.
 extraVolumes: []
 extraVolumeMounts: []
 

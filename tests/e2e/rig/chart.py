@@ -60,6 +60,11 @@ def deploy(rig, namespace, command, values=None, *args):
     return done.stdout
 
 
+def put_secret(namespace, name, files):
+    namespace.put({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": {
+        key: base64.b64encode(text.encode()).decode() for key, text in files.items()}})
+
+
 def pod_template(namespace, shard=0):
     path = f"/apis/apps/v1/namespaces/{namespace.name}/statefulsets/sloprobe-shard-{shard}"
     return namespace.cluster.must("GET", path)["spec"]["template"]

@@ -58,6 +58,14 @@ or why there are none:
 {{- if has (include "sloprobe.peersSource" .) (list "chart" "own" "elsewhere") }}true{{ end -}}
 {{- end -}}
 
+{{/* Empty unless the configuration has composites or dependencies, which may span shards. */}}
+{{- define "sloprobe.relatesTargets" -}}
+{{- range include "sloprobe.configData" . | fromYaml -}}
+  {{- /* JSON spells a key in one way, and has no comments. */ -}}
+  {{- if fromYaml . | toJson | regexMatch `"composites":\[\{|"depends_on":(\[?"|\{)` }}true{{ end -}}
+{{- end -}}
+{{- end -}}
+
 {{/* In JSON, the sources of the volume at /etc/sloprobe-peers. It has only the keys that are needed. */}}
 {{- define "sloprobe.peerSecrets" -}}
 {{- $sources := list -}}
