@@ -11,7 +11,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from rig.page import HOSTILE, choose, fill, minutes, start_with_history, target_page
+from rig.page import HOSTILE, choose, download, fill, minutes, start_with_history, target_page
 from rig.process import wait_for
 from rig.servers import Nginx
 from rig.store import DAY
@@ -42,17 +42,6 @@ def opened_report(browser):
     wait_for(lambda: "api/v1/report" in browser.driver.current_url
              and browser.evaluate("document.readyState") == "complete", "the report")
     return parse_qs(urlsplit(browser.driver.current_url).query)
-
-
-def download(browser):
-    def finished():
-        return {path for path in browser.downloads.iterdir()
-                if path.suffix != ".crdownload" and not path.name.startswith(".")
-                and path.stat().st_size}
-    before = finished()
-    browser.find("button[value=download]").click()
-    [path] = wait_for(lambda: finished() - before, "the download")
-    return path
 
 
 def test_a_targets_report_has_the_figures_of_its_page(server, browser):

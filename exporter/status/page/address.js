@@ -18,11 +18,16 @@ export function linkWith(changes) {
   return `?${changed}`;
 }
 
-export const FILTERS = ["search", "label", "state", "alert"];
+export const FILTERS = ["search", "label", "state", "alert", "blocked_by"];
 
 export const targetLink = (name) => `./?${new URLSearchParams({ target: name })}`;
 
-export const labelLink = (label) => `./?${new URLSearchParams({ label })}`;
+const asLabels = (labels) => labels.map((label) => ["label", label]);
+
+export const labelLink = (...labels) => `./?${new URLSearchParams(asLabels(labels))}`;
+
+export const blockedLink = (parent, labels = []) =>
+  `./?${new URLSearchParams([["blocked_by", parent], ...asLabels(labels)])}`;
 
 // `view` is "report", "maintenance" or "declare".
 export const viewLink = (view, choices = {}) =>

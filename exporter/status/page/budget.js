@@ -1,6 +1,7 @@
 // One SLO on its target's page: its figures, burn-down and burn rates.
 import { card, quiet } from "./cards.js";
 import { burnDown } from "./charts.js";
+import { blockedTimeNote } from "./dependencies.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
 import * as figures from "./slo.js";
@@ -18,7 +19,7 @@ function budgetInTime(slo) {
     : `${budget} in all`;
 }
 
-export function sloCard(slo, zone) {
+export function sloCard(slo, { timezone: zone, excuse }) {
   const coverage = html("strong", {}, format.percent(slo.coverage));
   const hasGaps = slo.burn_down.slice(1).some(({ known }) => !known);
   return card(
@@ -33,6 +34,7 @@ export function sloCard(slo, zone) {
     figures.coverageNote(slo),
     burnDown(slo, zone),
     hasGaps && quiet("Grey time is not known, and spends no budget."),
+    blockedTimeNote(slo, excuse),
     slo.burn_rates.length > 0 &&
       html("p", { class: "rates" }, html("span", {}, "Burn rate"), slo.burn_rates.map(burnRate)),
   );

@@ -1,8 +1,10 @@
 // Cards, tables and the small pieces of text that go in them.
+import { targetLink } from "./address.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
 
 const HALF_A_YEAR_MS = 182 * 86400 * 1000;
+const MOST_LINKED = 5;
 
 export const card = (title, ...children) =>
   html(
@@ -26,6 +28,17 @@ export function time(value) {
 
 // A long name wraps after a slash rather than within a word.
 export const wrappable = (name) => name.split(/(?<=\/)/).map((part) => [part, html("wbr", {})]);
+
+export const targetName = (name) =>
+  html("a", { href: targetLink(name) }, html("bdi", {}, wrappable(name)));
+
+// "a, b and c", or the first few "and 20 more".
+export function targetLinks(names) {
+  const items = names.slice(0, MOST_LINKED).map(targetName);
+  if (names.length > MOST_LINKED) items.push(`${format.number(names.length - MOST_LINKED)} more`);
+  const before = (index) => (index === items.length - 1 ? " and " : ", ");
+  return items.map((item, index) => [index > 0 && before(index), item]);
+}
 
 // `link` gives the address for a label's NAME=VALUE.
 export const labelChips = (labels, link) =>
@@ -60,8 +73,11 @@ export const folded = (summary, ...children) =>
   html("details", {}, html("summary", {}, summary), children);
 
 // The first `open` rows, and the rest behind a click.
-export const foldedTable = (kind, headings, rows, open) => [
-  table(kind, headings, rows.slice(0, open)),
+export const foldedTable = (kind, headings, rows, open, keys = []) => [
+  table(kind, headings, rows.slice(0, open), keys),
   rows.length > open &&
-    folded(`${format.number(rows.length - open)} more`, table(kind, headings, rows.slice(open))),
+    folded(
+      `${format.number(rows.length - open)} more`,
+      table(kind, headings, rows.slice(open), keys.slice(open)),
+    ),
 ];

@@ -84,13 +84,14 @@ export const dayLegend = () =>
 
 // What the strip's tooltips say, for a keyboard or a finger.
 function dayTable(target) {
+  const probed = !target.composite;
   const row = (day) => [
     format.date(day.date),
     figure(day, target),
-    day.latency_seconds ? format.latency(day.latency_seconds.p95) : "no data",
+    ...(probed ? [day.latency_seconds ? format.latency(day.latency_seconds.p95) : "no data"] : []),
     timeSpent(day, target).join(", ") || "all good",
   ];
-  const headings = [`Day (${target.timezone})`, "Availability", "p95", "Time"];
+  const headings = [`Day (${target.timezone})`, "Availability", ...(probed ? ["p95"] : []), "Time"];
   return table("daily", headings, target.days.map(row).reverse());
 }
 

@@ -1,16 +1,21 @@
 // One target's own page.
 import { labelLink, parameter, viewLink } from "./address.js";
+import { blocksNote } from "./blocked.js";
 import { sloCard } from "./budget.js";
 import { labelChips, spans, wrappable } from "./cards.js";
+import { compositeFacts } from "./composite.js";
 import { daysCard } from "./days.js";
+import { dependenciesCard, dependsFact } from "./dependencies.js";
 import { html } from "./dom.js";
 import { mildNote } from "./fleet.js";
 import * as format from "./format.js";
 import { percentilesCard, probesCard, slowSpellsCard } from "./latency.js";
 import { maintenanceCard } from "./maintenance.js";
+import { membersCard } from "./members.js";
 import { failuresCard, outagesCard } from "./outages.js";
 import { mistakeNote, serverNotices } from "./problems.js";
-import { conditionOf, isAlarming, stateLabel } from "./states.js";
+import { conditionOf, isAlarming, isFailing, stateLabel } from "./states.js";
+import { stepsCard } from "./steps.js";
 import { troubles } from "./trouble.js";
 import { leaderCard, leaderFact, podsCard, podsFact } from "./workload.js";
 
@@ -19,14 +24,33 @@ const METHODS = new Map([
   ["webhook", "TLS handshake"],
 ]);
 
-export const load = (get) => get("target", { name: parameter("target") });
+const COUNTS_PATIENCE_MS = 1000;
+
+// Only the fleet's list knows whom a target blocks. A peer that hangs must not hold this page up.
+const getCounts = (get) =>
+  Promise.race([
+    get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 }).catch(() => ({})),
+    new Promise((resolve) => setTimeout(resolve, COUNTS_PATIENCE_MS, {})),
+  ]);
+
+export async function load(get) {
+  const target = await get("target", { name: parameter("target") });
+  const mayBlock = target.state === "down" || isFailing(target);
+  return { ...target, counts: mayBlock ? await getCounts(get) : {} };
+}
+
+function method({ composite, module, steps = [] }) {
+  if (composite) return "composite, judged";
+  if (steps.length > 0) return `${module} of ${format.count(steps.length, "step")}`;
+  return METHODS.get(module) ?? module;
+}
 
 function about(target) {
   const { name, url, module, certificate_expiry: expiry, now } = target;
   const left = expiry && format.secondsBetween(now, expiry);
   const facts = [
-    !(module === "kubelet" && url === name) && html("code", {}, url),
-    `${METHODS.get(module) ?? module} every ${format.setting(target.interval_seconds)}`,
+    url && !(module === "kubelet" && url === name) && html("code", {}, url),
+    `${method(target)} every ${format.setting(target.interval_seconds)}`,
     expiry &&
       (left > 0 ? `certificate expires in ${format.duration(left)}` : "certificate expired"),
   ];
@@ -38,6 +62,8 @@ function about(target) {
       "p",
       { class: "facts" },
       spans(facts.filter(Boolean)),
+      compositeFacts(target),
+      dependsFact(target),
       podsFact(target),
       leaderFact(target, now),
     ),
@@ -73,13 +99,17 @@ export function render(target) {
         "div",
         { class: "notice" },
         troubles(target, target.now, ["page", "ticket"]),
+        blocksNote(target, target.counts),
         target.mistakes.map(mistakeNote),
         mildNote(target, "These figures are from a pod that answers."),
         serverNotices(target),
       ),
-      columns(target.slos.map((slo) => sloCard(slo, target.timezone))),
-      columns(probesCard(target), percentilesCard(target)),
+      stepsCard(target),
+      columns(target.slos.map((slo) => sloCard(slo, target))),
+      membersCard(target),
+      !target.composite && columns(probesCard(target), percentilesCard(target)),
       daysCard(target),
+      dependenciesCard(target),
       leaderCard(target),
       podsCard(target),
       outagesCard(target),

@@ -16,19 +16,33 @@ const COUNTS = [
 
 const are = (amount) => (amount === 1 ? "is" : "are");
 
+// The API counts a blocked target as down, but it is no outage of its own.
+const blockedIn = (page) => page.blocked_total ?? 0;
+const downIn = (page) => page.states.down - blockedIn(page);
+
+const more = (amount, word) =>
+  amount > 0 ? `, ${format.number(amount)} more ${are(amount)} ${word}` : "";
+
+function blockers({ blocked }) {
+  const names = Object.keys(blocked);
+  return names.length === 1 ? names[0] : `${format.number(names.length)} dependencies`;
+}
+
 // The worst condition among the targets that were counted, and the sentence that tells it.
-function countedVerdict({ states, alerts, paging_not_down: paging, failing, tracked, complete }) {
-  const { down, unknown, excluded, up } = states;
-  const all = down + unknown + excluded + up;
+function countedVerdict(page) {
+  const { states, alerts, paging_not_down: paging, failing, tracked, complete } = page;
+  const { unknown, excluded, up } = states;
+  const [down, blocked] = [downIn(page), blockedIn(page)];
+  const all = states.down + unknown + excluded + up;
   const noun = all < tracked ? "matching target" : "target";
   const targets = format.count(all, noun) + (complete ? "" : " in view");
   const some = (amount) => `${format.number(amount)} of ${targets} ${are(amount)}`;
   if (all === 0) return ["unknown", "No target matches"];
   if (down > 0) {
-    const more = paging > 0 ? `, ${format.number(paging)} more ${are(paging)} paging` : "";
-    return ["down", `${some(down)} down${more}`];
+    return ["down", `${some(down)} down${more(paging, "paging")}${more(blocked, "blocked")}`];
   }
-  if (paging > 0) return ["paging", `${some(paging)} paging`];
+  if (paging > 0) return ["paging", `${some(paging)} paging${more(blocked, "blocked")}`];
+  if (blocked > 0) return ["blocked", `${some(blocked)} blocked by ${blockers(page)}`];
   if (failing > 0) return ["failing", `${some(failing)} failing`];
   if (unknown > 0) return ["unknown", `${some(unknown)} without a verdict`];
   const allUp = all === 1 ? `${targets} is up` : `All ${targets} are up`;
@@ -42,7 +56,7 @@ function countedVerdict({ states, alerts, paging_not_down: paging, failing, trac
 export function verdict(page) {
   const [condition, sentence] = countedVerdict(page);
   if (page.complete) return [condition, sentence];
-  return ["down", "paging", "failing"].includes(condition)
+  return ["down", "paging", "blocked", "failing"].includes(condition)
     ? [condition, `Incomplete: ${sentence}`]
     : ["failing", "Incomplete: some targets cannot be seen"];
 }
@@ -52,8 +66,9 @@ function hiddenTrouble(page) {
   const { everything } = page;
   if (!everything) return [];
   return [
-    [everything.states.down - page.states.down, "down"],
+    [downIn(everything) - downIn(page), "down"],
     [everything.paging_not_down - page.paging_not_down, "paging"],
+    [blockedIn(everything) - blockedIn(page), "blocked"],
     [everything.failing - page.failing, "failing"],
   ]
     .filter(([amount]) => amount > 0)
@@ -68,7 +83,7 @@ function countFilters({ states, alerts }) {
       "a",
       {
         class: amount === 0 && "none",
-        href: linkWith({ state: "", alert: "", [name]: chosen ? "" : value }),
+        href: linkWith({ state: "", alert: "", blocked_by: "", [name]: chosen ? "" : value }),
         "aria-current": chosen,
       },
       stateLabel(condition),
@@ -94,17 +109,19 @@ export function headline(page) {
   ];
 }
 
-export function labelFilters() {
-  const chosen = parameters().getAll("label");
-  const chip = (label) =>
-    html(
-      "a",
-      {
-        class: "chip",
-        href: linkWith({ label: chosen.filter((other) => other !== label) }),
-        "aria-label": `Remove the filter ${label}`,
-      },
-      `${label} ×`,
-    );
-  return chosen.length > 0 && html("p", { class: "filters" }, chosen.map(chip));
+const filterChip = (text, without) =>
+  html(
+    "a",
+    { class: "chip", href: linkWith(without), "aria-label": `Remove the filter ${text}` },
+    `${text} ×`,
+  );
+
+export function filterChips() {
+  const labels = parameters().getAll("label");
+  const parent = parameter("blocked_by");
+  const chips = labels.map((label) =>
+    filterChip(label, { label: labels.filter((other) => other !== label) }),
+  );
+  if (parent) chips.unshift(filterChip(`Blocked by ${parent}`, { blocked_by: "" }));
+  return chips.length > 0 && html("p", { class: "filters" }, chips);
 }

@@ -1,10 +1,12 @@
 // The list of all targets, a page at a time.
 import { FILTERS, linkWith, parameter, pick } from "./address.js";
+import { causeNotes, causesWithoutRow, OPEN_CAUSES } from "./blocked.js";
 import { card, spans } from "./cards.js";
 import { dayLegend } from "./days.js";
 import { html } from "./dom.js";
 import { gapNote } from "./fleet.js";
-import { headline, labelFilters, verdict } from "./headline.js";
+import { foldsBlocked, withoutBlocked } from "./fold.js";
+import { filterChips, headline, verdict } from "./headline.js";
 import * as hold from "./hold.js";
 import { lastOffset, PAGE_SIZE, pager } from "./pager.js";
 import { mistakeList, serverNotices, skippedTargets } from "./problems.js";
@@ -22,9 +24,27 @@ const namesOf = (targets) => targets.map(({ name }) => name);
 const getTargets = (get, query) =>
   get("targets", [["scope", "fleet"], ...new URLSearchParams(query)]);
 
-function getPage(get, place) {
+function getRows(get, place, limit) {
   const sort = parameter("sort") === "name" ? "name" : "urgent";
-  return getTargets(get, [...pick(FILTERS), ...place, ["sort", sort], ["limit", PAGE_SIZE]]);
+  return getTargets(get, [...pick(FILTERS), ...place, ["sort", sort], ["limit", limit]]);
+}
+
+async function getPage(get, place) {
+  const page = await getRows(get, place, PAGE_SIZE);
+  if (!foldsBlocked(page)) return page;
+  const byCursor = new URLSearchParams(place).has("after");
+  return withoutBlocked(page, byCursor, (offset, limit) =>
+    getRows(get, [["offset", offset]], limit),
+  );
+}
+
+// The rows of the causes that are named above a folded list, or null if it is not folded.
+async function getParents(get, page) {
+  if (!foldsBlocked(page)) return null;
+  const names = causesWithoutRow(page)
+    .slice(0, OPEN_CAUSES)
+    .map(([name]) => ["name", name]);
+  return names.length > 0 ? (await getTargets(get, [...names, ["days", 0]])).targets : [];
 }
 
 async function getLastPage(get, { total }) {
@@ -54,24 +74,30 @@ async function inHeldOrder(get, page, held) {
   return { ...page, offset, total, next, targets, held: true, outdated };
 }
 
+async function getShownPage(get) {
+  const place = pick(["offset", "after"]);
+  const page = await getPage(get, place);
+  const held = hold.heldPage();
+  if (held) return inHeldOrder(get, page, held);
+  return page.targets.length === 0 && String(place) !== "" ? getLastPage(get, page) : page;
+}
+
 export async function load(get) {
   const narrowed = String(pick(["search", "label"])) !== "";
   const [page, everything] = await Promise.all([
-    getPage(get, pick(["offset", "after"])),
+    getShownPage(get),
     narrowed && getTargets(get, { sort: "name", limit: 1, days: 0 }),
   ]);
-  const held = hold.heldPage();
-  if (held) return { ...(await inHeldOrder(get, page, held)), everything };
-  const emptied = page.targets.length === 0 && String(pick(["offset", "after"])) !== "";
-  return { ...(emptied ? await getLastPage(get, page) : page), everything };
+  return { ...page, everything, parents: await getParents(get, page) };
 }
 
 function rows(page) {
   const items = page.targets.map((target) =>
     target.absent ? absentRow(target) : row(target, page),
   );
+  const but = page.parents ? " but the blocked ones" : "";
   const none = [
-    page.complete ? "None. " : "None in the shards that answer. ",
+    `None${but}${page.complete ? "" : " in the shards that answer"}. `,
     html("a", { href: "?" }, "Show all targets"),
   ];
   return html(
@@ -134,7 +160,12 @@ export function render(page) {
     headline: headline(page),
     content: [
       problems,
-      labelFilters(),
+      filterChips(),
+      html(
+        "div",
+        { class: "notice causes steady" },
+        page.parents && causeNotes(page, page.parents, pick(["label"]).getAll("label")),
+      ),
       heldNote(page),
       rows(page),
       html(

@@ -1,5 +1,6 @@
 // When a target failed, and why.
 import { card, foldedTable, quiet, tag, time } from "./cards.js";
+import { failedMembers } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
 import { cost } from "./slo.js";
@@ -7,8 +8,10 @@ import { cost } from "./slo.js";
 const OPEN_OUTAGES = 8;
 const OPEN_FAILURES = 5;
 
-const cause = ({ reason, error }) =>
-  reason || error ? [reason && tag(reason), " ", html("code", {}, error)] : "Not recorded";
+function cause({ reason, error, members }) {
+  if (reason === "members") return failedMembers({ members }) || "Too few members were up";
+  return reason || error ? [reason && tag(reason), " ", html("code", {}, error)] : "Not recorded";
+}
 
 function lasted({ start, end, end_seen: seen }, now) {
   const length = format.duration(format.secondsBetween(start, end ?? now));

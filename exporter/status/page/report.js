@@ -14,7 +14,12 @@ const FORMATS = {
   table: "Plain text",
 };
 // These come from the page that linked here, and can only be turned off.
-const INHERITED = { target: "Only ", state: "Only those now ", alert: "Only those now with a " };
+const INHERITED = {
+  target: "Only ",
+  state: "Only those now ",
+  alert: "Only those now with a ",
+  blocked_by: "Only those now blocked by ",
+};
 const QUORUMS = {
   any: "Any replica saw it bad",
   majority: "Most replicas saw it bad",

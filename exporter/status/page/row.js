@@ -1,6 +1,8 @@
 // One target in the list.
 import { linkWith, parameters, targetLink } from "./address.js";
+import { blocksNote } from "./blocked.js";
 import { labelChips, wrappable } from "./cards.js";
+import { compositeFacts } from "./composite.js";
 import { dayAxis, dayStrip } from "./days.js";
 import { html } from "./dom.js";
 import { concerns } from "./problems.js";
@@ -34,6 +36,7 @@ function who(target, { now, mistakes }) {
   const withLabel = (label) =>
     linkWith({ label: [...new Set([...parameters().getAll("label"), label])] });
   const facts = [
+    compositeFacts(target),
     podsFact(target),
     leaderFact(target, now),
     mistakes.some((mistake) => concerns(mistake, target)) &&
@@ -55,6 +58,8 @@ const item = (name, ...children) => html("li", { class: "row steady", "data-key"
 
 export function row(target, page) {
   const lines = target.slos.map((slo) => sloLine(slo, target.timezone));
+  // A parent that is not down may be far down the list, so it is named above a folded one.
+  const tellsOfBlocked = target.state === "down" || !page.parents;
   return item(
     target.name,
     stateLabel(conditionOf(target)),
@@ -62,6 +67,7 @@ export function row(target, page) {
     html("div", { class: "slos" }, lines),
     html("div", { class: "days" }, dayStrip(target), dayAxis(target)),
     troubles(target, page.now, ["page"]),
+    tellsOfBlocked && blocksNote(target, page.everything || page),
   );
 }
 

@@ -69,6 +69,19 @@ export function budgetBar(slo) {
   );
 }
 
+// A part of a whole, as `text` and a bar. `kind` is the class that colours it.
+export const shareBar = (ratio, text, kind) =>
+  html(
+    "span",
+    { class: "share" },
+    html("span", {}, text),
+    svg(
+      "svg",
+      { class: classes("budget", kind), "aria-hidden": true },
+      svg("rect", { width: `${Math.min(ratio, 1) * 100}%`, height: "100%" }),
+    ),
+  );
+
 export const knownTime = (slo) =>
   format.duration(slo.good_seconds + slo.bad_seconds + slo.excluded_seconds);
 
@@ -85,6 +98,10 @@ export function cost(seconds, slo, { start, end }) {
   if (isBefore(start)) {
     return `${format.duration(seconds)}, ${isBefore(end) ? "" : "partly "}before this window`;
   }
+  return costInWindow(seconds, slo);
+}
+
+export function costInWindow(seconds, slo) {
   const window = isRolling(slo) ? slo.window : `${slo.window}'s`;
   const budget = slo.slo === "latency" ? "latency budget" : "budget";
   const share = format.spent(seconds / slo.budget_seconds);

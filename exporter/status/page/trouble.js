@@ -1,9 +1,10 @@
 // What is wrong with a target: since when, why, and what it has cost.
-import { tag, time } from "./cards.js";
+import { tag, targetLinks, time } from "./cards.js";
+import { allExcluded, compositeCause, whyUndecided } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
 import { cost } from "./slo.js";
-import { isFailing } from "./states.js";
+import { isBlocked, isFailing } from "./states.js";
 import { idleCause } from "./workload.js";
 
 // A probe is charged its whole interval at once, so an outage can cost more than it has lasted.
@@ -27,7 +28,9 @@ const blame = ({ reason, error }) => [
 ];
 
 // The last failed probe is forgotten at a restart, and an imported outage has no cause.
-function latestCause({ last_failure: failure, last_outage: outage, cause }) {
+function latestCause(target) {
+  const { last_failure: failure, last_outage: outage, cause } = target;
+  if (target.composite) return compositeCause(target);
   if (failure?.result === "failure") return blame(failure);
   return cause && outage?.reason === cause ? blame(outage) : "The cause was not recorded.";
 }
@@ -38,27 +41,34 @@ function outageCost(target, now) {
   const { start, bad_seconds: bad, excused_seconds: excused } = target.last_outage;
   if (bad === null) return null;
   const ahead = bad - format.secondsBetween(start, now) > NOTABLE_LEAD_SECONDS;
-  const weight = ahead ? ` (a probe weighs ${format.setting(target.interval_seconds)})` : "";
+  const unit = target.composite ? "verdict" : "probe";
+  const weight = ahead ? ` (a ${unit} weighs ${format.setting(target.interval_seconds)})` : "";
   const apart = excused > 0 ? `; ${format.duration(excused)} more was excused` : "";
   return `Cost so far: ${cost(bad, target.slos[0], { start })}${weight}${apart}`;
 }
 
+const parentsFact = ({ blocked_by: parents = [] }) =>
+  parents.length > 0 && ["It depends on ", targetLinks(parents), ", which failed too"];
+
 function downNote(target, now) {
   const { last_outage: outage, slos, streak } = target;
-  if (!outage) return note("down", "Down.", latestCause(target));
+  const blocked = isBlocked(target);
+  const lasted = outage ? ` for ${format.elapsed(outage.start, now)}` : "";
   const paged = slos.find((slo) => slo.alert === "page" && slo.alert_since);
   return note(
-    "down",
-    `Down for ${format.elapsed(outage.start, now)}.`,
+    blocked ? "blocked" : "down",
+    [`Down${lasted}`, blocked && [", blocked by ", targetLinks(target.blocked_by)], "."],
     latestCause(target),
-    ["Since ", time(outage.start)],
+    outage && ["Since ", time(outage.start)],
     paged && ["Paging since ", time(paged.alert_since)],
-    outageCost(target, now),
+    outage && outageCost(target, now),
     streak && `Recovering, ${streakText(streak)}`,
+    !blocked && parentsFact(target),
   );
 }
 
 function alertCause(target, slo) {
+  if (target.composite) return latestCause(target);
   if (slo.slo !== "latency") return ["Probes have been failing: ", latestCause(target)];
   const threshold = format.setting(slo.threshold_seconds);
   return target.cause === "slow"
@@ -82,8 +92,11 @@ function alertNote(target, slo, now) {
   );
 }
 
-function unknownNote({ streak, last_verdict: last, last_failure: failure }, now) {
-  const why = failure?.result === "unknown" && blame(failure);
+function unknownNote(target, now) {
+  const { streak, last_verdict: last, last_failure: failure } = target;
+  const why = target.composite
+    ? whyUndecided(target)
+    : failure?.result === "unknown" && blame(failure);
   if (streak) return note("unknown", `Passing, ${streakText(streak)}.`);
   if (!last) return note("unknown", "No verdict yet.", why || "No probe of it has ended.");
   const lead = `No verdict for ${format.elapsed(last, now)}.`;
@@ -95,12 +108,17 @@ function excusedNote(target) {
   const outage = target.last_outage;
   const down = outage &&
     !outage.end && ["Down since ", time(outage.start), ": ", latestCause(target)];
+  if (target.composite) {
+    const lead = allExcluded(target) ? "All its members are excluded." : "In maintenance.";
+    return note("excluded", lead, "It spends no budget.", down);
+  }
   return note("excluded", "In maintenance or startup grace.", "Probes spend no budget.", down);
 }
 
 function stateNote(target, now) {
   if (isFailing(target)) {
-    return note("failing", `Failing, ${streakText(target.streak)}.`, latestCause(target));
+    const lead = `Failing, ${streakText(target.streak)}.`;
+    return note("failing", lead, latestCause(target), parentsFact(target));
   }
   if (target.state === "unknown") return unknownNote(target, now);
   if (target.state !== "excluded") return null;

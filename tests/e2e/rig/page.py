@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from rig.mocks import HttpMock
+from rig.process import wait_for
 from rig.sloprobe import Sloprobe
 from rig.store import Store
 
@@ -64,6 +65,17 @@ def choose(browser, period):
 def fill(browser, name, text):
     browser.find(f"#{name}-field").clear()
     browser.find(f"#{name}-field").send_keys(text)
+
+
+def download(browser):
+    def finished():
+        return {path for path in browser.downloads.iterdir()
+                if path.suffix != ".crdownload" and not path.name.startswith(".")
+                and path.stat().st_size}
+    before = finished()
+    browser.find("button[value=download]").click()
+    [path] = wait_for(lambda: finished() - before, "the download")
+    return path
 
 
 def leave(browser):
