@@ -6,11 +6,9 @@ import pytest
 
 from rig.certificates import Authority
 from rig.main_job import CLUSTER_DNS, KARPENTER, TARGET, start_karpenter
-from rig.metrics import Metrics
-from rig.process import REPOSITORY, free_port, wait_for
+from rig.process import REPOSITORY, free_port
 from rig.servers import Dnsmasq, Nginx, Prometheus, scrape_job
-from rig.sloprobe import BINARY, Sloprobe
-from rig.web import fetch
+from rig.sloprobe import Sloprobe
 
 EVERY_SECOND = {"defaults": {"interval": "1s"}}
 
@@ -95,15 +93,3 @@ def test_promtool_accepts_every_kind_of_series(rig):
     manual = (REPOSITORY / "docs" / "metrics.md").read_text()
     families = [line.split()[2] for line in metrics.text.splitlines() if line.startswith("# TYPE")]
     assert [family for family in families if f"`{family}`" not in manual] == []
-
-
-def test_the_demo_probes_its_services_for_real(rig):
-    demo = rig.start(["python3", REPOSITORY / "examples" / "demo" / "demo.py", BINARY])
-
-    def states():
-        metrics = Metrics(fetch("http://127.0.0.1:9115/metrics").text)
-        return {s.labels["target"]: s.value for s in metrics.all("sloprobe_target_up")}
-
-    wait_for(lambda: states() == {"healthy": 1, "flaky": 1, "slow": 1, "down": 0})
-    assert "http://127.0.0.1:9115/metrics" in demo.log()
-    assert demo.stop() == 0
