@@ -63,4 +63,16 @@ absl::StatusOr<std::string> Program::EvaluateToText(std::string_view json_body) 
   return Invalid("the expression gives {}, not a string, a number or a bool", TypeName(*result));
 }
 
+bool Program::IsPath() const {
+  using Kind = Expression::Kind;
+  for (const Expression* node = root_.get(); node->kind != Kind::kVariable;
+       node = &node->operands.front()) {
+    const bool is_index =
+        node->kind == Kind::kFunction && node->text == "[]" &&
+        (node->operands[1].kind == Kind::kConstant || node->operands[1].kind == Kind::kString);
+    if (!is_index && node->kind != Kind::kSelect) return false;
+  }
+  return true;
+}
+
 }  // namespace sloprobe::config::cel

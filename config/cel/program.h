@@ -23,6 +23,10 @@ class Program {
   // The same for a result that is a string, a number or a boolean. Null is empty.
   absl::StatusOr<std::string> EvaluateToText(std::string_view json_body) const;
 
+  // Whether it only picks a part of the body, as `body.items[0].id` does, and so costs no more than
+  // parsing that.
+  bool IsPath() const;
+
  private:
   std::shared_ptr<const Expression> root_;
 };

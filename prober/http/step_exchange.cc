@@ -17,6 +17,9 @@
 namespace sloprobe::prober::http {
 namespace {
 
+// So little is parsed too quickly to hold up a probe loop, or to be worth a thread.
+constexpr size_t kMostJsonOnLoop = 4 << 10;
+
 // Empty if it finds nothing.
 std::string_view CapturedBy(const config::Pattern& pattern, std::string_view text) {
   const RE2& compiled = pattern.compiled();
@@ -71,7 +74,7 @@ bool StepExchange::needs_body() const {
 ProbeContext::Cost StepExchange::CostOfCaptures(size_t body_bytes) const {
   ProbeContext::Cost cost;
   for (const config::Capture& capture : definition_->captures) {
-    cost.runs_cel |= capture.json != nullptr;
+    cost.runs_cel |= capture.json && (body_bytes > kMostJsonOnLoop || !capture.json->IsPath());
     if (capture.header.empty() && capture.pattern)
       cost.pattern_steps += body_bytes * capture.pattern->size();
   }

@@ -12,7 +12,7 @@
 namespace sloprobe::prober {
 
 // Runs, away from a loop, work that may take long or never end. Jobs with one key run in turn, so a
-// key that is stuck holds one thread and delays no other. A thread lasts only while it has work,
+// key that is stuck holds one thread and delays no other. A thread ends soon after its work,
 // and nothing ever waits for one. For the loop's thread.
 class SideThreads {
  public:

@@ -273,6 +273,16 @@ TEST(CelTest, BoundsTheExpression) {
   EXPECT_THAT(Verdict(Repeat(" ", 100'001)), HasSubstr("longer than"));
 }
 
+TEST(CelTest, TellsAPathFromWhatMayCostMore) {
+  for (const std::string_view source : {"body", "body.a.b", "body.a[0]['x-id']"}) {
+    EXPECT_TRUE((*Program::Compile(source))->IsPath()) << source;
+  }
+  for (const std::string_view source :
+       {"1", "size(body)", "body[body.a]", "body.map(x, x)[0].a", "body.a + 'b'"}) {
+    EXPECT_FALSE((*Program::Compile(source))->IsPath()) << source;
+  }
+}
+
 TEST(CelTest, BoundsTheBody) {
   EXPECT_EQ(Verdict("size(body) == 1", Repeat("[", 200) + Repeat("]", 200)), "true");
   EXPECT_THAT(Verdict("true", Repeat("[", 100'000)), HasSubstr("nests more than 200"));
