@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "base/log.h"
 #include "exporter/fleet/owner_copies.h"
 
 namespace sloprobe::exporter {
@@ -54,6 +55,10 @@ void RelationsThread::Run(const std::stop_token& stop) {
 
 WallTime RelationsThread::Turn(const std::shared_ptr<const config::Config>& config) {
   if (!relations_.HasWork(*config)) return slo::kAllTime.to;
+  if (fleet_.shard().count > 1 && !config->peers && !std::exchange(warned_of_shards_, true)) {
+    Log(LogLevel::kWarn,
+        "without `peers`, a member on another shard is unknown, and a parent there blocks nothing");
+  }
 
   // There is no last roll without peers, nor before the first call.
   if (Roll roll = fleet_.last_roll(); conversation_ && !roll.members().empty()) {

@@ -40,6 +40,7 @@ class RelationsThread {
   const Clock& clock_;
   monitor::Relations relations_;
   std::unique_ptr<Conversation> conversation_;  // Kept for its connections.
+  bool warned_of_shards_ = false;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -76,12 +76,11 @@ WallTime CompositeRunner::Advance(const slo::DerivationBasis& basis) {
       composite.redefined = true;
       composite.due = composite.retry_at = basis.now;
     }
-    // While a shard is out of reach, the past that it has is better than one with holes.
-    if (composite.retry_at <= basis.now &&
-        (composite.redefined ||
-         (composite.stale && IsWithinReach(*composite.relative, basis.source)))) {
-      if (clock_.Steady() < turn_ends) {
+    if (NeedsDeriving(composite, basis)) {
+      const SteadyTime began = clock_.Steady();
+      if (began < turn_ends) {
         Rederive(composite, basis);
+        composite.rests_until = began + kUpkeepTakesOneIn * (clock_.Steady() - began);
       } else {
         due = kAtOnce;
       }
@@ -103,6 +102,15 @@ std::vector<slo::ListedHistory> CompositeRunner::All() const {
   all.reserve(running_.size());
   for (const auto& [name, composite] : running_) all.push_back(composite.listed);
   return all;
+}
+
+// While a shard is out of reach, the past that it has is better than one with holes.
+bool CompositeRunner::NeedsDeriving(const Running& composite,
+                                    const slo::DerivationBasis& basis) const {
+  if (composite.redefined) return true;
+  return composite.stale && composite.retry_at <= basis.now &&
+         composite.rests_until <= clock_.Steady() &&
+         IsWithinReach(*composite.relative, basis.source);
 }
 
 // It stops where the old history did, so that each new verdict is still counted and logged once.

@@ -13,6 +13,10 @@ namespace sloprobe::monitor {
 inline constexpr WallTime kAtOnce = slo::kAllTime.from;
 inline constexpr Millis kPauseAfterReadError = std::chrono::seconds(30);
 
+// However often discovery changes something, linking anew takes no more than this share of the
+// time, and nor does deriving one composite anew.
+inline constexpr int kUpkeepTakesOneIn = 20;
+
 // When to look for a verdict that is expected at `expected`, or was and has not come.
 WallTime LookAgainAt(WallTime expected, Millis interval, WallTime now);
 

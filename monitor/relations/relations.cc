@@ -20,10 +20,16 @@ namespace {
 
 // A peer's new labels or parents show in no digest.
 constexpr auto kRemoteLinksLife = std::chrono::minutes(1);
-// However often discovery changes something, linking takes no more than this share of the time.
-constexpr int kLinkingTakesOneIn = 20;
 // Beyond this many names, the catalog leaves enough freed to be worth giving back.
 constexpr size_t kLargeCatalog = 2000;
+
+std::vector<std::string> UntrackedNames(const slo::Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : catalog.entries) {
+    if (!entry.tracked && !entry.removed && !entry.extent.empty()) names.push_back(name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -85,6 +91,7 @@ void Relations::Link(const std::shared_ptr<const config::Config>& config,
   std::vector<slo::Relative> all = slo::Lineage::RelativesIn(*catalog, rulebook, clock_.Now());
   const size_t names = all.size();
   const bool has_all_names = fleet.source.absences().complete && !catalog->lacks_targets;
+  const std::vector<std::string> untracked = UntrackedNames(*catalog);
   *catalog = {};
 
   // A shard that has fallen silent is taken to have what it had.
@@ -101,12 +108,23 @@ void Relations::Link(const std::shared_ptr<const config::Config>& config,
   parents_.Configure(lineage, children);
   lineage_ = std::move(lineage);
   maintenance_digest_ = StableHash(slo::EncodeWindows(config->maintenance));
-  if (has_all_names) WarnOfBrokenLinks();
+  if (has_all_names) {
+    NoteRemovals(untracked);
+    WarnOfBrokenLinks();
+  }
 
   if (names > kLargeCatalog) ReturnFreeMemory();
   const SteadyTime ended = clock_.Steady();
-  linked_ = {config, listed, fleet.names, ended + kLinkingTakesOneIn * (ended - began),
+  linked_ = {config, listed, fleet.names, ended + kUpkeepTakesOneIn * (ended - began),
              ended + kRemoteLinksLife};
+}
+
+// A member that went while no process was running must still count as gone once it is back.
+void Relations::NoteRemovals(const std::vector<std::string>& untracked) {
+  for (const std::string& name : untracked) {
+    if (shard_.Owns(name) && lineage_.Find(name) != nullptr)
+      registry_.Open(name)->Lock()->NoteRemoval();
+  }
 }
 
 // The configuration has none, but annotations and target files can.

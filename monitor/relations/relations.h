@@ -32,7 +32,10 @@ class Relations {
  public:
   // The registry and the clock must outlive it.
   Relations(slo::SeriesRegistry& registry, const Clock& clock, Shard shard)
-      : registry_(registry), clock_(clock), composites_(registry.directory(), clock, shard) {}
+      : registry_(registry),
+        clock_(clock),
+        shard_(shard),
+        composites_(registry.directory(), clock, shard) {}
 
   // False while there is neither a composite nor a dependency, so that Advance would do nothing.
   bool HasWork(const config::Config& config);
@@ -53,10 +56,12 @@ class Relations {
   bool NeedsLinking(const std::shared_ptr<const config::Config>& config,
                     const FleetHistories& fleet) const;
   void Link(const std::shared_ptr<const config::Config>& config, const FleetHistories& fleet);
+  void NoteRemovals(const std::vector<std::string>& untracked);
   void WarnOfBrokenLinks();
 
   slo::SeriesRegistry& registry_;
   const Clock& clock_;
+  const Shard shard_;
   std::weak_ptr<const std::vector<slo::ListedHistory>> searched_;
   bool has_children_ = false;  // Of `searched_`.
   Linked linked_;

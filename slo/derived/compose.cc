@@ -105,9 +105,7 @@ Composed Compose(const Relative& composite, std::span<const Track* const> tracks
   CountOf(MemberState::kUnknown, votes) = tracks.size();
   WallTime since = stamps.from;
   for (const auto& [time, from, to] : changes) {
-    if (time > since)
-      AddVerdicts(Decide(composite, votes), composed.extent.Within({since, time}), interval,
-                  composed.runs);
+    if (time > since) AddVerdicts(Decide(composite, votes), {since, time}, interval, composed.runs);
     since = time;
     --CountOf(from, votes);
     ++CountOf(to, votes);

@@ -26,7 +26,7 @@ WallTime NextStamp(WallTime time, Millis interval);
 struct Composed {
   std::vector<VerdictRun> runs;
   MemberLog members;
-  TimeRange extent;  // Where it can have verdicts, in `stamps` or not.
+  TimeRange extent;  // Of its members' verdicts, in `stamps` or not.
   WallTime next;     // The first stamp that is left for later.
   bool out_of_reach = false;
 };

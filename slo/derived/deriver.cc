@@ -93,18 +93,19 @@ absl::Status Deriver::ReadTargets(const std::vector<const Relative*>& targets) {
       }
       History history =
           MergeCopies(*request++, std::move(own), target->rules, basis_.quorum).history;
-      const WallTime known_until =
-          target->in_use ? KnownUntil(*target, history, basis_.now) : kAllTime.to;
-      AddTrack(*target, std::move(history), known_until, !reached);
+      Track known = {.extent = history.series(Indicator::kAvailability).extent().range(),
+                     .out_of_reach = !reached};
+      if (target->in_use) known.known_until = KnownUntil(*target, history, basis_.now);
+      AddTrack(*target, std::move(history), known);
     }
   }
   return absl::OkStatus();
 }
 
-void Deriver::AddTrack(const Relative& relative, History history, WallTime known_until,
-                       bool out_of_reach) {
+void Deriver::AddTrack(const Relative& relative, History history, const Track& known) {
   std::vector<Blockage::Cause> causes;
   WallTime decided_until = kAllTime.to;
+  bool out_of_reach = known.out_of_reach;
   for (const Relative* parent :
        relative.excuses() ? relative.parents : std::vector<const Relative*>()) {
     const Track& track = TrackOf(*parent);
@@ -114,8 +115,9 @@ void Deriver::AddTrack(const Relative& relative, History history, WallTime known
   }
   history.SetDeclarations(basis_.declarations);
   history.SetBlocking({causes.empty() ? nullptr : Blockage::Of(std::move(causes), true)});
-  Track& track = tracks_[&relative] = Track::Of(history, read_range_, relative.in_use);
-  track.known_until = known_until;
+  Track& track = tracks_[&relative] =
+      Track::Of(history, read_range_, known.extent, relative.in_use);
+  track.known_until = known.known_until;
   track.out_of_reach = out_of_reach;
 
   // A failure that may yet be excused has to wait.
@@ -130,10 +132,10 @@ const Track& Deriver::TrackOf(const Relative& relative) {
   if (!tracks_.contains(&relative)) {
     Composed composed =
         ComposeWithin(relative, read_range_.Within({kAllTime.from, basis_.now + Millis(1)}));
-    const WallTime known_until = composed.next;
-    const bool out_of_reach = composed.out_of_reach;
-    AddTrack(relative, HistoryOf(relative, std::move(composed), read_range_), known_until,
-             out_of_reach);
+    const Track known = {.extent = composed.extent,
+                         .known_until = composed.next,
+                         .out_of_reach = composed.out_of_reach};
+    AddTrack(relative, HistoryOf(relative, std::move(composed), read_range_), known);
   }
   return tracks_.at(&relative);
 }

@@ -45,7 +45,8 @@ class Deriver {
  private:
   Composed ComposeWithin(const Relative& composite, TimeRange stamps);
   absl::Status ReadTargets(const std::vector<const Relative*>& targets);
-  void AddTrack(const Relative& relative, History history, WallTime known_until, bool out_of_reach);
+  // `known` has all of the track but its stretches and its bad time.
+  void AddTrack(const Relative& relative, History history, const Track& known);
 
   const DerivationBasis basis_;
   const TimeRange range_;

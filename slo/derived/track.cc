@@ -25,21 +25,18 @@ void SplitRunBy(std::span<const TimeRange> united, const VerdictRun& run, Take t
   });
 }
 
-std::vector<TimeRange> TimeGone(const History& history, bool in_use) {
-  const Extent& extent = history.series(Indicator::kAvailability).extent();
-  if (extent.empty()) return {kAllTime};
+std::vector<TimeRange> TimeGone(const History& history, TimeRange extent, bool in_use) {
   std::vector<TimeRange> gone = history.presence().away;
-  gone.push_back({kAllTime.from, extent.first});
-  if (!in_use || history.presence().gone_since) gone.push_back({extent.last.to, kAllTime.to});
+  gone.push_back({kAllTime.from, extent.from});
+  if (!in_use || history.presence().gone_since) gone.push_back({extent.to, kAllTime.to});
   return Unite(std::move(gone));
 }
 
 class TrackBuilder {
  public:
-  TrackBuilder(const History& history, TimeRange range, bool in_use)
-      : excluded_(history.Excluded(
-            range.Within({history.series(Indicator::kAvailability).extent().first, range.to}))),
-        gone_(TimeGone(history, in_use)) {
+  TrackBuilder(const History& history, TimeRange range, TimeRange extent, bool in_use)
+      : excluded_(history.Excluded(range.Within({extent.from, range.to}))),
+        gone_(TimeGone(history, extent, in_use)) {
     const auto& blockage = history.blocking().blockage;
     if (blockage && blockage->excuses) excused_ = blockage->ranges;
   }
@@ -81,10 +78,9 @@ class TrackBuilder {
 
 }  // namespace
 
-Track Track::Of(const History& history, TimeRange range, bool in_use) {
-  const Extent& extent = history.series(Indicator::kAvailability).extent();
+Track Track::Of(const History& history, TimeRange range, TimeRange extent, bool in_use) {
   if (extent.empty()) return {{{range, MemberState::kGone}}};
-  TrackBuilder builder(history, range, in_use);
+  TrackBuilder builder(history, range, extent, in_use);
   WallTime done = range.from;
   for (const VerdictRun& run : history.ledger(Indicator::kAvailability).Runs(range)) {
     builder.AddGap({done, run.start});
@@ -93,7 +89,7 @@ Track Track::Of(const History& history, TimeRange range, bool in_use) {
   }
   builder.AddGap({done, range.to});
   Track track = std::move(builder).Finish();
-  track.extent = extent.range();
+  track.extent = extent;
   return track;
 }
 

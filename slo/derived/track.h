@@ -18,8 +18,8 @@ struct Track {
 
   // A moment is what the verdict that covers it is. Without one it is excluded in maintenance, gone
   // before the first verdict and while the target was removed, and else unknown. `history` holds
-  // the verdicts of `range`, which is not endless.
-  static Track Of(const History& history, TimeRange range, bool in_use);
+  // the verdicts of `range`, which is not endless, and `extent` is that of all its verdicts.
+  static Track Of(const History& history, TimeRange range, TimeRange extent, bool in_use);
 
   std::vector<Stretch> stretches;      // In order and apart. Unknown time has none.
   std::vector<TimeRange> bad;          // Outside maintenance, excused or not. As Unite gives it.
