@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import composites
 import cpu
 import fleet
 import footprint
@@ -25,7 +26,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "reports": history.reports, "large": history.large, "flapping": history.flapping,
     "volume": volume.volume, "page": views.page, "html": views.html_report,
     "kubernetes": workloads.kubernetes, "peers": peers.peers, "polling": peers.polling,
-    "journey": journeys.journey}
+    "journey": journeys.journey, "composites": composites.overhead,
+    "composite-past": composites.past}
 
 
 def main() -> None:

@@ -60,6 +60,7 @@ targets:
     url: redis-headless.shop.svc:6379
     module: redis_ping
     endpoints: majority
+    depends_on: [cluster-dns]
 
   - name: cluster-dns
     url: 10.96.0.10
@@ -70,6 +71,12 @@ targets:
         tiers:
           - {severity: page, short: 5m, long: 1h, factor: 14.4}
           - {severity: ticket, short: 6h, long: 3d, factor: 1}
+
+composites:
+  - name: shop
+    all_of: [checkout, sessions]
+    labels:
+      team: shop
 
 target_files:
   - targets/*.json
