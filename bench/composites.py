@@ -44,7 +44,7 @@ def running_cost(lab: Lab, composites: int) -> tuple[float, int]:
 
 def overhead(lab: Lab) -> Iterator[Figure]:
     rounds = [(*running_cost(lab, 0), *running_cost(lab, COMPOSITES)) for _ in range(ROUNDS)]
-    cpu, memory, cpu_with, memory_with = map(statistics.median, zip(*rounds))
+    cpu, memory, cpu_with, memory_with = (float(statistics.median(each)) for each in zip(*rounds))
     work = f"{COMPOSITES:,} composites of {MEMBERS} over {FLEET:,} targets"
     yield Figure(f"{work}: CPU", f"{cpu_with / cpu - 1:+.0%}, to {cpu:.2f} s in {3 * INTERVAL} s",
                  f"{MOST_ADDED:+.0%}", cpu_with <= (1 + MOST_ADDED) * cpu)

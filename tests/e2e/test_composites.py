@@ -180,7 +180,8 @@ def test_a_shard_that_cannot_be_reached_is_unknown_and_is_filled_in_later(rig):
     fleet.list_address(away.host)
     wait_until(home, whole, lambda found: bad_seconds(found) == spent, "to be filled in")
     for pod in fleet.pods:
-        done = run_sloprobe("report", f"--target={whole}", "--window", "--format=json", f"--server={pod.url}")
+        done = run_sloprobe("report", f"--target={whole}", "--window", "--format=json",
+                            f"--server={pod.url}")
         assert json.loads(done.stdout)["slos"][0]["bad_seconds"] == spent
 
     for pod in fleet.pods:
