@@ -47,7 +47,7 @@ int AskForCheck(const Flags& flags) {
       AskServerForJson(flags.server, {std::string(kCheckPath), "POST", exporter::Serialise(body)},
                        2 * kLongestRemoteCheck, "output");
   if (!answer.ok()) return Fail(answer.status(), ExitCodeOfRefusal(answer.status()));
-  if (flags.check.format != "json")
+  if (flags.check.format != "json" && answer->contains("host"))
     PrintToStderr(fmt::format("Probed from {}.\n", slo::Printable(answer->value("host", ""))));
   return std::max(answer->value("exit_code", kExitFailure), Print(answer->value("output", "")));
 }

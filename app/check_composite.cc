@@ -117,12 +117,14 @@ std::string CompositeCheck::Text() const {
                                                          "IDLE"};          // By MemberState.
   constexpr std::array<std::string_view, 2> kQuantities = {"all", "any"};  // By Rule.
   const auto rule = static_cast<size_t>(composition.rule);
-  std::string text =
-      fmt::format("{}  {}\n{} of {} up; it needs {}\n\n", kVerdicts.at(static_cast<size_t>(result)),
-                  slo::Printable(name),
-                  std::ranges::count(members, MemberState::kUp, &Member::state), members.size(),
-                  rule < kQuantities.size() ? std::string(kQuantities.at(rule))
-                                            : fmt::format("at least {}", composition.at_least));
+  const auto excluded = std::ranges::count(members, MemberState::kExcluded, &Member::state);
+  std::string text = fmt::format(
+      "{}  {}\n{} of {} up{}; it needs {}\n\n", kVerdicts.at(static_cast<size_t>(result)),
+      slo::Printable(name), std::ranges::count(members, MemberState::kUp, &Member::state),
+      std::ssize(members) - excluded,
+      excluded > 0 ? fmt::format(", and {} excluded", excluded) : "",
+      rule < kQuantities.size() ? std::string(kQuantities.at(rule))
+                                : fmt::format("at least {}", composition.at_least));
   for (const Member& member : members) {
     text += fmt::format("  {:<9} {}{}\n", Name(member.state), slo::Printable(member.name),
                         member.error.empty() ? "" : "  " + slo::Printable(member.error));

@@ -39,20 +39,16 @@ absl::StatusOr<CheckQuestion> ReadCheckQuestion(const exporter::Request& request
   }
 }
 
-exporter::Response CheckAnswer(const std::string& output, int exit_code) {
-  return exporter::JsonResponse(
-      {{"output", output}, {"exit_code", exit_code}, {"host", HostName()}});
-}
-
 exporter::Response CheckHere(const std::shared_ptr<const config::Target>& target,
                              const CheckQuestion& question, const CheckParts& parts) {
   const CheckResult check = CheckResult::Of(
       *target,
       std::move(RunRounds(parts.engine, *parts.monitor.config(), {target}, parts.discovery.view())
                     .front()));
-  return CheckAnswer(
-      question.format == "json" ? FormatCheckJson(check) : FormatCheckText(check, question.colour),
-      check.exit_code());
+  const std::string output =
+      question.format == "json" ? FormatCheckJson(check) : FormatCheckText(check, question.colour);
+  return exporter::JsonResponse(
+      {{"output", output}, {"exit_code", check.exit_code()}, {"host", HostName()}});
 }
 
 exporter::Response CheckTracked(const exporter::Request& request, const CheckParts& parts) {
@@ -61,7 +57,10 @@ exporter::Response CheckTracked(const exporter::Request& request, const CheckPar
   if (const auto listed = parts.directory.Find(question->target);
       listed && listed->listing->is_composite()) {
     const CompositeCheck check = CompositeCheck::Of(*listed->history->Lock());
-    return CheckAnswer(question->format == "json" ? check.Json() : check.Text(), check.exit_code());
+    // With no host, since nothing was probed.
+    return exporter::JsonResponse(
+        {{"output", question->format == "json" ? check.Json() : check.Text()},
+         {"exit_code", check.exit_code()}});
   }
   const auto tracked = parts.monitor.Find(question->target);
   if (!tracked) return exporter::ApiError(exporter::NotTracked(RedactUrl(question->target)));

@@ -1,5 +1,7 @@
 #include "config/address.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -92,9 +94,10 @@ std::string AddressFault(std::string_view url, const AddressForm& form) {
   if (HasDoubtfulSpace(url, form)) return "holds a space; write it as %20";
   const AddressParts parts = SplitAddress(url);
   if (std::ranges::count(form.schemes, parts.scheme) == 0) {
-    const std::string_view advised = *form.schemes.begin();
-    return advised.empty() ? "must not have a scheme"
-                           : fmt::format("must start with {}://", advised);
+    if (form.schemes.begin()->empty()) return "must not have a scheme";
+    std::vector<std::string_view> advised(form.schemes);
+    std::erase(advised, "");
+    return fmt::format("must start with {}://", fmt::join(advised, ":// or "));
   }
   if (!form.is_url && !IsOnlyAuthority(parts)) return "must be only a host and port";
   return std::string(AuthorityFault(parts.authority, form));

@@ -48,8 +48,8 @@ struct ProbeRequest {
   // Also gather what only a person or /probe reads: the log, hops and certificate names.
   bool detailed = false;
   std::optional<Duration> latency_threshold;  // Makes the timing fine enough for it.
-  // For each clean-up step of a journey, on top of `timeout` and no longer than that.
-  Duration clean_up_timeout = kLongestCleanUpStep;
+  // Set where a journey must end in time with its clean-up, which comes on top of `timeout`.
+  std::optional<Duration> timeout_with_clean_up;
   std::shared_ptr<http::StepExchange> step;  // Null unless it is one step of a journey.
 };
 

@@ -129,6 +129,8 @@ class History {
   // that which each parent blocked.
   Millis BlockedTime(Indicator indicator, TimeRange range) const;
   std::vector<ParentCost> ParentCosts(Indicator indicator, TimeRange range) const;
+  // Those that blocked some of its bad time.
+  std::vector<ParentCost> ParentsBehind(TimeRange outage) const;
   std::vector<MemberCost> MemberCosts(TimeRange range) const;
   void ExtendMembers(MemberLog later) { members_.Extend(std::move(later)); }
   // For a past that was derived and not recorded: has the alerts be what it would have left them.

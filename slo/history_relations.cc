@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "slo/derived/compose.h"
 #include "slo/history.h"
 #include "slo/idle_spans.h"
 
@@ -65,11 +66,20 @@ std::vector<ParentCost> History::ParentCosts(Indicator indicator, TimeRange rang
   return costs;
 }
 
+std::vector<ParentCost> History::ParentsBehind(TimeRange outage) const {
+  std::vector<ParentCost> costs = ParentCosts(Indicator::kAvailability, outage);
+  std::erase_if(costs, [](const ParentCost& parent) { return parent.cost == Millis(0); });
+  return costs;
+}
+
 std::vector<MemberCost> History::MemberCosts(TimeRange range) const {
   if (members_.members.empty()) return {};
   const std::vector<TimeRange> excluded =
       Excluded(range.Within(series(Indicator::kAvailability).extent().range()));
-  return members_.Costs(View(Indicator::kAvailability, excluded), range);
+  // A stamp in the range weighs its whole interval, for the member as for the composite.
+  const TimeRange stamps = {NextStamp(range.from, rules_.interval),
+                            NextStamp(range.to, rules_.interval)};
+  return members_.Costs(View(Indicator::kAvailability, excluded), stamps);
 }
 
 void History::NameFailedMembers(Outage& outage) const {

@@ -47,7 +47,10 @@ std::vector<NameMatch> Importer::Match(const std::vector<std::string>& sources) 
                            configured_.kubernetes.value_or(config::KubernetesSettings())};
   std::vector<NameMatch> wanted;
   for (NameMatch& match : MatchNames(sources, known, keep_unmatched_, cluster)) {
-    if (match.target.empty()) {
+    if (configured_.rulebook.composites.contains(match.source)) {
+      refused_.push_back(
+          {.source = match.source, .problem = "it is a composite; import its members"});
+    } else if (match.target.empty()) {
       refused_.push_back(std::move(match));
     } else if (configured_.shard.Owns(match.target)) {
       wanted.push_back(std::move(match));

@@ -57,6 +57,17 @@ bool TakesVariables(std::span<const std::string_view> path) {
          0;
 }
 
+// In a pattern a value becomes a group, which is none inside [...] or \Q...\E.
+bool MisplacesAGroup(std::span<const TemplatePiece> pattern) {
+  const auto groups_with = [pattern](std::string_view value) {
+    std::string filled;
+    for (const auto& [text, is_variable] : pattern) filled += is_variable ? value : text;
+    return RE2(filled, RE2::Quiet).NumberOfCapturingGroups();
+  };
+  return groups_with("(a)") - groups_with("(?:a)") !=
+         std::ranges::count_if(pattern, &TemplatePiece::is_variable);
+}
+
 void CheckVariableName(const yaml::Value& entry) {
   if (entry.key() == JourneyProbe::kUuid) entry.Error("is built in; choose another name");
   if (!IsVariableName(entry.key())) entry.Error("is not a name; use letters, digits, _, - and .");
@@ -190,7 +201,9 @@ class StepReader {
     } else if (IsTemplate(value.Text())) {
       if (!TakesVariables(path)) value.Error("{}", kTakesNoVariable);
       step.module_has_templates = true;
-      NoteVariables(value, value.Text(), step);
+      const std::vector<TemplatePiece> pieces = NoteVariables(value, value.Text(), step);
+      if (path.front().starts_with("fail_if_") && TakesVariables(path) && MisplacesAGroup(pieces))
+        value.Error("has a variable where no group can stand, such as inside [...]");
     }
   }
 
@@ -203,8 +216,8 @@ class StepReader {
       step.variables.emplace_back(name);
       if (defined_.contains(name)) continue;
       const std::vector<std::string_view> known(defined_.begin(), defined_.end());
-      place.Error("${{{}}} is not in `variables`, and no earlier step captures it; {}", name,
-                  yaml::Suggest(name, known));
+      place.Error("${{{}}} is not in `variables`, and no step before {} captures it; {}", name,
+                  Quote(step.name), yaml::Suggest(name, known));
     }
     return *std::move(pieces);
   }

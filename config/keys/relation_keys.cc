@@ -112,21 +112,24 @@ slo::Lineage LineageOf(const Config& config) {
 }
 
 // `known` is sorted.
-void CheckNamesExist(const yaml::Value& list, std::string_view meanwhile,
+void CheckNamesExist(std::string_view owner, const yaml::Value& list, std::string_view meanwhile,
                      const std::vector<std::string_view>& known, const Config& config) {
   if (list.is_map()) {
     yaml::Fields fields(list);
     fields.IgnoreRest();
-    return CheckNamesExist(fields["targets"], meanwhile, known, config);
+    return CheckNamesExist(owner, fields["targets"], meanwhile, known, config);
   }
   for (const yaml::Value& item : list.Items()) {
     if (item.problems().full() || std::ranges::binary_search(known, item.Word())) continue;
     const std::string name = Quote(RedactUrl(item.Word()));
     if (MayTurnUp(item.Word(), config)) {
-      item.Warn("{} is not in this configuration; {} until it turns up", name, meanwhile);
+      item.Warn("{} is not in this file; {} unless a target file, /probe or Kubernetes brings it",
+                name, meanwhile);
       continue;
     }
-    const std::string near = DidYouMean(item.Word(), known);
+    std::vector<std::string_view> others = known;
+    std::erase(others, owner);
+    const std::string near = DidYouMean(item.Word(), others);
     item.Error("no target or composite is named {}{}", name,
                near.empty() ? HintForUnknownName(item.Word(), config) : near);
   }
@@ -142,6 +145,14 @@ void CheckComposite(const slo::Relative& composite, const yaml::Value& place,
                   composite.members.size());
     if (needed == 1)
       place.Warn("no target has these labels, so {} is unknown", Quote(composite.name));
+  }
+  const int64_t stamps = composite.slowest / composite.rules.interval;
+  const int64_t threshold = composite.rules.policy->failure_threshold;
+  if (composite.rules.composition->interval == Millis(0) && threshold > 1 && stamps >= threshold) {
+    place.Warn(
+        "one failed probe of its slowest member is {} failures of {}, and can page; probe the "
+        "members alike, or set its interval",
+        stamps, Quote(composite.name));
   }
   for (const std::string& warning :
        slo::PolicyWarnings(*composite.rules.policy, composite.rules.interval)) {
@@ -202,9 +213,9 @@ void CheckLinks(const Config& config, const LinkPlaces& places) {
   for (const auto& [name, composite] : config.composites) known.push_back(name);
   std::ranges::sort(known);
   for (const auto& [name, key] : places.members)
-    CheckNamesExist(key, "it is unknown", known, config);
+    CheckNamesExist(name, key, "it is unknown", known, config);
   for (const auto& [name, key] : places.parents)
-    CheckNamesExist(key, "it blocks nothing", known, config);
+    CheckNamesExist(name, key, "it blocks nothing", known, config);
 
   const slo::Lineage lineage = LineageOf(config);
   for (const slo::LineageFault& fault : lineage.faults()) {

@@ -48,14 +48,15 @@ std::optional<ProbeRefusal> CheckHostname(std::string_view hostname, const confi
   return std::nullopt;
 }
 
-// Prometheus waits for a journey's clean-up too, so that gets up to a fifth of the scrape.
+// Prometheus waits for a journey's clean-up too, so up to a fifth of the scrape is kept for that.
 void LeaveRoomForCleanUp(Duration available, prober::ProbeRequest& probe) {
   const auto* journey = std::get_if<config::JourneyProbe>(&probe.module->probe);
   if (journey == nullptr) return;
   const int64_t steps = std::ranges::count_if(journey->steps, &config::JourneyStep::always);
   if (steps == 0) return;
-  probe.clean_up_timeout = std::min(probe.clean_up_timeout, available / 5 / steps);
-  probe.timeout = std::min(probe.timeout, available - steps * probe.clean_up_timeout);
+  const Duration kept = std::min<Duration>(steps * prober::kLongestCleanUpStep, available / 5);
+  probe.timeout = std::min(probe.timeout, available - kept);
+  probe.timeout_with_clean_up = available;
 }
 
 }  // namespace

@@ -196,6 +196,11 @@ Json OutageJson(const slo::History& history, const slo::Outage& outage) {
                {"reason", outage.reason ? Json(Name(*outage.reason)) : Json()},
                {"error", TextOrNull(outage.error())},
                {"members", history.members().FailedIn(outage.range())},
+               {"blocked_by", ArrayOf(history.ParentsBehind(outage.range()),
+                                      [](const slo::ParentCost& parent) -> Json {
+                                        return {{"name", parent.name},
+                                                {"cost_seconds", ToSeconds(parent.cost)}};
+                                      })},
                {"bad_seconds", nullptr},
                {"excused_seconds", nullptr}};
   constexpr slo::Indicator kAvailability = slo::Indicator::kAvailability;

@@ -8,7 +8,6 @@
 #include "monitor/relations/polling.h"
 #include "monitor/transition_log.h"
 #include "slo/calendar.h"
-#include "slo/store/rules_codec.h"
 
 namespace sloprobe::monitor {
 namespace {
@@ -17,6 +16,11 @@ namespace {
 constexpr Millis kShownPast = std::chrono::days(93);
 // Deriving pasts gives way this often, so that new verdicts do not wait for it.
 constexpr auto kLongestTurn = std::chrono::milliseconds(200);
+
+bool HaveSameVerdicts(const slo::Rules& before, const slo::Rules& after) {
+  return before.composition && *before.composition == *after.composition &&
+         before.interval == after.interval;
+}
 
 slo::Listing CompositeListing(const std::string& name, const config::Composite& composite) {
   return {.name = name,
@@ -47,7 +51,7 @@ void CompositeRunner::Configure(const config::Config& config, const slo::Lineage
       listed.history = std::make_shared<Guarded<slo::History>>(slo::History(name));
     {
       const auto history = listed.history->Lock();
-      composite.redefined |= slo::EncodeRules(history->rules()) != slo::EncodeRules(rules);
+      composite.redefined |= !HaveSameVerdicts(history->rules(), rules);
       history->Configure(rules, now);
     }
     if (slo::Listing listing = CompositeListing(name, definition);

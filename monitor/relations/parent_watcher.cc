@@ -36,7 +36,7 @@ void ParentWatcher::Configure(const slo::Lineage& lineage,
   };
 
   families_.clear();
-  std::map<std::pair<std::vector<const slo::Relative*>, bool>, size_t> places;
+  std::map<slo::BlockageKey, size_t> places;
   for (const slo::ListedHistory& child : listed) {
     const slo::Relative* const relative =
         child.listing->has_parents ? lineage.Find(child.listing->name) : nullptr;
@@ -46,9 +46,9 @@ void ParentWatcher::Configure(const slo::Lineage& lineage,
       continue;
     }
     const auto [place, is_new] =
-        places.try_emplace({relative->parents, relative->excuses()}, families_.size());
+        places.try_emplace(slo::BlockageKeyOf(*relative), families_.size());
     if (is_new) {
-      families_.push_back({.excuses = relative->excuses()});
+      families_.push_back({.first_child = relative});
       std::ranges::transform(relative->parents, std::back_inserter(families_.back().parents),
                              follow);
     }
@@ -113,7 +113,7 @@ void ParentWatcher::Tell(Family& family) {
   std::vector<const slo::ParentPast*> pasts;
   pasts.reserve(family.parents.size());
   for (const Parent* parent : family.parents) pasts.push_back(&parent->past);
-  if (anew) family.blockage = slo::BlockageOf(pasts, family.excuses);
+  if (anew) family.blockage = slo::BlockageOf(*family.first_child, pasts);
   const slo::Blocking blocking = {family.blockage, slo::DecidedUntil(pasts)};
   for (const slo::ListedHistory& child : family.children) SetBlocking(child, blocking);
 }

@@ -41,7 +41,7 @@ class ParentWatcher {
 
   struct Family {
     std::vector<Parent*> parents;
-    bool excuses = false;
+    const slo::Relative* first_child = nullptr;
     std::vector<slo::ListedHistory> children;
     std::shared_ptr<const slo::Blockage> blockage;
   };

@@ -69,10 +69,10 @@ absl::StatusOr<ProbeRequest> Itinerary::RequestFor(const config::JourneyStep& st
   if (!url.ok()) return url.status();
   if (!NamesServer(*url)) {
     // A link that the configuration gave is no fault of the target's.
-    return absl::Status(FollowsCapturedLink(step, variables)
-                            ? absl::StatusCode::kInvalidArgument
-                            : absl::StatusCode::kFailedPrecondition,
-                        "a variable leads to a host or port that no step names");
+    return absl::Status(
+        FollowsCapturedLink(step, variables) ? absl::StatusCode::kInvalidArgument
+                                             : absl::StatusCode::kFailedPrecondition,
+        fmt::format("{} leads to a host or port that no step names", RedactUrl(step.url.Reveal())));
   }
   const bool at_home = EqualsIgnoreCase(url->host, base.host);
   if (config::IsTemplate(step.url.Reveal())) {

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -122,10 +123,26 @@ class JourneyRun final : public Pending {
     return "";
   }
 
+  Duration TimeLeft() const { return request_.timeout - result_.charged(); }
+
+  // It may use what earlier steps have left, but not what later ones are owed.
+  Duration TimeForCleanUp() const {
+    const Duration longest = std::min<Duration>(kLongestCleanUpStep, request_.timeout);
+    if (!request_.timeout_with_clean_up) return longest;
+    const auto is_clean_up = &config::JourneyStep::always;
+    const std::span later = std::span(journey_.steps).subspan(next_ + 1);
+    const Duration kept_for_each =
+        std::min(longest, (*request_.timeout_with_clean_up - request_.timeout) /
+                              std::ranges::count_if(journey_.steps, is_clean_up));
+    Duration owed = kept_for_each * std::ranges::count_if(later, is_clean_up);
+    if (result_.success() && !std::ranges::all_of(later, is_clean_up)) owed += TimeLeft();
+    const Duration left = *request_.timeout_with_clean_up - (SystemClock().Steady() - started_);
+    return std::clamp<Duration>(std::chrono::floor<Millis>(left - owed), kept_for_each, longest);
+  }
+
   void StartStep(ProbeRequest request) {
-    request.timeout = journey_.steps[next_].always
-                          ? std::min(request_.clean_up_timeout, request_.timeout)
-                          : std::max<Duration>(request_.timeout - result_.charged(), Millis(1));
+    request.timeout =
+        journey_.steps[next_].always ? TimeForCleanUp() : std::max<Duration>(TimeLeft(), Millis(1));
     std::shared_ptr<http::StepExchange> exchange = request.step;
     step_ = prober_.Start(std::move(request),
                           [this, exchange = std::move(exchange)](ProbeResult result) {

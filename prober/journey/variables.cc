@@ -21,7 +21,7 @@ namespace {
 using Escape = std::optional<std::string> (*)(std::string_view before, const std::string& value);
 
 struct Place {
-  std::string_view name;
+  std::string_view name;  // With what it cannot take, for an error.
   Escape escape;
 };
 
@@ -93,7 +93,7 @@ std::optional<std::string> ForPattern(std::string_view /*before*/, const std::st
   return "(?:" + RE2::QuoteMeta(value) + ")";
 }
 
-constexpr Place kInHeader = {"a header", ForHeader};
+constexpr Place kInHeader = {"a header, as it has a line break or a control character", ForHeader};
 
 Place PlaceOfBody(const config::HttpProbe& probe) {
   std::string type;
@@ -106,7 +106,8 @@ Place PlaceOfBody(const config::HttpProbe& probe) {
   const std::string_view kind = Trim(Split(type, ';').front());
   if (kind.ends_with("json")) return {"JSON", ForJson};
   if (kind.ends_with("xml")) return {"XML", ForXml};
-  if (kind.starts_with("multipart/")) return {"a multipart body", ForMultipart};
+  if (kind.starts_with("multipart/"))
+    return {"a multipart body, as it has a line break", ForMultipart};
   if (kind == "application/x-www-form-urlencoded") return {"a form", ForForm};
   return {"the body", AsItIs};
 }
@@ -177,8 +178,8 @@ absl::StatusOr<Url> FillUrl(const config::JourneyStep& step, const Url& base,
     }
   }
   Filler filler(variables);
-  const std::string text =
-      filler.Fill(pieces, {"a URL's path", ForUrl}, link != nullptr ? link->value.Reveal() : "");
+  const std::string text = filler.Fill(pieces, {"a URL's path, as it is . or ..", ForUrl},
+                                       link != nullptr ? link->value.Reveal() : "");
   if (!filler.status().ok()) return filler.status();
   absl::StatusOr<Url> url = (link != nullptr && link->source ? *link->source : base).Follow(text);
   if (!url.ok() && link != nullptr) return Unfit(all.front().text, *link, "the place of a URL");
@@ -193,16 +194,17 @@ absl::StatusOr<config::HttpProbe> FillHttp(config::HttpProbe probe, const Variab
   config::HttpClient& client = probe.client;
   for (auto* headers : {&probe.headers, &client.http_headers}) {
     for (config::Header& header : *headers) {
-      filler.Fill(header.value, EqualsIgnoreCase(header.name, "Cookie")
-                                    ? Place{"a cookie", ForCookie}
-                                    : kInHeader);
+      filler.Fill(header.value,
+                  EqualsIgnoreCase(header.name, "Cookie")
+                      ? Place{"a cookie, as it has a ; or a control character", ForCookie}
+                      : kInHeader);
     }
   }
   // After the headers, as Content-Type may have a variable too.
   filler.Fill(probe.body, PlaceOfBody(probe));
   if (client.authorization) filler.Fill(client.authorization->credentials, kInHeader);
   if (client.basic_auth) {
-    filler.Fill(client.basic_auth->username, {"a user name", ForUserName});
+    filler.Fill(client.basic_auth->username, {"a user name, as it has a :", ForUserName});
     filler.Fill(client.basic_auth->password, {"a password", AsItIs});
   }
   for (auto* patterns : {&probe.fail_if_body_matches, &probe.fail_if_body_not_matches}) {

@@ -15,19 +15,23 @@ struct VoteChange {
   MemberState to;
 };
 
-// Notes when one member leaves the unknown state and comes back to it, and gives its part of the
-// log.
+// Notes each change of one member, which begins and ends unknown, and gives its part of the log.
 MemberLog::Member Poll(const Relative& composite, const Relative& member, const Track& track,
                        TimeRange stamps, std::vector<VoteChange>& changes) {
   const Millis interval = composite.rules.interval;
   MemberLog::Member log = {member.name};
+  const size_t of_others = changes.size();
   for (const auto& [range, state] : track.stretches) {
     const TimeRange covered =
         stamps.Within({NextStamp(range.from, interval), NextStamp(range.to, interval)});
     // One that is asked for by name is always missed.
     if (covered.empty() || (state == MemberState::kGone && !composite.chooses_by_labels()))
       continue;
-    changes.push_back({covered.from, MemberState::kUnknown, state});
+    if (changes.size() > of_others && changes.back().time == covered.from) {
+      changes.back().to = state;
+    } else {
+      changes.push_back({covered.from, MemberState::kUnknown, state});
+    }
     changes.push_back({covered.to, state, MemberState::kUnknown});
     if (state == MemberState::kDown) log.failed.push_back(covered);
     if (covered.to == stamps.to) log.state = state;

@@ -87,8 +87,8 @@ absl::Status DerivedCopies::Block(History& history) {
   if (!found.ok() || *found == nullptr) return found.status();
   const Relative& child = **found;
   if (!options_.unread.complete) {
-    misses_unread_ |= std::ranges::any_of(AllUnder(child), [](const Relative* relative) {
-      return !relative->exists || relative->may_have_more_members;
+    misses_unread_ |= std::ranges::any_of(AllUnder(child), [&](const Relative* relative) {
+      return relative->may_have_more_members || (relative != &child && relative->extent.empty());
     });
   }
 
@@ -101,9 +101,9 @@ absl::Status DerivedCopies::Block(History& history) {
     if (absl::Status read = deriver.Read({&parent, 1}); !read.ok()) return read;
     past->second.Update(deriver.TrackOf(*parent), kAllTime.from, options_.now);
   }
-  Blocking& blocking = blockings_[{child.parents, child.excuses()}];
+  Blocking& blocking = blockings_[BlockageKeyOf(child)];
   if (!blocking.blockage && !pasts.empty())
-    blocking = {BlockageOf(pasts, child.excuses()), DecidedUntil(pasts)};
+    blocking = {BlockageOf(child, pasts), DecidedUntil(pasts)};
   history.SetBlocking(blocking);
   return absl::OkStatus();
 }

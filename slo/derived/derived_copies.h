@@ -60,8 +60,7 @@ class DerivedCopies final : public CopySource {
   SharedDeclarations declarations_;
   bool misses_unread_ = false;
   std::map<const Relative*, ParentPast> parents_;
-  std::map<std::pair<std::vector<const Relative*>, bool>, Blocking>
-      blockings_;  // By parents and `excuse`.
+  std::map<BlockageKey, Blocking> blockings_;
 };
 
 }  // namespace sloprobe::slo

@@ -109,8 +109,8 @@ void Deriver::AddTrack(const Relative& relative, History history, const Track& k
   for (const Relative* parent :
        relative.excuses() ? relative.parents : std::vector<const Relative*>()) {
     const Track& track = TrackOf(*parent);
-    causes.push_back({parent->name, BlockedBy(track.bad, parent->rules.interval)});
-    decided_until = std::min(decided_until, track.known_until - parent->rules.interval);
+    causes.push_back({parent->name, BlockedBy(track.bad, parent->slowest, relative.afterglow())});
+    decided_until = std::min(decided_until, track.known_until - parent->slowest);
     out_of_reach |= track.out_of_reach;
   }
   history.SetDeclarations(basis_.declarations);

@@ -41,15 +41,16 @@ std::vector<const Relative*> LinksOf(const Relative* relative) {
   return links;
 }
 
+// Members that have gone count too, or their short outages would fall between its stamps.
 Millis GridOf(const Relative& composite) {
   if (composite.rules.composition->interval > Millis(0))
     return composite.rules.composition->interval;
-  std::optional<std::pair<bool, Millis>> best;
+  std::optional<Millis> shortest;
   for (const Relative* member : composite.members) {
-    const std::pair offer(!member->in_use, member->rules.interval);
-    if (member->rules.configured() && (!best || offer < *best)) best = offer;
+    if (member->rules.configured() && (!shortest || member->rules.interval < *shortest))
+      shortest = member->rules.interval;
   }
-  return best ? best->second : kUsualInterval;
+  return shortest.value_or(kUsualInterval);
 }
 
 // Works out what follows from a relative's links, once that is done for those that they lead to.
@@ -60,6 +61,10 @@ void Summarise(Relative& relative) {
     for (const Relative* member : relative.members)
       relative.extent = relative.extent.Joined(member->extent);
   }
+  relative.slowest = relative.rules.interval;
+  for (const Relative* member : relative.members) {
+    if (member->in_use) relative.slowest = std::max(relative.slowest, member->slowest);
+  }
   relative.digest = StableHash(fmt::format("{} {} {} {} {}", relative.exists, relative.in_use,
                                            relative.may_have_more_members, relative.name,
                                            EncodeRules(relative.rules)));
@@ -68,7 +73,7 @@ void Summarise(Relative& relative) {
     relative.margin = std::max(relative.margin, linked->margin);
     relative.digest = StableHash(std::to_string(linked->digest), relative.digest);
   }
-  relative.margin += 2 * relative.rules.interval;
+  relative.margin += 2 * relative.slowest;
 }
 
 class Linker {

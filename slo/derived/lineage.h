@@ -18,6 +18,8 @@ struct Relative {
   bool is_composite() const { return rules.composition != nullptr; }
   bool chooses_by_labels() const { return is_composite() && rules.composition->names.empty(); }
   bool excuses() const { return !parents.empty() && rules.dependency->excuse; }
+  // For how long a composite's stamps can go on showing one old verdict of a member.
+  Millis afterglow() const { return slowest - rules.interval; }
 
   std::string name;
   Rules rules;         // A composite's have its interval.
@@ -29,8 +31,9 @@ struct Relative {
   std::vector<const Relative*> members;
   std::vector<const Relative*> parents;
   bool may_have_more_members = false;
-  size_t depth = 0;     // Of the longest chain below it.
-  Millis margin{};      // How far from a moment the verdicts can lie that bear on it.
+  Millis slowest{};  // The longest interval among itself and the members under it that are in use.
+  size_t depth = 0;  // Of the longest chain below it.
+  Millis margin{};   // How far from a moment the verdicts can lie that bear on it.
   uint64_t digest = 0;  // Changes whenever its past would come out otherwise for these links.
 };
 

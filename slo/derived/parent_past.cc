@@ -25,12 +25,12 @@ bool ParentPast::Update(const Track& track, WallTime from, WallTime now) {
   return true;
 }
 
-std::shared_ptr<const Blockage> BlockageOf(std::span<const ParentPast* const> parents,
-                                           bool excuses) {
+std::shared_ptr<const Blockage> BlockageOf(const Relative& child,
+                                           std::span<const ParentPast* const> parents) {
   std::vector<Blockage::Cause> causes;
   causes.reserve(parents.size());
-  for (const ParentPast* parent : parents) causes.push_back(parent->cause());
-  return Blockage::Of(std::move(causes), excuses);
+  for (const ParentPast* parent : parents) causes.push_back(parent->CauseFor(child));
+  return Blockage::Of(std::move(causes), child.excuses());
 }
 
 WallTime DecidedUntil(std::span<const ParentPast* const> parents) {

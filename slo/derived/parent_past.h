@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "slo/blockage.h"
@@ -14,13 +15,14 @@ namespace sloprobe::slo {
 // What one parent's verdicts so far mean for those that depend on it.
 class ParentPast {
  public:
-  explicit ParentPast(const Relative& parent)
-      : name_(parent.name), interval_(parent.rules.interval) {}
+  explicit ParentPast(const Relative& parent) : name_(parent.name), interval_(parent.slowest) {}
 
   // Takes what `track` says of the time from `from` on. False if that blocks no other time.
   bool Update(const Track& track, WallTime from, WallTime now);
 
-  Blockage::Cause cause() const { return {name_, BlockedBy(bad_, interval_)}; }
+  Blockage::Cause CauseFor(const Relative& child) const {
+    return {name_, BlockedBy(bad_, interval_, child.afterglow())};
+  }
   // Where the next update must begin.
   WallTime known_until() const { return known_until_; }
   WallTime decided_until() const { return known_until_ - interval_; }
@@ -32,8 +34,14 @@ class ParentPast {
   WallTime known_until_ = kAllTime.from;
 };
 
-std::shared_ptr<const Blockage> BlockageOf(std::span<const ParentPast* const> parents,
-                                           bool excuses);
+// Children that have the same key are blocked alike.
+using BlockageKey = std::tuple<std::vector<const Relative*>, bool, Millis>;
+inline BlockageKey BlockageKeyOf(const Relative& child) {
+  return {child.parents, child.excuses(), child.afterglow()};
+}
+
+std::shared_ptr<const Blockage> BlockageOf(const Relative& child,
+                                           std::span<const ParentPast* const> parents);
 WallTime DecidedUntil(std::span<const ParentPast* const> parents);
 
 }  // namespace sloprobe::slo

@@ -35,7 +35,8 @@ std::vector<TimeRange> TimeGone(const History& history, TimeRange extent, bool i
 class TrackBuilder {
  public:
   TrackBuilder(const History& history, TimeRange range, TimeRange extent, bool in_use)
-      : excluded_(history.Excluded(range.Within({extent.from, range.to}))),
+      : history_(history),
+        excluded_(history.Excluded(range.Within({extent.from, range.to}))),
         gone_(TimeGone(history, extent, in_use)) {
     const auto& blockage = history.blocking().blockage;
     if (blockage && blockage->excuses) excused_ = blockage->ranges;
@@ -52,6 +53,7 @@ class TrackBuilder {
   void AddRun(const VerdictRun& run) {
     SplitRunBy(excluded_, run, [&](const VerdictRun& part, bool is_excluded) {
       const TimeRange span = {part.start, part.end()};
+      if (is_excluded && !run.good && !run.idle) KeepWhatHasPaged(part);
       if (is_excluded || run.idle) return Add(span, MemberState::kExcluded);
       if (run.good) return Add(span, MemberState::kUp);
       track_.bad.push_back(span);
@@ -70,6 +72,18 @@ class TrackBuilder {
  private:
   void Add(TimeRange range, MemberState state) { track_.stretches.push_back({range, state}); }
 
+  // Calling an outage maintenance afterwards must not turn it into a page for each child.
+  void KeepWhatHasPaged(const VerdictRun& failures) {
+    for (const auto& [reason, range, declared] :
+         history_.Maintenance({failures.start, failures.end()})) {
+      if (!declared) continue;
+      const VerdictRun earlier =
+          failures.Within(range.Within({range.from, declared->created.time}));
+      if (earlier.count > 0) track_.bad.push_back({earlier.start, earlier.end()});
+    }
+  }
+
+  const History& history_;
   const std::vector<TimeRange> excluded_;
   const std::vector<TimeRange> gone_;
   std::span<const TimeRange> excused_;
@@ -93,8 +107,8 @@ Track Track::Of(const History& history, TimeRange range, TimeRange extent, bool 
   return track;
 }
 
-std::vector<TimeRange> BlockedBy(std::vector<TimeRange> bad, Millis interval) {
-  for (TimeRange& range : bad) range = {range.from - interval, range.to + interval};
+std::vector<TimeRange> BlockedBy(std::vector<TimeRange> bad, Millis interval, Millis afterglow) {
+  for (TimeRange& range : bad) range = {range.from - interval, range.to + interval + afterglow};
   return Unite(std::move(bad));
 }
 

@@ -22,14 +22,15 @@ struct Track {
   static Track Of(const History& history, TimeRange range, TimeRange extent, bool in_use);
 
   std::vector<Stretch> stretches;      // In order and apart. Unknown time has none.
-  std::vector<TimeRange> bad;          // Outside maintenance, excused or not. As Unite gives it.
+  std::vector<TimeRange> bad;          // What blocks its children. As Unite gives it.
   TimeRange extent;                    // Of all its verdicts.
   WallTime known_until = kAllTime.to;  // A verdict may yet come for any later moment.
   bool out_of_reach = false;           // Whether a store that bears on it could not be asked.
 };
 
-// The time that a parent blocks: `bad`, widened at each end by its interval.
-std::vector<TimeRange> BlockedBy(std::vector<TimeRange> bad, Millis interval);
+// The time that a parent blocks: `bad`, widened at each end by its slowest interval, and at the end
+// by the child's afterglow as well.
+std::vector<TimeRange> BlockedBy(std::vector<TimeRange> bad, Millis interval, Millis afterglow);
 
 }  // namespace sloprobe::slo
 

@@ -27,15 +27,24 @@ std::string JsonList(const std::vector<Item>& items, std::string_view indent, Wr
   return list + ']';
 }
 
+std::string ParentJson(const ParentCost& parent) {
+  return fmt::format(R"({{"name": {}, "cost_seconds": {}}})", Quote(parent.name),
+                     InSeconds(parent.cost));
+}
+
 std::string OutageJson(const ReportedOutage& reported) {
+  std::vector<std::string> parents;
+  std::ranges::transform(reported.blocked_by, std::back_inserter(parents), ParentJson);
   const Outage& outage = reported.outage;
   std::vector<std::string> members;
   std::ranges::transform(reported.members, std::back_inserter(members), Quote);
   return fmt::format(R"({{"start": {}, "end": {}, "end_seen": {}, "reason": "{}", "error": {}, )"
-                     R"("bad_seconds": {}, "excused_seconds": {}, "members": [{}]}})",
+                     R"("bad_seconds": {}, "excused_seconds": {}, "members": [{}], )"
+                     R"("blocked_by": [{}]}})",
                      JsonTime(outage.start), JsonTime(outage.end), outage.end_seen,
                      ReasonOf(outage), Quote(outage.error()), InSeconds(reported.cost.time()),
-                     InSeconds(reported.excused), fmt::join(members, ", "));
+                     InSeconds(reported.excused), fmt::join(members, ", "),
+                     fmt::join(parents, ", "));
 }
 
 std::string AlertJson(const AlertSpan& alert) {
@@ -72,11 +81,6 @@ std::string SpanMembers(const Span& span, std::string_view zone) {
   return fmt::format(R"("from": {}, "to": {}, "timezone": {}, "partial": {})",
                      JsonTime(span.range.from), JsonTime(span.range.to), Quote(zone),
                      span.partial());
-}
-
-std::string ParentJson(const ParentCost& parent) {
-  return fmt::format(R"({{"name": {}, "cost_seconds": {}}})", Quote(parent.name),
-                     InSeconds(parent.cost));
 }
 
 std::string MemberJson(const MemberCost& member, const SloReport& slo) {

@@ -119,11 +119,14 @@ ReportPart OutagesPart(const Report& report) {
     if (slo.indicator != Indicator::kAvailability) continue;
     part.left_out += slo.outages.size();
     for (const ReportedOutage* reported : Foremost(slo.outages, &ReportedOutage::cost)) {
-      const auto& [outage, cost, excused, members] = *reported;
+      const auto& [outage, cost, excused, members, blocked_by] = *reported;
+      std::string error(outage.error());
+      if (!blocked_by.empty())
+        error += fmt::format("{}{}", error.empty() ? "" : "; ", BlockedByText(blocked_by));
       part.table.rows.push_back({slo.target, MomentIn(report, slo, outage.start),
                                  OutageLength(outage), FormatRoughly(cost.time()),
                                  excused > Millis(0) ? FormatRoughly(excused) : "",
-                                 std::string(ReasonOf(outage)), std::string(outage.error())});
+                                 std::string(ReasonOf(outage)), std::move(error)});
     }
   }
   part.left_out -= part.table.rows.size();

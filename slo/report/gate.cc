@@ -40,6 +40,7 @@ std::set<std::string> TargetsInUse(const Catalog& catalog, const Rulebook& ruleb
 void JudgePresent(const std::vector<HistoryCopy>& copies, WallTime now, GatedTarget& target) {
   const bool any_tracked = std::ranges::any_of(copies, &HistoryCopy::tracked);
   std::optional<WallTime> down_since;
+  std::set<std::string> blocked_by;
   std::set<Indicator> paging;
   bool known = false;
   for (const HistoryCopy& copy : copies) {
@@ -50,11 +51,16 @@ void JudgePresent(const std::vector<HistoryCopy>& copies, WallTime now, GatedTar
     if (left_behind && !glance.fresh) continue;
     known |= !left_behind && glance.fresh && (glance.up || glance.idle);
     if (glance.up == false) down_since = Earlier(down_since, glance.down_since);
+    blocked_by.insert(glance.blocked_by.begin(), glance.blocked_by.end());
     for (const Indicator indicator : kIndicators) {
       if (glance.alerts[indicator] == Severity::kPage) paging.insert(indicator);
     }
   }
-  if (down_since) target.Note(GateResult::kStop, "is down since " + FormatTime(*down_since));
+  if (down_since) {
+    target.Note(GateResult::kStop, fmt::format("is down since {}{}{}", FormatTime(*down_since),
+                                               blocked_by.empty() ? "" : ", blocked by ",
+                                               fmt::join(blocked_by, " and ")));
+  }
   for (const Indicator indicator : paging) {
     target.Note(GateResult::kStop, fmt::format("is paging for {}", Name(indicator)));
   }

@@ -70,6 +70,7 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   report.blocked = history.BlockedTime(indicator, range);
   report.blocked_is_excused = history.blocking().blockage && history.blocking().blockage->excuses;
   report.parents = history.ParentCosts(indicator, range);
+  report.composition = history.rules().composition;
   report.members = history.MemberCosts(range);
   if (probed.empty()) return report;
   report.disputed = DisputedIn(range, merged.disputed[indicator], excluded);
@@ -80,8 +81,9 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   report.maintenance = history.Maintenance(probed);
   for (const Outage& outage : history.Outages(range, span.now)) {
     const Tally tally = verdicts.Count(outage.range().Within(range));
-    report.outages.push_back(
-        {outage, tally.bad, tally.excluded, history.members().FailedIn(outage.range())});
+    report.outages.push_back({outage, tally.bad, tally.excluded,
+                              history.members().FailedIn(outage.range()),
+                              history.ParentsBehind(outage.range().Within(range))});
   }
   return report;
 }

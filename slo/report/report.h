@@ -2,6 +2,7 @@
 #define SLOPROBE_SLO_REPORT_REPORT_H_
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,7 @@ struct ReportedOutage {
   Amount cost;                       // The bad time that it put into the span.
   Millis excused{};                  // Its time there that was excluded.
   std::vector<std::string> members;  // Those of a composite that failed in it.
+  std::vector<ParentCost> blocked_by;
 };
 
 struct SloCharts {
@@ -47,6 +49,7 @@ struct SloReport : Attainment {
   Millis blocked{};                 // Bad time while a parent blocked it.
   bool blocked_is_excused = false;  // Then it is in the tally as excluded, and not as bad.
   std::vector<ParentCost> parents;
+  std::shared_ptr<const Composition> composition;  // Null unless it is a composite.
   std::vector<MemberCost> members;
   SloCharts charts;  // Empty unless they were asked for.
 };

@@ -131,6 +131,14 @@ double ShareOfBudget(double seconds, const SloReport& slo) {
   return slo.budget_seconds > 0 ? seconds / slo.budget_seconds : 0;
 }
 
+std::string BlockedByText(std::span<const ParentCost> parents) {
+  std::string text;
+  for (const auto& [name, cost] : parents)
+    text +=
+        fmt::format("{} {} for {}", text.empty() ? "blocked by" : ",", name, FormatRoughly(cost));
+  return text;
+}
+
 std::span<const MemberCost> ListedMembers(const SloReport& slo) {
   const auto failed = std::ranges::count_if(
       slo.members, [](const MemberCost& member) { return member.bad > Millis(0); });

@@ -51,6 +51,9 @@ Millis BudgetOf(const SloReport& slo);
 double ShareOfBudget(double seconds, const SloReport& slo);
 // The members that spent most, in that order. One that never failed is left out.
 std::span<const MemberCost> ListedMembers(const SloReport& slo);
+
+// "blocked by dns for 4m". Empty for none.
+std::string BlockedByText(std::span<const ParentCost> parents);
 size_t CountAlerts(const SloReport& slo, Severity severity);
 
 // One time of maintenance, for all the targets that had it.

@@ -77,11 +77,29 @@ TEST(RelationKeysTest, EachMistakeInADependencyHasOneError) {
 
 TEST(RelationKeysTest, ANameThatDiscoveryMayBringIsOnlyAWarning) {
   const std::string discovering = std::string(kTwoTargets) + "kubernetes: {discover: true}\n";
-  EXPECT_THAT(
-      Loaded(discovering + "composites: [{name: x, all_of: [shop/web]}]")->warnings,
-      ElementsAre(HasSubstr(R"(sloprobe.yml:3: all_of: "shop/web" is not in this configuration)")));
+  EXPECT_THAT(Loaded(discovering + "composites: [{name: x, all_of: [shop/web]}]")->warnings,
+              ElementsAre(HasSubstr(R"(sloprobe.yml:3: all_of: "shop/web" is not in this file)")));
   EXPECT_THAT(ErrorsOf(discovering + "composites: [{name: x, all_of: [web]}]"),
               HasSubstr("NAMESPACE/SERVICE"));
+}
+
+TEST(RelationKeysTest, AMemberSoSlowThatOneProbeTakesTheCompositeDownIsAWarning) {
+  const auto warnings_with = [](std::string_view interval, std::string_view keys) {
+    return Loaded(
+               fmt::format(
+                   "targets: [{{name: a, url: a.test}}, {{name: b, url: b.test, interval: {}}}]\n"
+                   "composites: [{{name: x, all_of: [a, b]{}}}]",
+                   interval, keys))
+        ->warnings;
+  };
+  EXPECT_THAT(warnings_with("30s", ""), ElementsAre(HasSubstr(R"(is 3 failures of "x")")));
+  EXPECT_THAT(warnings_with("20s", ""), ElementsAre());
+  EXPECT_THAT(warnings_with("30s", ", interval: 10s"), ElementsAre());
+}
+
+TEST(RelationKeysTest, ACompositeIsNotSuggestedAsItsOwnMember) {
+  EXPECT_THAT(ErrorsOf(std::string(kTwoTargets) + "composites: [{name: shop, all_of: [shops]}]"),
+              testing::EndsWith(R"(is named "shops")"));
 }
 
 TEST(RelationKeysTest, NestingAndMembersHaveTheirLimits) {

@@ -53,6 +53,12 @@ def test_a_report_says_what_each_member_spent_in_every_format(yesterday):
     assert "<section id=members>" in printed("html")
 
 
+def test_its_own_name_is_not_imported(yesterday):
+    (yesterday.folder / "own.csv").write_text(f"time,target,success\n{yesterday.start},both,1\n")
+    done = yesterday.run("import", "--csv=own.csv", "--keep-unmatched", code=1)
+    assert "it is a composite; import its members" in done.stdout + done.stderr
+
+
 def test_a_later_import_corrects_it(yesterday):
     later = yesterday.start + 7200
     span = rfc3339(later), rfc3339(later + 600)
@@ -140,7 +146,7 @@ def test_members_of_target_files_come_and_go_and_a_restart_remembers_that(rig):
                             "composites": [{"name": "pool", "all_of": {"labels": {"pool": "a"}}},
                                            {"name": "named", "all_of": [f"{site.url}/two"]}]},
                       folder=folder)
-    assert "is not in this configuration; it is unknown until it turns up" in server.log()
+    assert "is not in this file; it is unknown unless a target file" in server.log()
     wait_for_members(2)
     discover("one")
     start = wait_for_members(1)["last_verdict"]
@@ -159,10 +165,11 @@ def test_members_of_target_files_come_and_go_and_a_restart_remembers_that(rig):
 def test_a_shard_that_cannot_be_reached_is_unknown_and_is_filled_in_later(rig):
     site = Site(rig)
     near, far = name_in_shard("near", 0, 2), name_in_shard("far", 1, 2)
-    whole = name_in_shard("whole", 0, 2)
+    whole, listed = name_in_shard("whole", 0, 2), name_in_shard("listed", 0, 2)
     fleet = Fleet(rig, {"defaults": {"interval": "500ms"},
                         "targets": site.targets(near, far, labels={"role": "edge"}),
-                        "composites": [{"name": whole, "all_of": {"labels": {"role": "edge"}}}]})
+                        "composites": [{"name": whole, "all_of": {"labels": {"role": "edge"}}},
+                                       {"name": listed, "all_of": [near, far]}]})
     home, away = fleet.start_all(2)
     wait_until(home, whole, lambda found: found["composite"]["members"]["up"] == 2, "to see both")
     assert away.metrics().targets() == {far}
@@ -187,7 +194,9 @@ def test_a_shard_that_cannot_be_reached_is_unknown_and_is_filled_in_later(rig):
     for pod in fleet.pods:
         pod.process.stop()
     store = Store(rig, folder=home.folder)
-    assert "the other shards" in store.run("report", f"--target={whole}", "--window", code=1).stdout
+    for name in (whole, listed):
+        alone = store.run("report", f"--target={name}", "--window", code=1)
+        assert "the other shards" in alone.stdout
     done = store.run("report", f"--target={whole}", "--window", "--format=json", "--store=data",
                      f"--store={away.folder}/data")
     assert json.loads(done.stdout)["slos"][0]["bad_seconds"] == spent
@@ -210,6 +219,7 @@ def test_check_shows_how_the_members_vote(rig):
     wait_for_state(server, "both", "down")
     done = run_sloprobe("check", "both", f"--server={server.url}")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "  down      us")
+    assert "Probed from" not in done.stderr
     assert server.metrics().value("sloprobe_member_up", target="top", member=HOSTILE) == 1
 
 

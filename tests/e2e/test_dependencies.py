@@ -58,6 +58,7 @@ def test_a_parent_on_another_shard_blocks_and_a_child_that_stays_down_pages(rig)
     assert metrics.sum("sloprobe_process_targets_down") == 0
     listed = there.get("/api/v1/targets", {"scope": "fleet", "blocked_by": parent}).json()
     assert (listed["blocked"], [row["name"] for row in listed["targets"]]) == ({parent: 1}, [child])
+    assert f"blocked by {parent}" in run_sloprobe("gate", child, f"--server={there.url}").stdout
     assert "alert is firing" not in here.log()
     assert not there.metrics().all("sloprobe_target_blocked")
 

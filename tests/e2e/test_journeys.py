@@ -276,7 +276,7 @@ def test_the_steps_share_the_timeout_and_clean_up_has_its_own(rig):
     assert checked["steps"][2]["error"].startswith("timed out after 1s ")
 
 
-def test_clean_up_has_five_seconds_at_most_and_a_fifth_of_a_scrape(rig):
+def test_clean_up_has_five_seconds_at_most_and_at_least_a_fifth_of_a_scrape(rig):
     silent = f"http://{TcpMock(rig, stall).address}"
     site = site_of(rig)
     server = Sloprobe(rig, {"modules": {"it": journey_module(
@@ -284,5 +284,7 @@ def test_clean_up_has_five_seconds_at_most_and_a_fifth_of_a_scrape(rig):
     # Less the offset, this leaves 3 s.
     scrape = {TIMEOUT_HEADER: "3.5"}
     assert probe_until_known(server, site.url, "it", scrape).value("probe_timeout_seconds") == 2.4
-    assert "drop: timed out after 600ms" in call(server, site.url, "it", scrape, debug="true").text
+    after_a_quick_step = call(server, site.url, "it", scrape, debug="true").text
+    assert re.search(r"drop: timed out after (2\.4s|2s400ms|[12]s|[12]\.\d+s)", after_a_quick_step)
+    assert "drop: timed out after 600ms" in call(server, silent, "it", scrape, debug="true").text
     assert "drop: timed out after 5s" in call(server, site.url, "it", debug="true").text

@@ -19,8 +19,11 @@ targets:
 """
 CAPTURES = ", ".join(f"v{number}: {{header: A}}" for number in range(21))
 BAD_STEPS = {
-    "{name: b, url: '/${tokn}'}": "url: ${tokn} is not in `variables`, and no earlier step "
-                                  "captures it; did you mean token?",
+    "{name: b, url: '/${tokn}'}": "url: ${tokn} is not in `variables`, and no step before "
+                                  '"b" captures it; did you mean token?',
+    "{name: b, http: {fail_if_body_matches_regexp: ['[${term}]']}}": "has a variable where no",
+    "{name: b, http: {fail_if_header_matches: [{header: A, regexp: '\\Q${term}\\E'}]}}":
+        "regexp: has a variable where no group can stand",
     "{name: b, url: '/${own}', capture: {own: {header: A}}}": "url: ${own} is not in",
     "{name: b, http: {headers: {A: '${no}'}}}": "A: ${no} is not in",
     "{name: b, http: {body: '${a b}'}}": "body: ${ must begin a variable",

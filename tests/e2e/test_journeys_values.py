@@ -177,7 +177,7 @@ def test_a_doubled_dollar_is_a_plain_one_and_a_body_file_is_no_template(rig):
 def test_a_value_that_cannot_be_escaped_is_not_sent(rig, value, keys, place):
     checked, requests = run_with(rig, value, step("use", **keys))
     assert (verdict(checked), requests) == ("protocol", [])
-    assert checked["error"] == f"use: the value of v cannot stand in {place}"
+    assert checked["error"].startswith(f"use: the value of v cannot stand in {place}, as it ")
 
 
 def test_a_link_is_resolved_against_the_url_that_gave_it(rig):
@@ -196,7 +196,7 @@ def test_a_link_leads_only_to_a_server_that_a_step_names(rig, host, link):
     other = site_of(rig, {"host": host})
     checked, _ = run_with(rig, link.format(other.address), step("follow", "${v}"))
     assert (checked["result"], other.connections) == ("failure", 0)
-    assert checked["error"] == "follow: a variable leads to a host or port that no step names"
+    assert checked["error"] == "follow: ${v} leads to a host or port that no step names"
 
     checked, _ = run_with(rig, link.format(other.address), step("follow", "${v}"),
                           step("names it", other.url))

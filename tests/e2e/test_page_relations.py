@@ -173,12 +173,39 @@ def test_a_page_says_what_each_dependency_cost_excused_or_not(composed, browser)
     assert sorted(table(browser, "Dependencies")) == [
         ["eu", "Not blocking", "4m, or 9.3% of the 30d budget"],
         ["patched", "Not blocking", "None"]]
+    assert table(browser, "Outages")[0][4] == "Not recorded blocked by eu for 4m"
     assert "Of the time spent, 4m was blocked by a dependency." in browser.texts(".columns")[0]
 
     browser.open(target_page(composed, "excused"))
     assert table(browser, "Dependencies") == [["eu", "Not blocking", "4m, excused"]]
     assert "Another 4m was blocked by a dependency, and is excused." in browser.texts(".columns")[0]
     assert browser.texts(".figures .left") == ["100% left"]
+
+
+def test_a_report_names_the_parent_of_an_outage_and_the_rule_of_a_composite(composed):
+    def report(form):
+        return composed.get("/api/v1/report", {"window": "true", "format": form})
+
+    (excused,) = (slo for slo in report("json").json()["slos"] if slo["target"] == "excused")
+    assert excused["outages"][0]["blocked_by"] == [{"name": "eu", "cost_seconds": 240}]
+    for form in ("table", "markdown", "html"):
+        assert report(form).text.count("blocked by eu for 4m") == 2, form
+    for rule in ("all of 2 members", "at least 2 of 3 members", "any of the members with role=edge"):
+        assert f"needs {rule}" in report("html").text
+
+
+def test_a_composites_members_name_what_blocks_them_and_spend_no_more_than_they_failed(
+        rig, urls, browser):
+    good, bad = urls
+    server = Sloprobe(rig, {"defaults": DEFAULTS, "targets": [
+        {"name": "dns", "url": bad}, {"name": "cart", "url": bad, "depends_on": ["dns"]}],
+        "composites": [{"name": "shop", "all_of": ["cart"]}]})
+    wait_for_states(server, blocked=1, down=3)
+    shop = server.get("/api/v1/target", {"name": "shop"}).json()
+    (cart,) = shop["members"]
+    assert cart["bad_seconds"] == cart["spent_seconds"] > 0
+    browser.open(target_page(server, "shop"))
+    assert table(browser, "Members")[0][:2] == ["cart", "Down blocked by dns"]
 
 
 def test_a_parents_outage_is_one_item_that_leads_to_what_it_blocks(blocked, browser):

@@ -11,7 +11,7 @@ import { mildNote } from "./fleet.js";
 import * as format from "./format.js";
 import { percentilesCard, probesCard, slowSpellsCard } from "./latency.js";
 import { maintenanceCard } from "./maintenance.js";
-import { membersCard } from "./members.js";
+import { getTroubledMembers, membersCard } from "./members.js";
 import { failuresCard, outagesCard } from "./outages.js";
 import { mistakeNote, serverNotices } from "./problems.js";
 import { conditionOf, isAlarming, isFailing, stateLabel } from "./states.js";
@@ -24,19 +24,26 @@ const METHODS = new Map([
   ["webhook", "TLS handshake"],
 ]);
 
-const COUNTS_PATIENCE_MS = 1000;
+const FLEET_PATIENCE_MS = 1000;
 
-// Only the fleet's list knows whom a target blocks. A peer that hangs must not hold this page up.
-const getCounts = (get) =>
+// A peer that hangs must not hold this page up.
+const unlessLate = (answer, otherwise) =>
   Promise.race([
-    get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 }).catch(() => ({})),
-    new Promise((resolve) => setTimeout(resolve, COUNTS_PATIENCE_MS, {})),
+    answer.catch(() => otherwise),
+    new Promise((resolve) => setTimeout(resolve, FLEET_PATIENCE_MS, otherwise)),
   ]);
+
+// Only the fleet's list knows whom a target blocks.
+const getCounts = (get) => get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 });
 
 export async function load(get) {
   const target = await get("target", { name: parameter("target") });
   const mayBlock = target.state === "down" || isFailing(target);
-  return { ...target, counts: mayBlock ? await getCounts(get) : {} };
+  const [counts, troubledMembers] = await Promise.all([
+    mayBlock ? unlessLate(getCounts(get), {}) : {},
+    unlessLate(getTroubledMembers(get, target), []),
+  ]);
+  return { ...target, counts, troubledMembers };
 }
 
 function method({ composite, module, steps = [] }) {

@@ -1,6 +1,6 @@
 // A composite's members, and how much of its budget each has spent.
 import { labelLink } from "./address.js";
-import { card, foldedTable, quiet, targetName, wrappable } from "./cards.js";
+import { card, foldedTable, quiet, targetLinks, targetName, wrappable } from "./cards.js";
 import { selectorOf } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
@@ -20,11 +20,30 @@ function worthShowing(members) {
 
 const timeOrNone = (seconds) => (seconds > 0 ? format.duration(seconds) : "None");
 
-function row({ name, state, bad_seconds: bad, spent_seconds: spent, budget_spent: share }) {
-  const gone = state === "gone";
+// The rows of the first members that may be blocked. Only their own shards know by whom.
+export async function getTroubledMembers(get, { members = [] }) {
+  const names = members
+    .filter(({ state }) => state === "down" || state === "excluded")
+    .slice(0, OPEN_MEMBERS)
+    .map(({ name }) => ["name", name]);
+  if (names.length === 0) return [];
+  return (await get("targets", [["scope", "fleet"], ["days", 0], ...names])).targets;
+}
+
+function stateCell({ name, state }, troubled) {
+  if (state === "gone") return stateLabel("unknown", "Gone");
+  const parents = troubled.find((each) => each.name === name)?.blocked_by ?? [];
   return [
-    gone ? html("bdi", {}, wrappable(name)) : targetName(name),
-    gone ? stateLabel("unknown", "Gone") : stateLabel(state),
+    stateLabel(state),
+    parents.length > 0 && html("small", {}, " blocked by ", targetLinks(parents)),
+  ];
+}
+
+function row(member, troubled) {
+  const { name, state, bad_seconds: bad, spent_seconds: spent, budget_spent: share } = member;
+  return [
+    state === "gone" ? html("bdi", {}, wrappable(name)) : targetName(name),
+    stateCell(member, troubled),
     timeOrNone(bad),
     timeOrNone(spent),
     shareBar(share, format.spent(share), share >= 1 && "over"),
@@ -50,9 +69,10 @@ export function membersCard(target) {
   const shown = worthShowing(members);
   const headings = ["Member", "State", "Bad time", "Spent", "Of budget"];
   const names = shown.map(({ name }) => name);
+  const rows = shown.map((member) => row(member, target.troubledMembers));
   return card(
     "Members",
-    foldedTable("members", headings, shown.map(row), OPEN_MEMBERS, names),
+    foldedTable("members", headings, rows, OPEN_MEMBERS, names),
     quiet(
       `Bad time is the member's own, ${windowName(slos[0], timezone)}. It spends budget only `,
       "while this composite is bad too, and members that are bad together spend equal parts.",

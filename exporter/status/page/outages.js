@@ -1,5 +1,5 @@
 // When a target failed, and why.
-import { card, foldedTable, quiet, tag, time } from "./cards.js";
+import { card, foldedTable, quiet, tag, targetLinks, time } from "./cards.js";
 import { failedMembers } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
@@ -12,6 +12,11 @@ function cause({ reason, error, members }) {
   if (reason === "members") return failedMembers({ members }) || "Too few members were up";
   return reason || error ? [reason && tag(reason), " ", html("code", {}, error)] : "Not recorded";
 }
+
+const blockers = ({ blocked_by: parents = [] }) =>
+  parents.map(({ name, cost_seconds: seconds }) =>
+    html("small", {}, " blocked by ", targetLinks([name]), ` for ${format.duration(seconds)}`),
+  );
 
 function lasted({ start, end, end_seen: seen }, now) {
   const length = format.duration(format.secondsBetween(start, end ?? now));
@@ -38,7 +43,7 @@ export function outagesCard({ outages, outage_count: all, slos, now }) {
     ending(outage),
     lasted(outage, now),
     outageCost(outage, slos[0]),
-    cause(outage),
+    [cause(outage), blockers(outage)],
   ];
   const headings = ["Began", "Ended", "Lasted", "Cost", "Cause"];
   return card(

@@ -35,7 +35,9 @@ function latestCause(target) {
   return cause && outage?.reason === cause ? blame(outage) : "The cause was not recorded.";
 }
 
-const streakText = ({ count, threshold }) => `${count} of ${threshold}`;
+// On a composite, "1 of 3" alone would read as its members.
+const streakText = ({ streak: { count, threshold }, composite }) =>
+  `${count} of ${threshold}${composite ? " verdicts in a row" : ""}`;
 
 function outageCost(target, now) {
   const { start, bad_seconds: bad, excused_seconds: excused } = target.last_outage;
@@ -62,7 +64,7 @@ function downNote(target, now) {
     outage && ["Since ", time(outage.start)],
     paged && ["Paging since ", time(paged.alert_since)],
     outage && outageCost(target, now),
-    streak && `Recovering, ${streakText(streak)}`,
+    streak && `Recovering, ${streakText(target)}`,
     !blocked && parentsFact(target),
   );
 }
@@ -97,7 +99,7 @@ function unknownNote(target, now) {
   const why = target.composite
     ? whyUndecided(target)
     : failure?.result === "unknown" && blame(failure);
-  if (streak) return note("unknown", `Passing, ${streakText(streak)}.`);
+  if (streak) return note("unknown", `Passing, ${streakText(target)}.`);
   if (!last) return note("unknown", "No verdict yet.", why || "No probe of it has ended.");
   const lead = `No verdict for ${format.elapsed(last, now)}.`;
   return note("unknown", lead, why, ["The last was at ", time(last)]);
@@ -117,7 +119,7 @@ function excusedNote(target) {
 
 function stateNote(target, now) {
   if (isFailing(target)) {
-    const lead = `Failing, ${streakText(target.streak)}.`;
+    const lead = `Failing, ${streakText(target)}.`;
     return note("failing", lead, latestCause(target), parentsFact(target));
   }
   if (target.state === "unknown") return unknownNote(target, now);

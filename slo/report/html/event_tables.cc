@@ -61,9 +61,12 @@ Html OutageRow(const Report& report, const SloReport& slo, const ReportedOutage&
   if (!outage.end_seen) length = outage.end ? "at least " + length : length + " so far";
   return Html::Of(
       "<tr><td class=name><bdi>{}</bdi><td class=t>{}<small>{}</small><td class=n>{}<td "
-      "class=n>{}<td class=why>{}\n",
+      "class=n>{}<td class=why>{}{}\n",
       slo.target, MomentIn(report, slo, outage.start), until, length, CostCell(reported, slo),
-      CauseCell(outage));
+      CauseCell(outage),
+      reported.blocked_by.empty()
+          ? Html()
+          : Html::Of("<small>{}</small>", BlockedByText(reported.blocked_by)));
 }
 
 // `times` have one reason.

@@ -20,9 +20,11 @@ Html MembersSection(const Report& report) {
   }
   if (rows.str().empty()) return {};
   return Html::Of(
-      "<section id=members><h2>Parts of combined services</h2><p class=lead>A part spends budget "
-      "only while the whole is failing, and parts that fail together share that time evenly. At "
-      "most {} are listed for each.</p><table><thead><tr><th>Service<th>Part<th class=n>Failing<th "
+      "<section id=members><h2>Members of combined services</h2><p class=lead>A member spends "
+      "budget "
+      "only while the whole is failing, and members that fail together share that time evenly. At "
+      "most {} are listed for each.</p><table><thead><tr><th>Service<th>Member<th "
+      "class=n>Failing<th "
       "class=n>Spent<tbody>\n{}</table></section>\n",
       kMostListedForOneSlo, rows);
 }

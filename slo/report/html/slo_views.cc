@@ -58,10 +58,23 @@ Html CardFigures(const SloReport& slo) {
   return Html::Of("<dl>{}</dl>", figures);
 }
 
+std::string RuleText(const Composition& composition) {
+  std::string members = Counted(composition.names.size(), "member");
+  if (composition.names.empty()) {
+    members = "the members with";
+    for (const auto& [name, value] : composition.labels)
+      members += fmt::format(" {}={}", name, value);
+  }
+  if (composition.rule == Composition::Rule::kAtLeast)
+    return fmt::format("at least {} of {}", composition.at_least, members);
+  return (composition.rule == Composition::Rule::kAllOf ? "all of " : "any of ") + members;
+}
+
 std::string CardFacts(const SloReport& slo) {
   std::string facts =
       fmt::format("{} · {} · {}", SpanText(slo.span), Counted(slo.outages.size(), "outage"),
                   Counted(CountAlerts(slo, Severity::kPage), "paging alert"));
+  if (slo.composition) facts += " · needs " + RuleText(*slo.composition);
   if (slo.disputed > Millis(0)) facts += fmt::format(" · {} disputed", LengthText(slo.disputed));
   if (const std::string note = CoverageNote(slo); !note.empty()) facts += " · " + note;
   return facts;

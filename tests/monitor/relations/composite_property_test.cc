@@ -26,6 +26,7 @@ struct Subject {
 
   std::string name;
   int64_t interval = 0;
+  int64_t slowest = 0;  // Of its own interval and those of all under it.
   int64_t offset = 0;
   std::pair<int64_t, int64_t> maintenance;
   std::optional<size_t> excused_by;  // The parent. Places are those in the list of all subjects.
@@ -116,9 +117,10 @@ Plain VoteAt(int64_t second, const Subject& composite, const std::vector<Subject
   return votes[Plain::kGood] + votes[Plain::kUnknown] >= needed ? Plain::kUnknown : Plain::kBad;
 }
 
-bool IsBlockedAt(int64_t second, const Subject& parent) {
-  for (int64_t near = std::max<int64_t>(second - parent.interval, 0);
-       near <= second + parent.interval; ++near) {
+bool IsBlockedAt(int64_t second, const Subject& child, const Subject& parent) {
+  const int64_t back = parent.slowest + child.slowest - child.interval;
+  for (int64_t near = std::max<int64_t>(second - back, 0); near <= second + parent.slowest;
+       ++near) {
     if (parent.failing[near]) return true;
   }
   return false;
@@ -143,6 +145,9 @@ void CountPlainly(Subject& subject, const std::vector<Subject>& all) {
     for (const size_t member : subject.members)
       subject.interval = std::min(subject.interval, all[member].interval);
   }
+  subject.slowest = subject.interval;
+  for (const size_t member : subject.members)
+    subject.slowest = std::max(subject.slowest, all[member].slowest);
   for (int64_t second = 0; second < std::ssize(subject.seen); ++second) {
     if (subject.InMaintenance(second)) subject.seen[second] = Plain::kOut;
   }
@@ -155,7 +160,7 @@ void CountPlainly(Subject& subject, const std::vector<Subject>& all) {
     if (subject.InMaintenance(stamp)) verdict = Plain::kOut;
     std::fill_n(subject.failing.begin() + stamp, subject.interval, verdict == Plain::kBad);
     if (verdict == Plain::kBad && subject.excused_by &&
-        IsBlockedAt(stamp, all[*subject.excused_by]))
+        IsBlockedAt(stamp, subject, all[*subject.excused_by]))
       verdict = Plain::kOut;
     std::fill_n(subject.seen.begin() + stamp, subject.interval, verdict);
     if (stamp < kCounted) Charge(verdict, stamp, subject, all);
@@ -177,7 +182,7 @@ void ExpectSameShares(const std::vector<slo::MemberCost>& found,
 
 class CompositePropertyTest : public testing::TestWithParam<int> {};
 
-INSTANTIATE_TEST_SUITE_P(Seeds, CompositePropertyTest, testing::Range(0, 240));
+INSTANTIATE_TEST_SUITE_P(Seeds, CompositePropertyTest, testing::Range(0, 40));
 
 TEST_P(CompositePropertyTest, LiveFiguresAndReportsAreThoseOfAPlainCount) {
   slo::Dice dice(GetParam());

@@ -117,6 +117,33 @@ TEST(CompositeTest, AShardOutOfReachIsUnknownAndIsFilledInLater) {
   EXPECT_EQ(world.Figures("every").tally.good, 230s);
 }
 
+TEST(CompositeTest, ANewObjectiveKeepsItsPastWhileAShardIsOutOfReach) {
+  const std::string both = std::string(kEdges) + "composites: [{name: both, all_of: [eu, us]";
+  SimulatedRelations world(both + "}]");
+  world.FailDuring({{"us", {50, 80}}});
+  world.RunUntil(99);
+  world.source.silent = {"us"};
+  world.Configure(both + ", slo: 99}]");
+  world.RunUntil(109);
+  EXPECT_EQ(world.Figures("both").tally.bad, 30s);
+  EXPECT_EQ(world.Live("both").rules().policy->objective, slo::Objective{990'000'000});
+}
+
+TEST(CompositeTest, TheOutagesOfItsQuickestMemberStayWhenThatGoes) {
+  const std::string slow = R"(
+composites: [{name: every, all_of: {labels: {role: edge}}}]
+targets:
+  - {name: us, url: us.test, interval: 5m, labels: {role: edge}}
+)";
+  SimulatedRelations world(slow + "  - {name: eu, url: eu.test, labels: {role: edge}}");
+  world.FailDuring({{"eu", {320, 580}}});
+  world.RunUntil(700);
+  world.Configure(slow);
+  world.RunUntil(1000);
+  EXPECT_EQ(world.Figures("every").tally.bad, 260s);
+  EXPECT_EQ(world.Report("every", 0, 1000).tally.bad, 260s);
+}
+
 TEST(CompositeTest, AMemberThatFallsSilentHoldsBackNoVerdictForLong) {
   SimulatedRelations world(
       "defaults: {interval: 1s}\ntargets: [{name: eu, url: eu.test}, {name: us, url: us.test, "

@@ -124,6 +124,55 @@ TEST_P(DependencyTest, ASoundParentThatIsOutOfReachHidesNoOutage) {
   EXPECT_EQ(world.Glance("cart").alert(), slo::Severity::kPage);
 }
 
+TEST_P(DependencyTest, ACompositeBlocksFromAsEarlyAsItsSlowestMemberMayHaveFailed) {
+  SimulatedRelations world(Family("[infra]", "10s") +
+                           "  - {name: db, url: db.test, interval: 2m}\n"
+                           "composites: [{name: infra, all_of: [db, dns]}]");
+  world.FailDuring({{"db", {245, 845}}, {"cart", {245, 845}}});
+  Watch(world);
+  world.RunUntil(1500);
+  EXPECT_THAT(alerting_, testing::IsEmpty());
+  EXPECT_THAT(down_by_itself_, testing::IsEmpty());
+  EXPECT_EQ(world.Report("cart", 0, 1500).blocked, 600s);
+}
+
+TEST_P(DependencyTest, ACompositeIsBlockedForAsLongAsItShowsAMembersBlockedFailure) {
+  SimulatedRelations world(fmt::format(R"(
+defaults: {{depends_on: [dns], slo: {{alerts: {{style: {}}}}}}}
+targets: [{{name: dns, url: dns.test}}, {{name: api, url: api.test}}, {{name: pay, url: pay.test, interval: 2m}}]
+composites: [{{name: cart, all_of: [api, pay]}}]
+)",
+                                       GetParam()));
+  world.FailDuring(
+      {{"dns", {245, 845}}, {"api", {245, 845}}, {"pay", {245, 845}}, {"api", {1500, 1800}}});
+  Watch(world);
+  world.RunUntil(1499);
+  EXPECT_THAT(alerting_, testing::IsEmpty());
+  EXPECT_THAT(down_by_itself_, testing::IsEmpty());
+  EXPECT_THAT(world.Report("cart", 0, 1499).alerts, testing::IsEmpty());
+  world.RunUntil(1800);
+  EXPECT_EQ(world.Glance("cart").alert(), slo::Severity::kPage);
+}
+
+TEST_P(DependencyTest, AParentsFailuresInMaintenanceBlockOnlyIfThatWasDeclaredAfterThem) {
+  SimulatedRelations world(Family());
+  world.FailDuring(
+      {{"dns", {300, 600}}, {"cart", {300, 600}}, {"dns", {900, 1200}}, {"cart", {900, 1200}}});
+  Watch(world);
+  world.RunUntil(620);
+  const auto window = std::make_shared<const slo::DeclaredWindow>(
+      slo::DeclaredWindow{.id = "w",
+                          .targets = {"dns"},
+                          .planned = {world.Second(300), world.Second(1200)},
+                          .created = {.time = world.Second(620)}});
+  world.registry.Declare({&window, 1});
+  world.RunUntil(1200);
+  ASSERT_FALSE(alerting_.empty());
+  EXPECT_GT(alerting_.front(), 900);
+  EXPECT_EQ(world.Figures("dns").tally.bad, 0s);
+  EXPECT_EQ(world.Report("cart", 0, 1200).blocked, 300s);
+}
+
 TEST_P(DependencyTest, AParentMayBeAComposite) {
   SimulatedRelations world(
       Family("[names]") +

@@ -33,7 +33,8 @@ TEST(VariablesTest, AValueIsOnePartOfAUrl) {
   EXPECT_EQ(UrlWith("a/b?c&d#e", "/${v}?q=${v}"),
             "http://shop.test/a%2Fb%3Fc%26d%23e?q=a%2Fb%3Fc%26d%23e");
   EXPECT_EQ(UrlWith("..", "/a?q=${v}"), "http://shop.test/a?q=..");
-  EXPECT_EQ(UrlWith("..", "/a/${v}"), "the value of v cannot stand in a URL's path");
+  EXPECT_EQ(UrlWith("..", "/a/${v}"),
+            "the value of v cannot stand in a URL's path, as it is . or ..");
 }
 
 TEST(VariablesTest, ALinkIsRelativeToItsSource) {
@@ -55,7 +56,7 @@ TEST(VariablesTest, TheContentTypeChoosesTheEscape) {
   EXPECT_EQ(BodyWith("<a&b>", "Text/XML ; charset=utf-8", "${v}"), "&#60;a&#38;b&#62;");
   EXPECT_EQ(BodyWith("<a&b>", "text/plain", "${v}"), "<a&b>");
   EXPECT_EQ(BodyWith("a\nb", "multipart/form-data", "${v}"),
-            "the value of v cannot stand in a multipart body");
+            "the value of v cannot stand in a multipart body, as it has a line break");
 }
 
 TEST(VariablesTest, AValueIsNotSearchedForVariables) {
