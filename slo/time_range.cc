@@ -11,7 +11,8 @@ TimeRange TimeRange::RoundedOut(Millis step) const {
 }
 
 std::vector<TimeRange> Unite(std::vector<TimeRange> ranges) {
-  std::ranges::sort(ranges, {}, &TimeRange::from);
+  if (!std::ranges::is_sorted(ranges, {}, &TimeRange::from))
+    std::ranges::sort(ranges, {}, &TimeRange::from);
   std::vector<TimeRange> united;
   for (const TimeRange& range : ranges) {
     if (range.empty()) continue;
@@ -31,7 +32,7 @@ std::vector<TimeRange> Unite(std::span<const TimeRange> a, std::span<const TimeR
 }
 
 std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range) {
-  if (range.empty()) return {};
+  if (range.empty() || united.empty()) return {};
   return {std::ranges::upper_bound(united, range.from, {}, &TimeRange::to),
           std::ranges::lower_bound(united, range.to, {}, &TimeRange::from)};
 }

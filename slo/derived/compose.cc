@@ -85,7 +85,9 @@ Composed Compose(const Relative& composite, std::span<const Track* const> tracks
                  TimeRange stamps) {
   const Millis interval = composite.rules.interval;
   Composed composed;
+  size_t stretches = 0;
   for (const Track* track : tracks) {
+    stretches += track->stretches.size();
     stamps.to = std::min(stamps.to, track->known_until);
     composed.extent = composed.extent.Joined(track->extent);
     composed.out_of_reach |= track->out_of_reach;
@@ -96,6 +98,7 @@ Composed Compose(const Relative& composite, std::span<const Track* const> tracks
   composed.next = stamps.to;
 
   std::vector<VoteChange> changes;
+  changes.reserve(stretches + tracks.size());
   for (size_t i = 0; i < tracks.size(); ++i) {
     MemberLog::Member log = Poll(composite, *composite.members[i], *tracks[i], stamps, changes);
     if (composite.members[i]->in_use || log.state != MemberState::kGone || !log.failed.empty() ||

@@ -42,7 +42,10 @@ class TrackBuilder {
     if (blockage && blockage->excuses) excused_ = blockage->ranges;
   }
 
+  void Reserve(size_t stretches) { track_.stretches.reserve(stretches); }
+
   void AddGap(TimeRange gap) {
+    if (gap.empty()) return;
     SplitBy(gone_, gap, [&](TimeRange part, bool is_gone) {
       if (is_gone) return Add(part, MemberState::kGone);
       for (const TimeRange& cut : Overlapping(excluded_, part))
@@ -96,7 +99,9 @@ Track Track::Of(const History& history, TimeRange range, TimeRange extent, bool 
   if (extent.empty()) return {{{range, MemberState::kGone}}};
   TrackBuilder builder(history, range, extent, in_use);
   WallTime done = range.from;
-  for (const VerdictRun& run : history.ledger(Indicator::kAvailability).Runs(range)) {
+  const std::vector<VerdictRun> runs = history.ledger(Indicator::kAvailability).Runs(range);
+  builder.Reserve(runs.size() + 2);
+  for (const VerdictRun& run : runs) {
     builder.AddGap({done, run.start});
     builder.AddRun(run);
     done = run.end();

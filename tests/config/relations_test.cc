@@ -88,13 +88,14 @@ TEST(RelationKeysTest, AMemberSoSlowThatOneProbeTakesTheCompositeDownIsAWarning)
     return Loaded(
                fmt::format(
                    "targets: [{{name: a, url: a.test}}, {{name: b, url: b.test, interval: {}}}]\n"
+                   "defaults: {{interval: 1s}}\n"
                    "composites: [{{name: x, all_of: [a, b]{}}}]",
                    interval, keys))
         ->warnings;
   };
-  EXPECT_THAT(warnings_with("30s", ""), ElementsAre(HasSubstr(R"(is 3 failures of "x")")));
-  EXPECT_THAT(warnings_with("20s", ""), ElementsAre());
-  EXPECT_THAT(warnings_with("30s", ", interval: 10s"), ElementsAre());
+  EXPECT_THAT(warnings_with("3s", ""), ElementsAre(HasSubstr(R"(is 3 failures of "x")")));
+  EXPECT_THAT(warnings_with("2s", ""), ElementsAre());
+  EXPECT_THAT(warnings_with("3s", ", interval: 1s"), ElementsAre());
 }
 
 TEST(RelationKeysTest, ACompositeIsNotSuggestedAsItsOwnMember) {

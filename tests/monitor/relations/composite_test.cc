@@ -123,7 +123,7 @@ TEST(CompositeTest, ANewObjectiveKeepsItsPastWhileAShardIsOutOfReach) {
   world.FailDuring({{"us", {50, 80}}});
   world.RunUntil(99);
   world.source.silent = {"us"};
-  world.Configure(both + ", slo: 99}]");
+  world.Configure(both + ", slo: {objective: 99}}]");
   world.RunUntil(109);
   EXPECT_EQ(world.Figures("both").tally.bad, 30s);
   EXPECT_EQ(world.Live("both").rules().policy->objective, slo::Objective{990'000'000});
