@@ -190,8 +190,18 @@ def test_a_report_names_the_parent_of_an_outage_and_the_rule_of_a_composite(comp
     assert excused["outages"][0]["blocked_by"] == [{"name": "eu", "cost_seconds": 240}]
     for form in ("table", "markdown", "html"):
         assert report(form).text.count("blocked by eu for 4m") == 2, form
-    for rule in ("all of 2 members", "at least 2 of 3 members", "any of the members with role=edge"):
+    for rule in ("all of 2 members", "at least 2 of 3 members",
+                 "any of the members with role=edge"):
         assert f"needs {rule}" in report("html").text
+
+
+def test_on_a_phone_a_reports_figures_stand_under_their_headings(composed, browser):
+    browser.emulate(width=360)
+    browser.driver.get(f"{composed.url}/api/v1/report?window=true&format=html")
+    for section in ("members", "dependencies"):
+        heading, *rows = browser.evaluate(f"""[...document.querySelectorAll("#{section} tr")].map(
+            (row) => [...row.cells].map((cell) => Math.round(cell.getBoundingClientRect().x)))""")
+        assert rows and all(each == heading for each in rows), section
 
 
 def test_a_composites_members_name_what_blocks_them_and_spend_no_more_than_they_failed(
