@@ -75,7 +75,10 @@ class AnnotationMap {
     const bool is_yaml = text.find_first_of("[{") == 0 || text.starts_with("- ") ||
                          text.find(": ") != std::string::npos ||
                          text.find(":\n") != std::string::npos;
-    if (is_yaml) return Put({"depends_on"}, yaml::Parse(text, place.file, arena_, problems));
+    if (is_yaml) {
+      Put({"depends_on"}, yaml::Parse(text, place.file, arena_, problems));
+      return;
+    }
     std::vector<const yaml::Node*> names;
     for (const std::string_view line : Split(text, '\n')) {
       for (const std::string_view name : Split(line, ',')) {

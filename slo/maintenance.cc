@@ -15,7 +15,7 @@ bool Names(const MaintenanceWindow& window, std::string_view target) {
          std::ranges::find(window.targets, target) != window.targets.end();
 }
 
-WallTime LocalTime(absl::CivilDay day, Millis time_of_day, absl::TimeZone zone) {
+WallTime MomentOnDay(absl::CivilDay day, Millis time_of_day, absl::TimeZone zone) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time_of_day);
   const absl::Time time = zone.At(absl::CivilSecond(day) + seconds.count()).pre;
   return FromAbsl(time) + (time_of_day - seconds);
@@ -29,7 +29,7 @@ std::vector<TimeRange> WeeklyOccurrences(const WeeklyRecurrence& weekly, TimeRan
   const absl::CivilDay last = LocalDay(span.to, weekly.zone) + 1;
   for (auto day = LocalDay(span.from - weekly.length, weekly.zone) - 1; day <= last; ++day) {
     if (std::ranges::count(weekly.weekdays, absl::GetWeekday(day)) == 0) continue;
-    const WallTime start = LocalTime(day, weekly.at, weekly.zone);
+    const WallTime start = MomentOnDay(day, weekly.at, weekly.zone);
     const TimeRange range = span.Within({start, start + weekly.length});
     if (!range.empty()) ranges.push_back(range);
   }

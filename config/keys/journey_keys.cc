@@ -30,7 +30,7 @@ namespace {
 
 constexpr size_t kMostSteps = 50;
 constexpr size_t kMostCapturesOfAStep = 20;
-constexpr size_t kLongestName = 100;
+constexpr size_t kLongestJourneyName = 100;
 constexpr std::string_view kTakesNoVariable =
     "takes no variable; those go in the url, headers other than Host, credentials, the body and "
     "the patterns of checks";
@@ -71,7 +71,8 @@ bool MisplacesAGroup(std::span<const TemplatePiece> pattern) {
 void CheckVariableName(const yaml::Value& entry) {
   if (entry.key() == JourneyProbe::kUuid) entry.Error("is built in; choose another name");
   if (!IsVariableName(entry.key())) entry.Error("is not a name; use letters, digits, _, - and .");
-  if (entry.key().size() > kLongestName) entry.Error("is longer than {} bytes", kLongestName);
+  if (entry.key().size() > kLongestJourneyName)
+    entry.Error("is longer than {} bytes", kLongestJourneyName);
 }
 
 InlineOrFile ReadVariable(const yaml::Value& entry) {
@@ -166,8 +167,8 @@ class StepReader {
  private:
   std::string ReadName(const yaml::Value& value) {
     const std::string_view name = value.Required("login").Word();
-    if (name.size() > kLongestName || !IsPrintable(name)) {
-      value.Error("must be one line of at most {} bytes", kLongestName);
+    if (name.size() > kLongestJourneyName || !IsPrintable(name)) {
+      value.Error("must be one line of at most {} bytes", kLongestJourneyName);
     } else if (const auto [first, is_new] = places_.emplace(name, value.place());
                !is_new && !name.empty()) {
       value.Error("{} is also the name of the step at {}; give one another name", Quote(name),

@@ -60,8 +60,8 @@ yaml::Value ReadComposition(const yaml::Value& composite, yaml::Fields& fields,
   const yaml::Value of = fields["of"];
   yaml::AtMostOne({fields["all_of"], fields["any_of"], at_least});
   if (of.written() && !at_least) of.Error("goes with at_least, such as at_least: 2");
-  composition.rule =
-      at_least ? Rule::kAtLeast : (fields["any_of"].written() ? Rule::kAnyOf : Rule::kAllOf);
+  composition.rule = fields["any_of"].written() ? Rule::kAnyOf : Rule::kAllOf;
+  if (at_least) composition.rule = Rule::kAtLeast;
   const yaml::Value members = at_least ? of : fields[Name(composition.rule)];
   if (members.written() || at_least) {
     ReadMembers(members, composition);
@@ -117,7 +117,8 @@ void CheckNamesExist(std::string_view owner, const yaml::Value& list, std::strin
   if (list.is_map()) {
     yaml::Fields fields(list);
     fields.IgnoreRest();
-    return CheckNamesExist(owner, fields["targets"], meanwhile, known, config);
+    CheckNamesExist(owner, fields["targets"], meanwhile, known, config);
+    return;
   }
   for (const yaml::Value& item : list.Items()) {
     if (item.problems().full() || std::ranges::binary_search(known, item.Word())) continue;

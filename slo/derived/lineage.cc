@@ -233,7 +233,7 @@ std::string LineageFault::Text() const {
 }
 
 Lineage::Lineage(std::vector<Relative> all, bool complete) : complete_(complete) {
-  for (Relative& relative : all) {
+  for (Relative& relative : std::exchange(all, {})) {
     std::string name = relative.name;
     relatives_.try_emplace(std::move(name), std::move(relative));
   }

@@ -47,7 +47,10 @@ class TrackBuilder {
   void AddGap(TimeRange gap) {
     if (gap.empty()) return;
     SplitBy(gone_, gap, [&](TimeRange part, bool is_gone) {
-      if (is_gone) return Add(part, MemberState::kGone);
+      if (is_gone) {
+        Add(part, MemberState::kGone);
+        return;
+      }
       for (const TimeRange& cut : Overlapping(excluded_, part))
         Add(cut.Within(part), MemberState::kExcluded);
     });
@@ -56,14 +59,14 @@ class TrackBuilder {
   void AddRun(const VerdictRun& run) {
     SplitRunBy(excluded_, run, [&](const VerdictRun& part, bool is_excluded) {
       const TimeRange span = {part.start, part.end()};
-      if (is_excluded && !run.good && !run.idle) KeepWhatHasPaged(part);
-      if (is_excluded || run.idle) return Add(span, MemberState::kExcluded);
-      if (run.good) return Add(span, MemberState::kUp);
-      track_.bad.push_back(span);
-      SplitRunBy(excused_, part, [&](const VerdictRun& failures, bool is_excused) {
-        Add({failures.start, failures.end()},
-            is_excused ? MemberState::kExcluded : MemberState::kDown);
-      });
+      if (is_excluded || run.idle) {
+        Add(span, MemberState::kExcluded);
+        if (!run.good && !run.idle) KeepWhatHasPaged(part);
+      } else if (run.good) {
+        Add(span, MemberState::kUp);
+      } else {
+        AddFailures(part);
+      }
     });
   }
 
@@ -74,6 +77,13 @@ class TrackBuilder {
 
  private:
   void Add(TimeRange range, MemberState state) { track_.stretches.push_back({range, state}); }
+
+  void AddFailures(const VerdictRun& run) {
+    track_.bad.push_back({run.start, run.end()});
+    SplitRunBy(excused_, run, [&](const VerdictRun& part, bool is_excused) {
+      Add({part.start, part.end()}, is_excused ? MemberState::kExcluded : MemberState::kDown);
+    });
+  }
 
   // Calling an outage maintenance afterwards must not turn it into a page for each child.
   void KeepWhatHasPaged(const VerdictRun& failures) {

@@ -48,7 +48,8 @@ function probesCaption(target) {
   const threshold = thresholdOf(target);
   const clauses = [
     `${failed || "none"} failed`,
-    threshold && `${slow || (failed ? "none of the others" : "none")} took over ${format.setting(threshold)}`,
+    threshold &&
+      `${slow || (failed ? "none of the others" : "none")} took over ${format.setting(threshold)}`,
     unjudged > 0 && `${unjudged} got no verdict`,
   ];
   return quiet(

@@ -199,7 +199,8 @@ TEST_P(CompositePropertyTest, LiveFiguresAndReportsAreThoseOfAPlainCount) {
   world.handovers += GetParam() % 2;
   world.RunUntil(kSimulated);
 
-  const slo::TimeRange counted = {world.Second(0), world.Second(kCounted)};
+  const slo::TimeRange counted = {SimulatedRelations::Second(0),
+                                  SimulatedRelations::Second(kCounted)};
   for (Subject& subject : all) {
     SCOPED_TRACE(subject.name);
     CountPlainly(subject, all);

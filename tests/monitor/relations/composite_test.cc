@@ -50,7 +50,7 @@ TEST(CompositeTest, ANewOneHasItsPastAndItsAlertAtOnce) {
   EXPECT_EQ(world.Figures("both").tally.bad, 600s);
   EXPECT_EQ(world.Figures("both").bad_total, 0s);
   EXPECT_EQ(world.Glance("both").alert(), slo::Severity::kPage);
-  EXPECT_EQ(world.Glance("both").down_since, world.Second(3000));
+  EXPECT_EQ(world.Glance("both").down_since, SimulatedRelations::Second(3000));
   EXPECT_EQ(world.Glance("either").alert(), std::nullopt);
 }
 
@@ -61,7 +61,9 @@ TEST(CompositeTest, MaintenanceDeclaredAfterwardsCorrectsItAndLeavesItsCounters)
   ASSERT_EQ(world.Glance("both").alert(), slo::Severity::kPage);
 
   const auto window = std::make_shared<const slo::DeclaredWindow>(slo::DeclaredWindow{
-      .id = "w", .targets = {"eu"}, .planned = {world.Second(100), world.Second(400)}});
+      .id = "w",
+      .targets = {"eu"},
+      .planned = {SimulatedRelations::Second(100), SimulatedRelations::Second(400)}});
   world.registry.Declare({&window, 1});
   world.RunUntil(451);
   EXPECT_EQ(world.Figures("both").tally.bad, 0s);
@@ -161,7 +163,8 @@ TEST(CompositeTest, ItGoesOnAfterTheClockStepsBack) {
   world.RunUntil(600);
   world.clock.Step(-300s);
   world.Advance();
-  EXPECT_EQ(world.Live("both").ledger(slo::Indicator::kAvailability).last(), world.Second(300));
+  EXPECT_EQ(world.Live("both").ledger(slo::Indicator::kAvailability).last(),
+            SimulatedRelations::Second(300));
 }
 
 TEST(CompositeTest, OneThatIsRemovedLeavesItsNameToATarget) {

@@ -67,7 +67,7 @@ TEST_P(DependencyTest, AChildThatStaysDownPagesForItself) {
   EXPECT_EQ(down_by_itself_.front(), 660);
   EXPECT_GE(alerting_.front(), 660);
   EXPECT_EQ(world.Glance("cart").alert(), slo::Severity::kPage);
-  EXPECT_GE(world.Report("cart", 0, 900).alerts.front().start, world.Second(630));
+  EXPECT_GE(world.Report("cart", 0, 900).alerts.front().start, SimulatedRelations::Second(630));
 }
 
 TEST_P(DependencyTest, ExcusingTakesOutOnlyTheBadProbes) {
@@ -160,11 +160,11 @@ TEST_P(DependencyTest, AParentsFailuresInMaintenanceBlockOnlyIfThatWasDeclaredAf
       {{"dns", {300, 600}}, {"cart", {300, 600}}, {"dns", {900, 1200}}, {"cart", {900, 1200}}});
   Watch(world);
   world.RunUntil(620);
-  const auto window = std::make_shared<const slo::DeclaredWindow>(
-      slo::DeclaredWindow{.id = "w",
-                          .targets = {"dns"},
-                          .planned = {world.Second(300), world.Second(1200)},
-                          .created = {.time = world.Second(620)}});
+  const auto window = std::make_shared<const slo::DeclaredWindow>(slo::DeclaredWindow{
+      .id = "w",
+      .targets = {"dns"},
+      .planned = {SimulatedRelations::Second(300), SimulatedRelations::Second(1200)},
+      .created = {.time = SimulatedRelations::Second(620)}});
   world.registry.Declare({&window, 1});
   world.RunUntil(1200);
   ASSERT_FALSE(alerting_.empty());
