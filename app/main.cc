@@ -63,6 +63,7 @@ int Run(const Flags& flags) {
 }  // namespace
 }  // namespace sloprobe::app
 
+// NOLINTNEXTLINE(bugprone-exception-escape): what a library throws this far is a bug, and aborts.
 int main(int argc, char** argv) {
   const sloprobe::app::Invocation invocation =
       sloprobe::app::ParseCommandLine({argv + 1, argv + argc}, sloprobe::app::ReadVariable);

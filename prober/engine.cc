@@ -57,6 +57,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(const Options& options) {
 
 Engine::Engine() = default;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a loop that cannot be stopped must end the process.
 Engine::~Engine() {
   for (const auto& worker : workers_) worker->loop->Stop();
   for (const auto& worker : workers_) worker->thread.join();
