@@ -131,8 +131,10 @@ void CompositeRunner::Rederive(Running& composite, const slo::DerivationBasis& b
     return;
   }
   slo::Composed composed = deriver.ComposeRange(relative);
-  composite.stale = composed.out_of_reach;
-  if (composed.out_of_reach && !composite.redefined) return;
+  // A member that has just come has no verdict yet, and waiting for that must take back no stamp.
+  composite.stale =
+      composed.out_of_reach || (!composite.redefined && composed.next < composite.next);
+  if (composite.stale && !composite.redefined) return;
   composite.redefined = false;
   composite.next = composite.due = composed.next;
 

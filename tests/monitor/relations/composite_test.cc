@@ -146,6 +146,22 @@ targets:
   EXPECT_EQ(world.Report("every", 0, 1000).tally.bad, 260s);
 }
 
+TEST(CompositeTest, AMemberThatComesTakesBackNoStampAndCountsNoneTwice) {
+  const std::string alone = R"(
+composites: [{name: every, all_of: {labels: {role: edge}}}]
+targets:
+  - {name: us, url: us.test, labels: {role: edge}}
+)";
+  SimulatedRelations world(alone);
+  world.FailDuring({{"us", {50, 100}}});
+  world.RunUntil(101);
+  world.Configure(alone + "  - {name: eu, url: eu.test, labels: {role: edge}}");
+  EXPECT_EQ(world.Figures("every").tally.bad, 50s);
+  world.RunUntil(200);
+  EXPECT_EQ(world.Figures("every").bad_total, 50s);
+  EXPECT_EQ(world.Live("every").members().members.size(), 2);
+}
+
 TEST(CompositeTest, AMemberThatFallsSilentHoldsBackNoVerdictForLong) {
   SimulatedRelations world(
       "defaults: {interval: 1s}\ntargets: [{name: eu, url: eu.test}, {name: us, url: us.test, "
