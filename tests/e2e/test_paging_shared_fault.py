@@ -57,6 +57,7 @@ def test_dns_fails_for_six_of_twelve_targets_and_two_adopted_ones(rig, inhibitio
 
     site.answer = lambda request: 503 if request.path == "/0" else 200
     prometheus.wait_for_rows('sloprobe_slo_alert{severity="page", target="named-0"} == 1')
+    server.process.wait_for(lambda: len(told(alertmanager.pages())) > 1, "a second page")
     wait_until_all_is_sent(prometheus, alertmanager)
     assert told(alertmanager.pages(), "target") == [
         ("SloprobeFastBurn", "named-0"), ("SloprobeSharedFault", None)]

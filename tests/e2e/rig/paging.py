@@ -44,4 +44,6 @@ def wait_until_all_is_sent(prometheus, alertmanager):
     """Returns once what the latest scrape means has been evaluated, and has left Alertmanager."""
     for series in ("sloprobe_build_info", "job:sloprobe_targets:count"):
         prometheus.wait_for_rows(f"min(timestamp({series})) > {time.time() + 1}")
+    # That rule comes first, so only the next evaluation shows that the alerts of this one are out.
+    prometheus.wait_for_rows(f"min(timestamp(job:sloprobe_targets:count)) > {time.time()}")
     alertmanager.wait_out_group_wait()
