@@ -13,6 +13,7 @@
 #include "config/host_rules.h"
 #include "config/kubernetes.h"
 #include "config/module.h"
+#include "config/request_slo.h"
 #include "config/target.h"
 #include "slo/maintenance_window.h"
 
@@ -67,6 +68,9 @@ struct Config {
   TargetList targets;                     // From `targets` and --target.
   std::vector<std::string> target_files;  // Globs.
   std::map<std::string, Composite, std::less<>> composites;
+  std::optional<PrometheusSource> prometheus;
+  RequestSloList request_slos;
+  std::vector<std::string> slo_files;  // Globs.
   std::vector<slo::MaintenanceWindow> maintenance;
   DnsSettings dns;
   OnDemandSettings on_demand;
