@@ -29,8 +29,8 @@ TEST_PACKAGES=(
   "${PEER_PACKAGES[@]}" "${BUNDLE_PACKAGES[@]}" "${TEST_LIBRARIES[@]}"
   chromium chromium-driver dnsmasq-base etcd-server gnutls-bin libfaketime prometheus
   prometheus-alertmanager python3-bcrypt python3-brotli python3-django python3-grpcio
-  python3-pytest python3-pytest-xdist python3-selenium python3-websockets python3-yaml
-  tinyproxy-bin victoria-metrics
+  python3-prometheus-client python3-pytest python3-pytest-xdist python3-selenium python3-websockets
+  python3-yaml tinyproxy-bin victoria-metrics
 )
 # shellcheck disable=SC2034
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy python3-typeshed shellcheck)
