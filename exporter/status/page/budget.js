@@ -19,8 +19,23 @@ function budgetInTime(slo) {
     : `${budget} in all`;
 }
 
+// A raw ratio has no counts.
+function budgetInRequests(slo) {
+  if (slo.budget_events === null || !figures.hasData(slo)) return null;
+  return `${format.events(slo.bad_events)} bad of ${format.events(slo.budget_events)} allowed`;
+}
+
+function requestCount({ good_events: good, bad_events: bad, estimated }) {
+  if (good === null) return null;
+  const count = html("strong", {}, format.events(good + bad));
+  return figure("Requests", count, estimated ? "estimated" : "counted");
+}
+
 export function sloCard(slo, { timezone: zone, excuse }) {
   const coverage = html("strong", {}, format.percent(slo.coverage));
+  const onRequests = figures.isOnRequests(slo);
+  const budget = onRequests ? budgetInRequests(slo) : budgetInTime(slo);
+  const knownPart = onRequests ? "of the minutes" : figures.knownTime(slo);
   const hasGaps = slo.burn_down.slice(1).some(({ known }) => !known);
   return card(
     [`${figures.sloName(slo)}, ${figures.windowName(slo, zone)} `, figures.alertTag(slo)],
@@ -28,8 +43,9 @@ export function sloCard(slo, { timezone: zone, excuse }) {
       "dl",
       { class: "figures" },
       figure("Achieved", figures.achieved(slo), figures.againstObjective(slo)),
-      figure("Error budget", figures.budgetLeft(slo), budgetInTime(slo)),
-      figure("Coverage", coverage, `${figures.knownTime(slo)} known`),
+      figure("Error budget", figures.budgetLeft(slo), budget),
+      onRequests && requestCount(slo),
+      figure("Coverage", coverage, `${knownPart} known`),
     ),
     figures.coverageNote(slo),
     burnDown(slo, zone),

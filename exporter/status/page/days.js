@@ -13,33 +13,51 @@ const MARKS = {
   blank: "No data",
 };
 const NOTABLE_GAP = 0.05;
+const DAY_SECONDS = 86400;
 
 // Failures count against latency too, and do not make a day slow.
 export const isSlow = (day) => day.latency_met === false && day.slow_seconds >= day.bad_seconds;
 
-const knownSeconds = (day) => day.good_seconds + day.bad_seconds + day.excluded_seconds;
+// A day of requests tells only of its unknown time, so today is taken for a whole day too.
+function knownSeconds(day, { requests }) {
+  if (!requests) return day.good_seconds + day.bad_seconds + day.excluded_seconds;
+  const whole = Math.max(DAY_SECONDS - day.unknown_seconds, 1);
+  return day.met === null ? day.excluded_seconds : whole;
+}
 
-// A probe weighs a whole interval, so up to one of them is unknown in a day without a gap.
-const hasGap = (day, target) => day.unknown_seconds > target.interval_seconds;
+// A probe weighs a whole interval, so up to one of them is unknown in a day without a gap. A minute
+// of requests is counted only after its end.
+const hasGap = (day, { interval_seconds: interval, requests }) =>
+  day.unknown_seconds > (requests ? 2 : 1) * interval;
+
+const availabilityOf = ({ availability, good_seconds: good, bad_seconds: bad }) =>
+  availability ?? good / (good + bad);
 
 function outcome(day) {
   if (day.met === false) return "bad";
-  if (day.bad_seconds > 0) return "dented";
+  if (day.met && availabilityOf(day) < 1) return "dented";
   if (isSlow(day)) return null;
   return day.met === null ? "blank" : "good";
 }
 
 // Keys of MARKS. A day can be slow, partly unknown or excluded whatever its outcome.
 function marksOf(day, target) {
-  const known = knownSeconds(day);
+  const known = knownSeconds(day, target);
   const share = day.unknown_seconds / (known + day.unknown_seconds);
   const partial = known > 0 && hasGap(day, target) && share > NOTABLE_GAP;
   const excused = day.excluded_seconds > 0 && "maintenance";
   return [outcome(day), isSlow(day) && "slow", partial && "partial", excused].filter(Boolean);
 }
 
-function figure({ met, good_seconds: good, bad_seconds: bad }, { slos }) {
-  return met === null ? "no data" : format.achieved(good / (good + bad), slos[0].objective);
+function figure(day, target) {
+  if (day.met !== null) return format.achieved(availabilityOf(day), target.slos[0].objective);
+  const idle = target.requests && !hasGap(day, target) && day.excluded_seconds === 0;
+  return idle ? "no requests" : "no data";
+}
+
+function requestsOf({ good_events: good, bad_events: bad }) {
+  if (!(good + bad > 0)) return [];
+  return [`${format.events(bad)} bad of ${format.events(good + bad)}`];
 }
 
 function timeSpent(day, target) {
@@ -49,7 +67,7 @@ function timeSpent(day, target) {
 }
 
 function dayCell(day, target) {
-  const words = [figure(day, target), ...timeSpent(day, target)].join(", ");
+  const words = [figure(day, target), ...requestsOf(day), ...timeSpent(day, target)].join(", ");
   return html("i", {
     class: classes("day", ...marksOf(day, target)),
     title: `${format.date(day.date)} (${target.timezone}): ${words}`,
@@ -84,14 +102,20 @@ export const dayLegend = () =>
 
 // What the strip's tooltips say, for a keyboard or a finger.
 function dayTable(target) {
-  const probed = !target.composite;
+  const { composite, requests } = target;
+  const probed = !composite && !requests;
   const row = (day) => [
     format.date(day.date),
     figure(day, target),
     ...(probed ? [day.latency_seconds ? format.latency(day.latency_seconds.p95) : "no data"] : []),
-    timeSpent(day, target).join(", ") || "all good",
+    [...requestsOf(day), ...timeSpent(day, target)].join(", ") || (requests ? "–" : "all good"),
   ];
-  const headings = [`Day (${target.timezone})`, "Availability", ...(probed ? ["p95"] : []), "Time"];
+  const headings = [
+    `Day (${target.timezone})`,
+    "Availability",
+    ...(probed ? ["p95"] : []),
+    requests ? "Requests" : "Time",
+  ];
   return table("daily", headings, target.days.map(row).reverse());
 }
 

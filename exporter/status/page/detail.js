@@ -14,6 +14,7 @@ import { maintenanceCard } from "./maintenance.js";
 import { getTroubledMembers, membersCard } from "./members.js";
 import { failuresCard, outagesCard } from "./outages.js";
 import { mistakeNote, serverNotices } from "./problems.js";
+import { countedCard, requestFacts } from "./requests.js";
 import { conditionOf, isAlarming, isFailing, stateLabel } from "./states.js";
 import { stepsCard } from "./steps.js";
 import { troubles } from "./trouble.js";
@@ -57,7 +58,7 @@ function about(target) {
   const left = expiry && format.secondsBetween(now, expiry);
   const facts = [
     url && !(module === "kubelet" && url === name) && html("code", {}, url),
-    `${method(target)} every ${format.setting(target.interval_seconds)}`,
+    !target.requests && `${method(target)} every ${format.setting(target.interval_seconds)}`,
     expiry &&
       (left > 0 ? `certificate expires in ${format.duration(left)}` : "certificate expired"),
   ];
@@ -70,6 +71,7 @@ function about(target) {
       { class: "facts" },
       spans(facts.filter(Boolean)),
       compositeFacts(target),
+      requestFacts(target),
       dependsFact(target),
       podsFact(target),
       leaderFact(target, now),
@@ -112,14 +114,17 @@ export function render(target) {
         serverNotices(target),
       ),
       stepsCard(target),
-      columns(target.slos.map((slo) => sloCard(slo, target))),
+      columns(
+        target.slos.map((slo) => sloCard(slo, target)),
+        countedCard(target),
+      ),
       membersCard(target),
-      !target.composite && columns(probesCard(target), percentilesCard(target)),
+      !target.composite && !target.requests && columns(probesCard(target), percentilesCard(target)),
       daysCard(target),
       dependenciesCard(target),
       leaderCard(target),
       podsCard(target),
-      outagesCard(target),
+      !target.requests && outagesCard(target),
       slowSpellsCard(target),
       failuresCard(target),
       maintenanceCard(target),

@@ -62,6 +62,10 @@ export const number = (value) => value.toLocaleString("en");
 
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
+// An estimate, or a budget, may be a fraction of a request.
+export const events = (value) =>
+  number(value < 10 ? Number(value.toPrecision(2)) : Math.round(value));
+
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function timeFormat(options) {

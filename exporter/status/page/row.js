@@ -6,6 +6,7 @@ import { compositeFacts } from "./composite.js";
 import { dayAxis, dayStrip } from "./days.js";
 import { html } from "./dom.js";
 import { concerns } from "./problems.js";
+import { requestFacts } from "./requests.js";
 import * as figures from "./slo.js";
 import { conditionOf, stateLabel } from "./states.js";
 import { note, troubles } from "./trouble.js";
@@ -37,6 +38,7 @@ function who(target, { now, mistakes }) {
     linkWith({ label: [...new Set([...parameters().getAll("label"), label])] });
   const facts = [
     compositeFacts(target),
+    requestFacts(target),
     podsFact(target),
     leaderFact(target, now),
     mistakes.some((mistake) => concerns(mistake, target)) &&

@@ -17,8 +17,12 @@ const isScant = ({ coverage }) => coverage < SCANT_COVERAGE;
 
 export const latencySlo = ({ slos }) => slos.find(({ slo }) => slo === "latency");
 
-export const sloName = ({ slo, threshold_seconds: threshold }) =>
-  slo === "latency" ? `Latency within ${format.setting(threshold)}` : "Availability";
+export const isOnRequests = ({ slo }) => slo === "requests";
+
+export function sloName({ slo, threshold_seconds: threshold, estimated }) {
+  if (slo === "requests") return estimated ? "Requests, estimated" : "Requests";
+  return slo === "latency" ? `Latency within ${format.setting(threshold)}` : "Availability";
+}
 
 export const windowName = (slo, zone) =>
   isRolling(slo) ? `last ${slo.window}` : `this ${slo.window} (${zone})`;
@@ -34,11 +38,13 @@ export const alertTag = ({ alert }) =>
 // The class of a figure, which is `bad` news or not.
 const tone = (slo, bad) => (bad ? "missed" : (!hasData(slo) || isScant(slo)) && "unsure");
 
+const noFigure = (slo) => (isOnRequests(slo) && slo.coverage > 0 ? "No requests" : "No data");
+
 export const achieved = (slo) =>
   html(
     "strong",
     { class: classes("achieved", tone(slo, slo.met === false)) },
-    hasData(slo) ? format.achieved(slo.availability, slo.objective) : "No data",
+    hasData(slo) ? format.achieved(slo.availability, slo.objective) : noFigure(slo),
   );
 
 export const againstObjective = ({ met, objective }) =>
@@ -88,22 +94,32 @@ export const knownTime = (slo) =>
 export function coverageNote(slo) {
   if (slo.coverage >= THIN_COVERAGE || !hasData(slo)) return null;
   const coverage = `${format.percent(slo.coverage)} coverage`;
-  const text = isScant(slo) ? `Only ${knownTime(slo)} known: ${coverage}` : coverage;
+  const withTime = isScant(slo) && !isOnRequests(slo);
+  const text = withTime ? `Only ${knownTime(slo)} known: ${coverage}` : coverage;
   return html("small", { class: "coverage" }, text);
 }
 
-// Bad time, and its share of the budget if all of it, from `start` to `end`, lies in the window.
-export function cost(seconds, slo, { start, end }) {
-  const isBefore = (time) => time && format.secondsBetween(time, slo.window_start) > 0;
-  if (isBefore(start)) {
-    return `${format.duration(seconds)}, ${isBefore(end) ? "" : "partly "}before this window`;
-  }
-  return costInWindow(seconds, slo);
+function badText(amount, slo) {
+  if (!isOnRequests(slo)) return format.duration(amount);
+  const about = slo.estimated ? "about " : "";
+  return `${about}${format.events(amount)} bad request${amount === 1 ? "" : "s"}`;
 }
 
-export function costInWindow(seconds, slo) {
+// Bad seconds or requests, and their share of the budget if all of them, from `start` to `end`, lie
+// in the window.
+export function cost(amount, slo, { start, end }) {
+  const isBefore = (time) => time && format.secondsBetween(time, slo.window_start) > 0;
+  if (isBefore(start)) {
+    return `${badText(amount, slo)}, ${isBefore(end) ? "" : "partly "}before this window`;
+  }
+  return costInWindow(amount, slo);
+}
+
+export function costInWindow(amount, slo) {
   const window = isRolling(slo) ? slo.window : `${slo.window}'s`;
   const budget = slo.slo === "latency" ? "latency budget" : "budget";
-  const share = format.spent(seconds / slo.budget_seconds);
-  return `${format.duration(seconds)}, or ${share} of the ${window} ${budget}`;
+  const whole = slo.budget_seconds ?? slo.budget_events;
+  if (!whole) return badText(amount, slo);
+  const share = format.spent(amount / whole);
+  return `${badText(amount, slo)}, or ${share} of the ${window} ${budget}`;
 }

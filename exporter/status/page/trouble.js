@@ -3,6 +3,7 @@ import { tag, targetLinks, time } from "./cards.js";
 import { allExcluded, compositeCause, whyUndecided } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
+import { problemText } from "./requests.js";
 import { cost } from "./slo.js";
 import { isBlocked, isFailing } from "./states.js";
 import { idleCause } from "./workload.js";
@@ -70,6 +71,7 @@ function downNote(target, now) {
 }
 
 function alertCause(target, slo) {
+  if (target.requests) return "Too many requests have been bad.";
   if (target.composite) return latestCause(target);
   if (slo.slo !== "latency") return ["Probes have been failing: ", latestCause(target)];
   const threshold = format.setting(slo.threshold_seconds);
@@ -80,17 +82,14 @@ function alertCause(target, slo) {
 
 function alertNote(target, slo, now) {
   const { alert, alert_since: since, alert_cost: spent } = slo;
+  const bad = !target.requests?.ratio_only && (spent?.bad_seconds ?? spent?.bad_events);
   const lasted = since ? ` for ${format.elapsed(since, now)}` : "";
   return note(
     alert === "page" ? "paging" : "ticket",
     `${alert === "page" ? "Paging" : "A ticket"} on ${slo.slo}${lasted}.`,
     alertCause(target, slo),
     since && ["Since ", time(since)],
-    spent && [
-      "Cost from ",
-      time(spent.since),
-      `: ${cost(spent.bad_seconds, slo, { start: spent.since })}`,
-    ],
+    bad > 0 && ["Cost from ", time(spent.since), `: ${cost(bad, slo, { start: spent.since })}`],
   );
 }
 
@@ -117,7 +116,22 @@ function excusedNote(target) {
   return note("excluded", "In maintenance or startup grace.", "Probes spend no budget.", down);
 }
 
+// One failed read leaves the counts fresh, and is told all the same.
+function readingNotes({ state, last_verdict: last, requests: { problem } }) {
+  const counted = last && ["Last counted at ", time(last)];
+  const why = problem && html("bdi", {}, problem.error);
+  const trouble = problem
+    ? note("unread", `${problemText(problem)}.`, why, counted, "Unknown time spends no budget")
+    : state === "unknown" &&
+      note("unknown", last ? "No fresh counts." : "Not counted yet.", null, counted);
+  return [
+    trouble,
+    state === "excluded" && note("excluded", "In maintenance.", "Requests spend no budget."),
+  ];
+}
+
 function stateNote(target, now) {
+  if (target.requests) return readingNotes(target);
   if (isFailing(target)) {
     const lead = `Failing, ${streakText(target)}.`;
     return note("failing", lead, latestCause(target), parentsFact(target));
