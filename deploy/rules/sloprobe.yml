@@ -12,15 +12,18 @@ groups:
       # ---- What is wrong with each target ----
 
       # sloprobe's word. It holds for up to 15 minutes unless the target is seen to be up or
-      # excluded, so that a restart or a missed scrape does not resolve an alert.
+      # excluded, so that a restart or a missed scrape does not resolve an alert. An SLO on requests
+      # is never up or down, and is believed once it has read its past.
       - record: target:sloprobe_burning:group
         expr: |
           group without (instance, pod) (max_over_time(sloprobe_slo_alert[15m]) == 1)
           and (
             group without (instance, pod) (last_over_time(sloprobe_slo_alert[5m]) == 1)
             or target:sloprobe_burning:group
-              unless ignoring (instance, pod, slo, severity)
-                (sloprobe_target_up == 1 or sloprobe_target_excluded == 1)
+              unless ignoring (instance, pod, slo, severity) (
+                sloprobe_target_up == 1 or sloprobe_target_excluded == 1
+                or sloprobe_slo_fill_ratio == 1 unless ignoring (request_slo, reason) sloprobe_slo_read_problem
+              )
           )
 
       - record: target:sloprobe_burning_budget:min
@@ -266,6 +269,9 @@ groups:
                     and ignoring (instance, pod, slo, severity, member) %[2]s)
                   or on () group by (member) (min_over_time(sloprobe_member_up{target=%[1]q}[15m]) == 0
                     and ignoring (instance, pod, slo, severity, member) %[2]s)` $labels.target $self }}
+            {{- $badShare := printf `max(sloprobe_slo_burn_rate{target=%[1]q, window="1h"}
+                    * ignoring (window) (1 - sloprobe_slo_objective_ratio{target=%[1]q})
+                  and ignoring (instance, pod, severity) %[2]s)` $labels.target $self }}
             {{- $comma := "" }}
             {{- range query $causes | sortByLabel "reason" }}
               {{- if ne .Labels.reason "slow" }}{{ $comma }}{{ .Labels.reason }}{{ $comma = ", " }}
@@ -275,6 +281,8 @@ groups:
                     {{- if lt $i 5 }}{{ $each.Labels.member }}{{ end }}
                   {{- end }}
                   {{- if gt (len $failing) 5 }} and others, {{ len $failing }} in all{{ end }}
+                {{- else if eq .Labels.reason "requests" }}
+                  {{- range query $badShare }}: {{ humanizePercentage .Value }} bad over 1h{{ end }}
                 {{- end }}
               {{- else }}{{ range query $threshold }}
                 {{- $comma }}slow: over {{ humanizeDuration .Value }}{{ $comma = ", " }}
@@ -357,11 +365,15 @@ groups:
         expr: |
           min without (instance, pod) (last_over_time(sloprobe_slo_error_budget_remaining_ratio[15m])) <= 0
 
+      # A budget of requests grows with each one that is read, so it waits for the whole past.
       - alert: SloprobeBudgetExhausted
         expr: |
           target:sloprobe_budget_exhausted:min unless (
-            target:sloprobe_budget_exhausted:min{slo="latency"}
-            and ignoring (slo) target:sloprobe_budget_exhausted:min{slo="availability"}
+            (
+              target:sloprobe_budget_exhausted:min{slo="latency"}
+                and ignoring (slo) target:sloprobe_budget_exhausted:min{slo="availability"}
+              or min without (instance, pod) (last_over_time(sloprobe_slo_fill_ratio[15m])) < 1
+            )
             unless ignoring (alertname, severity) target:sloprobe_alert_sent:group{alertname="SloprobeBudgetExhausted"}
           )
         labels:
@@ -458,10 +470,11 @@ groups:
 
       # Adopted targets have no counters, but their 5m burn rate is absent without a verdict. Neither
       # they nor composites show a verdict that a parent excuses, hence the clause on blocked time.
-      # The last clause spares a target that is probed less often than every ten minutes.
+      # The last clause spares a target that is probed less often than every ten minutes. An SLO on
+      # requests has no burn rate without traffic, and has tickets of its own below.
       - record: target:sloprobe_no_verdict:group
         expr: |
-          group without (instance, pod, url, module, source, runbook) (sloprobe_target_info)
+          group without (instance, pod, url, module, source, runbook) (sloprobe_target_info{source!="prometheus"})
           and ignoring (instance, pod, url, module, source, runbook) sloprobe_target_info offset 10m
           unless ignoring (instance, pod, result) increase(sloprobe_probes_total{result!="unknown"}[10m]) > 0
           unless ignoring (instance, pod, slo, window) last_over_time(sloprobe_slo_burn_rate{window="5m"}[5m])
@@ -530,6 +543,82 @@ groups:
           runbook_url: *runbook
           status_url: *status
           dashboard_url: *dashboard
+
+  - name: sloprobe-requests
+    rules:
+      # By way of the process, which has the labels of its cluster and of no SLO.
+      - record: job:sloprobe_prometheus_failing:group
+        expr: |
+          group without (instance, pod, sloprobe_process, sloprobe_shard) (
+            sloprobe_process_targets and on (sloprobe_process) (
+              sloprobe_target_process_info and ignoring (sloprobe_process, slo, request_slo, reason)
+                sloprobe_slo_read_problem{reason=~"unavailable|partial"}
+            )
+          )
+
+      # A slow Prometheus answers now and then, which neither restarts the wait nor ends the ticket.
+      - alert: SloprobePrometheusFailing
+        expr: |
+          last_over_time(job:sloprobe_prometheus_failing:group[3m])
+          or last_over_time(job:sloprobe_prometheus_failing:group[10m])
+            and ignoring (alertname, alertstate, severity) ALERTS{alertname="SloprobePrometheusFailing", alertstate="firing"}
+        for: 10m
+        labels:
+          severity: ticket
+        annotations:
+          summary: sloprobe cannot read Prometheus, so requests are not counted
+          description: >-
+            No budget is spent meanwhile, and it catches up afterwards. The status page has the error.
+          status_url: *status
+          dashboard_url: *dashboard
+
+      - record: target:sloprobe_unreadable:group
+        expr: |
+          group without (instance, pod, slo, reason) (sloprobe_slo_read_problem{reason!~"unavailable|partial"})
+
+      # The SLOs called NAME/VALUE differ by labels that no rule can know, so their one ticket keeps
+      # only these two. It speaks for NAME too, which another replica may list in their place.
+      - record: request_slo:sloprobe_unreadable:group
+        expr: |
+          group by (job, request_slo) (
+            target:sloprobe_unreadable:group unless on (request_slo, target) label_replace(
+              group by (request_slo) (target:sloprobe_unreadable:group), "target", "$1", "request_slo", "(.+)"
+            )
+          )
+          or on (job, request_slo) target:sloprobe_unreadable:group
+
+      # Once firing, it holds while Prometheus fails, since that hides its own problem.
+      - alert: SloprobeRequestSloUnreadable
+        expr: |
+          last_over_time(request_slo:sloprobe_unreadable:group[3m])
+          or group without (alertname, alertstate, severity) (
+            ALERTS{alertname="SloprobeRequestSloUnreadable", alertstate="firing"}
+              and on (job, request_slo) last_over_time(sloprobe_slo_read_problem{reason=~"unavailable|partial"}[3m])
+          )
+        for: 10m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "The requests of {{ $labels.request_slo }} are not counted"
+          description: The status page has the error, and `sloprobe check` shows which series match.
+          reason: |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range $i, $each := printf `group by (reason) (
+                  last_over_time(sloprobe_slo_read_problem{request_slo=%q}[5m]) and %s %s)` $labels.request_slo
+                  (or (and $labels.target "ignoring (instance, pod, slo, reason)") "on (job)") $self
+                  | query | sortByLabel "reason" }}
+              {{- if $i }}, {{ end }}{{ $each.Labels.reason }}
+            {{- end }}
+          status_url: |-
+            {{ $self := "vector(1)" }}{{ range $name, $text := $labels }}{{ $self = printf
+              "label_replace(%s, %q, %q, '', '')" $self $name (reReplaceAll "[$]" "$$$$" $text) }}{{ end }}
+            {{- range printf `topk(1, sloprobe_process_info and on (sloprobe_process) (
+                    sloprobe_target_process_info and ignoring (sloprobe_process, slo, request_slo, reason)
+                      (last_over_time(sloprobe_slo_read_problem{request_slo=%q}[5m]) and %s %s)))` $labels.request_slo
+                  (or (and $labels.target "ignoring (instance, pod, slo, reason)") "on (job)") $self | query }}
+              {{- .Labels.url }}?search={{ urlquery $labels.request_slo }}
+            {{- end }}
 
   - name: sloprobe-kubernetes
     rules:
@@ -736,12 +825,13 @@ groups:
         expr: |
           group without (instance, pod) (
             sloprobe_config_last_reload_successful == 0 or sloprobe_target_files_invalid > 0
+            or sloprobe_slo_files_invalid > 0
           )
         for: 5m
         labels:
           severity: ticket
         annotations:
-          summary: sloprobe refused a changed configuration or target file, and runs with the old one
+          summary: sloprobe refused a changed configuration, target file or SLO file, and runs with the old one
           description: Its log names the file and the line.
 
       # A single stall loses verdicts for under five minutes, and raises no ticket.

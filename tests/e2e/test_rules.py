@@ -25,6 +25,7 @@ HEALTHY = {
     "sloprobe_process_targets_down": None, "sloprobe_process_targets_failing": None,
     "sloprobe_target_blocked": "0+0", "sloprobe_target_down_by_itself": "0+0",
     "sloprobe_slo_time_seconds_total": "0+60",
+    "sloprobe_slo_read_problem": None, "sloprobe_slo_files_invalid": "0+0",
     "sloprobe_target_misconfigured": None, "sloprobe_peers": "0+0", "sloprobe_shard_index": "0+0"}
 
 

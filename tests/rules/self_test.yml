@@ -99,7 +99,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: j, severity: ticket}
             exp_annotations: &refused
-              summary: sloprobe refused a changed configuration or target file, and runs with the old one
+              summary: sloprobe refused a changed configuration, target file or SLO file, and runs with the old one
               description: Its log names the file and the line.
           - exp_labels: {job: files, severity: ticket}
             exp_annotations: *refused
