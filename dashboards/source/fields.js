@@ -100,6 +100,11 @@ export const alert = words([
   ["Ticket", "orange"],
   ["Page", "red"],
 ]);
+export const counting = words([
+  ["Not read", "orange"],
+  ["Estimated", "text"],
+  ["Exact", "green"],
+]);
 export const redundancy = words([
   ["Too few", "red"],
   ["Fewer than wanted", "orange"],

@@ -3,12 +3,14 @@ import * as field from "./fields.js";
 import * as figure from "./figures.js";
 import { graph, placed, stat, stepped, withThresholds } from "./panels.js";
 import * as query from "./queries.js";
+import * as requests from "./requests.js";
 import { table, targetColumn } from "./table.js";
 
 const where = 'job=~"$job", target=~"(?i).*($search).*"';
 const state = query.state(where);
 const probed = query.probedTargets(where);
 const composed = query.composites(where);
+const counted = query.requestSlos(where);
 const causeColumn = { name: "Cause", label: "reason" };
 
 // A target in an unknown state does not count towards a green 0.
@@ -27,7 +29,7 @@ const headline = [
   {
     title: "Targets",
     description:
-      "Each counts once in each cluster, however many replicas probe it. Composites are counted below.",
+      "Each counts once in each cluster, however many replicas probe it. Composites and request SLOs are counted below.",
     expr: countOf(probed),
     field: field.count,
   },
@@ -77,7 +79,7 @@ const headline = [
   },
 ].map((each) => stat({ width: 3, ...each }));
 
-const relations = [
+const others = [
   {
     title: "Blocked",
     description:
@@ -103,7 +105,20 @@ const relations = [
     expr: countOf(`${composed} unless ${state}`),
     field: { ...field.count, ...field.steps("text", [1, "orange"]) },
   },
-].map((each) => stat({ width: 6, ...each }));
+  {
+    title: "Request SLOs",
+    description:
+      "SLOs on requests in Prometheus. Their pages, tickets and budgets are counted above.",
+    expr: countOf(counted),
+    field: field.count,
+  },
+  {
+    title: "Request SLOs unknown",
+    description: "Those that no replica reads now. Their table says why.",
+    expr: countOf(`${counted} unless ${state}`),
+    field: { ...field.count, ...field.steps("text", [1, "orange"]) },
+  },
+].map((each) => stat({ width: 4, ...each }));
 
 const inTrouble = query.inTrouble(where);
 const lastUp = `1000 * max_over_time(timestamp(${query.up(where)} == 1)[$__range:$__interval])`;
@@ -196,6 +211,29 @@ const certificates = table({
       expr: `bottomk(50, ${query.certificateDays(where)})`,
       field: field.certificate,
     },
+  ],
+});
+
+const countColumn = (name, expr) => ({ name, expr, field: { ...field.count, ...wide } });
+
+const requestSlos = table({
+  title: "Requests",
+  description:
+    "In each SLO's own window, and in the time range as far as sloprobe was running. A raw ratio " +
+    "has no counts. The table above has their budgets, beside those of probes.",
+  width: 24,
+  empty: "No request SLO has been seen",
+  sortBy: "Counting",
+  rows: counted,
+  columns: [
+    targetColumn,
+    { name: "Counting", expr: requests.counting(where), field: field.counting },
+    { name: "Problem", label: "reason" },
+    { name: "Past read", expr: requests.filled(where), field: field.coverage },
+    countColumn("All, SLO window", requests.all(requests.inWindow, where)),
+    countColumn("Bad, SLO window", requests.bad(requests.inWindow, where)),
+    countColumn("All, time range", requests.all(requests.inRange, where)),
+    countColumn("Bad, time range", requests.bad(requests.inRange, where)),
   ],
 });
 
@@ -315,10 +353,11 @@ export default dashboard({
   ],
   rows: [
     [4, ...headline],
-    [3, ...relations],
+    [3, ...others],
     [7, trouble, reasons],
     [14, slos],
     [9, fastest, certificates],
+    [8, requestSlos],
     [8, composites],
     [8, workloads],
     [8, leaders, webhooks],

@@ -20,14 +20,22 @@ export const orNoFigure = (expr, rows) =>
 export const targets = (where) =>
   max(`sloprobe_target_info{${where}}`, "url", "module", "source", "runbook");
 
-export const probedTargets = (where) => targets(`${where}, source!="composite"`);
+export const probedTargets = (where) => targets(`${where}, source!~"composite|prometheus"`);
 export const composites = (where) => targets(`${where}, source="composite"`);
+export const requestSlos = (where) => targets(`${where}, source="prometheus"`);
 
 // Composites that were due several stamps in the last five minutes, and had no verdict at any.
 function unjudgedComposites(where) {
   const judged = `increase(sloprobe_slo_time_seconds_total{${where}, slo="availability"}[5m])`;
   const frequent = `sloprobe_composite_interval_seconds{${where}} <= 120`;
   return `${frequent} and sum without (slo, verdict) (${judged}) == 0`;
+}
+
+// 1 for an SLO on requests on each replica that reads its counts.
+function counted(where) {
+  const read = `sloprobe_slo_fill_ratio{${where}} > 0`;
+  const problem = `sloprobe_slo_read_problem{${where}}`;
+  return `group without (slo) (${read} unless ignoring (request_slo, reason) ${problem})`;
 }
 
 // 0 down, 1 up. Unknown probes leave the gauge as it was, so a replica that has had only those
@@ -38,7 +46,8 @@ export function up(where) {
     `increase(sloprobe_probes_total{${where}, result="${result}"}[5m]) > 0`;
   const unless = "unless ignoring (result)";
   const blind = `${probed("unknown")} ${unless} ${probed("success")}`;
-  return min(`${gauge} == 0 or ${gauge} ${unless} (${blind} or ${unjudgedComposites(where)})`);
+  const vouched = `${gauge} ${unless} (${blind} or ${unjudgedComposites(where)})`;
+  return min(`${gauge} == 0 or ${vouched} or ${counted(where)}`);
 }
 
 export const excluded = (where) => `${max(`sloprobe_target_excluded{${where}}`)} == 1`;

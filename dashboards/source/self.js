@@ -8,7 +8,9 @@ import { table, targetColumn } from "./table.js";
 const where = 'job=~"$job", instance=~"$instance"';
 const of = (metric) => `${metric}{${where}}`;
 const rate = (counter) => `rate(${of(counter)}[$__rate_interval])`;
-const reloaded = `${of("sloprobe_config_last_reload_successful")} * (${of("sloprobe_target_files_invalid")} == bool 0)`;
+const loaded = `${of("sloprobe_config_last_reload_successful")} * (${of("sloprobe_target_files_invalid")} == bool 0)`;
+// Only a process that reads Prometheus counts SLO files.
+const reloaded = `0 * (${of("sloprobe_slo_files_invalid")} > 0) or ${loaded}`;
 
 const health = (unused) =>
   field.words({
@@ -43,7 +45,7 @@ const headline = [
   },
   {
     title: "Last reload",
-    description: "A refused configuration or target file leaves the old one running.",
+    description: "A refused configuration, target file or SLO file leaves the old one running.",
     expr: `min(${reloaded})`,
     field: health(),
   },
@@ -171,12 +173,43 @@ const upkeep = [
   ),
   timeline({
     title: "Reloads",
-    description: "Failing from a refused configuration or target file until a good one loads.",
+    description:
+      "Failing from a refused configuration, target file or SLO file until a good one loads.",
     width: 8,
     series: perInstance(reloaded),
     needs: of("sloprobe_config_last_reload_successful"),
     field: health(),
   }),
+];
+
+const NO_PROMETHEUS = { empty: "No process is known to read Prometheus" };
+const readProblems = `count by (job, instance, reason, $place) (${of("sloprobe_slo_read_problem")})`;
+
+const reading = [
+  third(
+    "Queries to Prometheus",
+    "For request SLOs, over five minutes and summed over instances. They peak while a past is read.",
+    { "{{result}}": `sum by (result) (rate(${of("sloprobe_prometheus_queries_total")}[5m]))` },
+    field.perSecond,
+    { style: stacked, ...NO_PROMETHEUS },
+  ),
+  third(
+    "Request SLOs not read",
+    "Unavailable and partial are faults of Prometheus. The other reasons are an SLO's own.",
+    eachPlaced({ "{{reason}} {{instance}}": readProblems }),
+    field.count,
+    { style: stepped, empty: "No failed read is recorded" },
+  ),
+  third(
+    "SLO files",
+    "An invalid file keeps its last good SLOs. A skipped SLO cannot run, and the log says why.",
+    eachPlaced({
+      "invalid files": query.max(of("sloprobe_slo_files_invalid")),
+      "skipped SLOs": query.max(of("sloprobe_slo_files_skipped_slos")),
+    }),
+    field.count,
+    { style: stepped, ...NO_PROMETHEUS },
+  ),
 ];
 
 const missingPeers = `sum without (state) (sloprobe_peers{${where}, state="missing"})`;
@@ -276,6 +309,7 @@ export default dashboard({
     [6, shortages, misconfigured],
     [8, ...load],
     [8, ...upkeep],
+    [8, ...reading],
     [6, ...fleet],
     [8, ...sharing],
     [8, ...resources],

@@ -12,6 +12,7 @@ import {
   withThresholds,
 } from "./panels.js";
 import * as query from "./queries.js";
+import * as requests from "./requests.js";
 import { table } from "./table.js";
 
 const where = 'job=~"$job", target="$target"';
@@ -79,7 +80,7 @@ const figures = [
   ),
   sloStat(
     "Achieved",
-    "Good time as a share of judged time.",
+    "Good time as a share of judged time, or good requests as a share of all.",
     5,
     figure.achieved,
     field.unpadded(field.achieved),
@@ -162,6 +163,39 @@ const burnRates = graph({
     scaleDistribution: { type: "symlog", log: 10, linearThreshold: 1 },
   },
 });
+
+const requestCount = (title, description, expr) =>
+  stat({ title, description, width: 5, name: placed("{{verdict}}"), expr, field: field.count });
+
+const requestPanels = [
+  graph({
+    title: "Requests",
+    description: "A second, over the five minutes before each point. Maintenance is left out.",
+    width: 10,
+    series: eachPlaced({ "{{verdict}}": requests.perSecond(where) }),
+    field: field.perSecond,
+    empty: "No requests are recorded. Only a request SLO has them",
+    style: stacked,
+  }),
+  requestCount(
+    "Requests, SLO window",
+    "Those behind the figures above, whatever the time range.",
+    requests.inWindow(where),
+  ),
+  requestCount(
+    "Requests, time range",
+    "Those that sloprobe counted while it ran, to within one step at each end of the range.",
+    requests.inRange(where),
+  ),
+  stat({
+    title: "Counting",
+    description: "How requests are counted, or why they are not. The status page has the error.",
+    width: 4,
+    name: placed("{{reason}}"),
+    expr: requests.counting(where),
+    field: field.counting,
+  }),
+];
 
 const failures = graph({
   title: "Failed probes by reason",
@@ -330,6 +364,7 @@ export default dashboard({
     [3, blocked],
     [9, burnDown, burnRates],
     [8, failures, latency, phases],
+    [7, ...requestPanels],
     [7, stepFailures, stepDurations],
     [9, members, memberCounts],
     [6, podCounts, leader],

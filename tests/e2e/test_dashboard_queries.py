@@ -26,6 +26,9 @@ NEED_A_CLUSTER = {"Pods", "Workloads", "Leaders", "Webhooks", "Misconfigured tar
 # And these in test_dashboard_relations.py.
 NEED_RELATIONS = {"Failures by step", "Time by step", "Members", "Members up and down",
                   "Blocked time", "Composites and their members"}
+# And these in test_dashboard_requests.py.
+NEED_REQUESTS = {"Requests", "Requests, SLO window", "Requests, time range", "Counting",
+                 "Queries to Prometheus", "Request SLOs not read", "SLO files"}
 
 
 def start_replicas(rig, shop, authority, steady):
@@ -112,7 +115,7 @@ def test_every_panel_has_something_to_show(scene, uid):
         seen = viewer.see(title)
         return not isinstance(seen, str) and "No data" not in str(seen)
 
-    for title in viewer.panels.keys() - NEED_A_CLUSTER - NEED_RELATIONS:
+    for title in viewer.panels.keys() - NEED_A_CLUSTER - NEED_RELATIONS - NEED_REQUESTS:
         wait_for(lambda: has_values(title), f"values in {title}")
 
 
@@ -122,6 +125,8 @@ def test_a_healthy_target_without_tls(view):
         "State": {"": ("Up", "green")},
         "Alert": {"availability": ("None", "gray")},
         "Certificate": {"": ("No TLS", "text")},
+        **dict.fromkeys(["Requests, SLO window", "Requests, time range", "Counting"],
+                        {"": ("No data", "text")}),
         "Clusters": {"": ("One", "text")},
         "Result": {slo: ("Met, but little is known", "gray")},
         "Achieved": {slo: ("100%", "text")},
@@ -241,7 +246,7 @@ def test_targets_of_one_name_in_two_regions_stay_apart(view):
     assert both.value("Clusters") == ("Several: filter by a label", "orange")
     assert both.values("State") == {"eu": ("Up", "green"), "status us": ("Down", "red")}
     for title in both.panels.keys() - {"Clusters", "Pods", "Each pod", "Status pages",
-                                       *NEED_RELATIONS}:
+                                       *NEED_RELATIONS, *NEED_REQUESTS}:
         assert {name.split()[-1] for name in both.values(title)} == (
             {"us"} if title == "Failed probes by reason" else {"eu", "us"}), title
 
