@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from rig.chart import ChartKubelet
+from rig.kubernetes import Cluster
 from rig.namespace import enter_private_network
 from rig.process import Rig
 
@@ -25,6 +27,21 @@ def module_rig(network, tmp_path_factory):
     """For servers that the tests of one file share."""
     with Rig(tmp_path_factory.mktemp("shared")) as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def cluster(module_rig):
+    """An API server alone, which the tests of one file share."""
+    return Cluster(module_rig)
+
+
+@pytest.fixture
+def chart_kubelet(rig):
+    """Runs the chart's pods in its `namespace`, with Kubernetes's own controllers and DNS."""
+    own = Cluster(rig)
+    own.start_controllers()
+    own.start_dns()
+    return ChartKubelet(rig, own.namespace("shop"))
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,6 @@ import yaml
 from rig.chart import (CHART, container_environment, deploy, helm, of_kind, pod_template,
                        render_chart)
 from rig.dashboards import DASHBOARDS
-from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, free_port, wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
 
@@ -19,15 +18,11 @@ EVERYTHING = {
     "shards": 2, "replicas": 2, "maintenanceApi": {"enabled": True},
     "peers": {"caSecret": "ca", "passwordSecret": "password", "clientCertSecret": "client"},
     "import": {"enabled": True, "args": ["--prometheus=http://prometheus.test"]},
+    "sloFiles": {"cart.yaml": "version: prometheus/v1"}, "sloConfigMaps": ["team.slos"],
     "probe": {"enabled": True, "targets": ["https://shop.test"]},
     **{option: {"enabled": True} for option in (
         "serviceMonitor", "prometheusRule", "dashboards", "networkPolicy", "podDisruptionBudget")}}
 SIDECAR = list(yaml.safe_load_all((REPOSITORY / "examples/kubernetes/sidecar.yaml").read_text()))
-
-
-@pytest.fixture(scope="module")
-def cluster(module_rig):
-    return Cluster(module_rig)
 
 
 def template_of(objects, kind="StatefulSet"):
@@ -251,6 +246,7 @@ def test_the_default_link_does_not_override_one_from_a_config_map(rig):
     ({"retiringShards": -1}, "retiringShards"), ({"peers": {"scheme": "tls"}}, "scheme"),
     ({"peers": {"addresses": ["a.test:1"]}}, "addresses"),
     ({"peers": {"passwordSecret": "The password"}}, "passwordSecret"),
+    ({"sloFiles": {"cart.txt": ""}}, "cart.txt"), ({"sloConfigMaps": ["../a"]}, "sloConfigMaps"),
     ({"probe": {"enabled": True}}, "targets")])
 def test_the_schema_refuses_a_mistake(rig, values, word):
     done = helm(rig, "template", CHART, values=values)

@@ -7,9 +7,8 @@ import pytest
 import yaml
 
 from rig.certificates import Authority
-from rig.chart import (CHART, ChartKubelet, deploy, helm, mount_volumes, of_kind, put_secret,
-                       render_chart, render_notes)
-from rig.kubernetes import Cluster
+from rig.chart import (CHART, deploy, helm, mount_volumes, of_kind, put_secret, render_chart,
+                       render_notes)
 from rig.mocks import HttpMock
 from rig.process import wait_for
 from rig.sloprobe import as_yaml, run_sloprobe
@@ -131,13 +130,9 @@ def lock(rig, namespace):
         "--server.username=peer", f"--server.password-file={rig.write('password', 'pw')}"]
 
 
-def test_a_locked_fleet_scales_down_by_helm_and_loses_nothing(rig):
+def test_a_locked_fleet_scales_down_by_helm_and_loses_nothing(rig, chart_kubelet):
     """With Kubernetes's own controllers and DNS, which decide the order of the rollout."""
-    cluster = Cluster(rig)
-    cluster.start_controllers()
-    cluster.start_dns()
-    namespace = cluster.namespace("fleet")
-    kubelet = ChartKubelet(rig, namespace)
+    kubelet, namespace = chart_kubelet, chart_kubelet.namespace
     locked, credentials = lock(rig, namespace)
 
     names, url = [f"shop-{number}" for number in range(8)], HttpMock(rig).url
@@ -182,7 +177,7 @@ def test_a_locked_fleet_scales_down_by_helm_and_loses_nothing(rig):
     assert "WARNING" not in notes
 
     # The rig's cluster has no garbage collector, to delete the pods of a StatefulSet that is gone.
-    cluster.must("DELETE", f"{namespace.core}/pods?labelSelector=sloprobe.io/shard=1")
+    namespace.cluster.must("DELETE", f"{namespace.core}/pods?labelSelector=sloprobe.io/shard=1")
     wait_for(lambda: list(kubelet.servers().values()) == staying, "the retired pods to go")
     for pod in ("0-0", "0-1"):
         wait_for(lambda: is_whole(pod), "the whole past")

@@ -1,25 +1,18 @@
 """Journeys, composites and dependencies in the chart's values."""
 
 import json
-import re
 
 import pytest
 import yaml
 
-from rig.chart import (ChartKubelet, deploy, mount_volumes, of_kind, put_secret, render_chart,
-                       render_notes)
-from rig.kubernetes import Cluster
+from rig.chart import (deploy, mount_volumes, of_kind, put_secret, render_chart, render_notes,
+                       values_of_the_manual)
 from rig.mocks import HttpMock
-from rig.process import REPOSITORY, wait_for
+from rig.process import wait_for
 from rig.sloprobe import as_yaml, run_sloprobe
 
 COMPOSITE = {"composites": [{"name": "shop", "all_of": ["cart"]}]}
 NO_PEERS = {"shards": 2, "peers": {"enabled": False}}
-
-
-def values_of_the_manual():
-    [sample] = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs/chart.md").read_text(), re.S)
-    return yaml.safe_load(sample)
 
 
 def test_what_looks_like_a_template_reaches_sloprobe_as_written(rig):
@@ -43,15 +36,12 @@ def test_the_notes_warn_of_shards_that_cannot_see_each_others_targets(rig, value
     assert ("on another shard is unknown" in render_notes(rig, values)) == warned
 
 
-def test_the_manuals_values_log_in_with_a_secret_and_relate_targets_across_shards(rig):
-    cluster = Cluster(rig)
-    cluster.start_controllers()
-    cluster.start_dns()
-    namespace = cluster.namespace("shop")
-    kubelet = ChartKubelet(rig, namespace)
+def test_the_manuals_values_log_in_with_a_secret_and_relate_targets_across_shards(
+        rig, chart_kubelet):
+    kubelet, namespace = chart_kubelet, chart_kubelet.namespace
     put_secret(namespace, "shop-login", {"password": 'se"cret'})
 
-    site, values = HttpMock(rig), values_of_the_manual()
+    site, values = HttpMock(rig), values_of_the_manual("composites")
     config = values["config"]
     config |= {"kubernetes": None, "defaults": {"interval": "1s"}}
     config["targets"] += [{"name": f"child-{n}", "depends_on": ["db"]} for n in range(6)]

@@ -9,7 +9,6 @@ import pytest
 import yaml
 
 from rig.chart import CHART, ChartPod, deploy, helm, pod_template, render_chart, render_notes
-from rig.kubernetes import Cluster
 from rig.process import REPOSITORY, wait_for
 
 # The files of chart 0.1.0 that decide its rights, unchanged.
@@ -85,11 +84,6 @@ CASES = {
             "own.yml": "kubernetes: {discover: yes, namespaces: s, kinds: [workload]}"}},
         dict.fromkeys([SERVICES, WORKLOADS, LEASES], "s")),
 }
-
-
-@pytest.fixture(scope="module")
-def cluster(module_rig):
-    return Cluster(module_rig)
 
 
 def rights(objects):

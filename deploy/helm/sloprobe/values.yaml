@@ -27,6 +27,14 @@ config:
 #   --set-file 'configFiles.blackbox\.yml=blackbox.yml'
 configFiles: {}
 
+# Sloth, Pyrra and OpenSLO files by name, as they are. Like `config.request_slos`, they need
+# `config.prometheus`. The pods follow a change to a file with no restart.
+#   --set config.prometheus.url=http://prometheus.monitoring.svc:9090 \
+#   --set-file 'sloFiles.cart\.yaml=slos/cart.yaml'
+sloFiles: {}
+# The names of ConfigMaps of yours with more of them, under keys that end in .yaml or .yml.
+sloConfigMaps: []
+
 # Runs --config.check before each upgrade.
 configCheck:
   enabled: true
@@ -146,8 +154,8 @@ podDisruptionBudget:
 networkPolicy:
   enabled: false
   from: []  # Who may reach the web port, such as Prometheus. Default: this namespace's pods.
-  # Default: anywhere. Rules must allow DNS, the API server and the targets, which for a workload
-  # are its pods, or their nodes if they use the host's network.
+  # Default: anywhere. Rules must allow DNS, the API server, `config.prometheus` and the targets,
+  # which for a workload are its pods, or their nodes if they use the host's network.
   egress: []
 
 # These three are left out where the Prometheus Operator's CRDs are absent.

@@ -48,6 +48,13 @@ def render_notes(rig, values=None):
     return done.stdout.partition("NOTES:\n")[2]
 
 
+def values_of_the_manual(word):
+    """The one sample in docs/chart.md that has this word."""
+    samples = re.findall(r"```yaml\n(.*?)```", (REPOSITORY / "docs/chart.md").read_text(), re.S)
+    [sample] = [each for each in samples if word in each]
+    return yaml.safe_load(sample)
+
+
 def of_kind(objects, kind):
     return {each["metadata"]["name"]: each for each in objects if each["kind"] == kind}
 
@@ -179,14 +186,14 @@ class ChartKubelet(Kubelet):
     """Runs the chart's pods in one namespace as real processes. `claims` holds their stores."""
 
     def __init__(self, rig, namespace):
-        self.claims, self._namespace = {}, namespace
+        self.claims, self.namespace = {}, namespace
         super().__init__(rig, namespace.cluster)
 
     def servers(self):
-        return {pod.name: pod.server for pod in self.pods(self._namespace.name, {})}
+        return {pod.name: pod.server for pod in self.pods(self.namespace.name, {})}
 
     def _run(self, uid, manifest):
         if uid not in self._pods:
-            environment = mount_volumes(self._rig, self._namespace, manifest["spec"], self.claims)
+            environment = mount_volumes(self._rig, self.namespace, manifest["spec"], self.claims)
             self._pods[uid] = _ServerPod(self._rig, manifest, self._free_address(), environment)
         super()._run(uid, manifest)

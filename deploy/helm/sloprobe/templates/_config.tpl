@@ -12,7 +12,7 @@
 {{- toJson $words -}}
 {{- end -}}
 
-{{/* sloprobe.yml: `config`, with the rules that `auto` stands for, and the chart's `peers`. */}}
+{{/* sloprobe.yml: `config`, with the rules that `auto` stands for, and the chart's `slo_files` and `peers`. */}}
 {{- define "sloprobe.config" -}}
 {{- $config := .Values.config | default dict | deepCopy -}}
 {{- if not (kindIs "map" $config.kubernetes) }}{{ $_ := unset $config "kubernetes" }}{{ end -}}
@@ -25,6 +25,10 @@
     {{- $rules = dict "kind" . "namespaces" (uniq $auto.namespaces) | append $rules -}}
   {{- end -}}
   {{- $_ := set $config "kubernetes" (set $kubernetes "auto" $rules) -}}
+{{- end -}}
+{{- range include "sloprobe.sloVolumes" (dict "root" .) | fromJsonArray -}}
+  {{- $patterns := include "sloprobe.items" $config.slo_files | fromJsonArray -}}
+  {{- $_ := print .path "/*.y*ml" | append $patterns | set $config "slo_files" -}}
 {{- end -}}
 {{- if eq (include "sloprobe.peersSource" .) "chart" -}}
   {{- $_ := include "sloprobe.peers" . | fromYaml | set $config "peers" -}}

@@ -70,10 +70,13 @@ volumeMounts:
   {{- if include "sloprobe.peerSecrets" .root | fromJsonArray }}
   - {name: peer-secrets, mountPath: /etc/sloprobe-peers, readOnly: true}
   {{- end }}
+  {{- range include "sloprobe.sloVolumes" . | fromJsonArray }}
+  - {name: {{ .name }}, mountPath: {{ quote .path }}, readOnly: true}
+  {{- end }}
   {{- with $values.extraVolumeMounts }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}
 
-{{/* Takes root, the suffix of the ConfigMap's name, and whether a claim provides the store. */}}
+{{/* Takes root, the suffix of the ConfigMaps' names, and whether a claim provides the store. */}}
 {{- define "sloprobe.volumes" -}}
 volumes:
   - name: config
@@ -87,6 +90,9 @@ volumes:
     projected:
       sources:
         {{- toYaml . | nindent 8 }}
+  {{- end }}
+  {{- range include "sloprobe.sloVolumes" . | fromJsonArray }}
+  - {name: {{ .name }}, configMap: {name: {{ quote .configMap }}}}
   {{- end }}
   {{- with .root.Values.extraVolumes }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}

@@ -1,12 +1,21 @@
 {{- if .Values.configCheck.enabled }}
-{{- /* A hook runs before the release's own ConfigMap changes, so it brings a copy of the new one. */}}
+{{- /* A hook runs before the release's own ConfigMaps change, so it brings copies of the new ones. */}}
 {{- $hook := dict "helm.sh/hook" "pre-upgrade" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
 {{- $check := dict "root" . "suffix" "-check" "component" "config-check" }}
+{{- $copy := merge (dict "annotations" (merge (dict "helm.sh/hook-weight" "-1") $hook)) $check }}
 apiVersion: v1
 kind: ConfigMap
-{{ include "sloprobe.metadata" (merge (dict "annotations" (merge (dict "helm.sh/hook-weight" "-1") $hook)) $check) }}
+{{ include "sloprobe.metadata" $copy }}
 data:
   {{- include "sloprobe.configData" . | nindent 2 }}
+{{- with .Values.sloFiles }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{ include "sloprobe.metadata" (merge (dict "suffix" "-check-slos") $copy) }}
+data:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
 ---
 apiVersion: batch/v1
 kind: Job
