@@ -1,19 +1,9 @@
 #include "config/target_files.h"
 
-#include <glob.h>
-#include <sys/stat.h>
-
-#include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <ctime>
-#include <set>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
-#include "base/file.h"
-#include "base/hash.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/make_target.h"
@@ -24,37 +14,6 @@
 
 namespace sloprobe::config {
 namespace {
-
-// Anything but a regular file counts as gone, since reading a pipe would block.
-bool IsGone(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return errno == ENOENT || errno == ENOTDIR;
-  return !S_ISREG(status.st_mode);
-}
-
-std::set<std::string> ExpandGlobs(const std::vector<std::string>& patterns) {
-  std::set<std::string> paths;
-  for (const std::string& pattern : patterns) {
-    glob_t matches{};
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): it races only when it expands "~".
-    if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) == 0) {
-      for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) {
-        if (!IsGone(path)) paths.emplace(path);
-      }
-    }
-    globfree(&matches);
-  }
-  return paths;
-}
-
-// Changes whenever the file does. Empty for a file so new that it could change again within the
-// resolution of its times.
-std::string StampOf(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || std::abs(time(nullptr) - status.st_ctime) <= 2) return "";
-  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
-                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
 
 TargetDraft ReadGroupLabels(const yaml::Value& labels, const Config& config) {
   TargetDraft draft = {.source = TargetSource::kFile};
@@ -134,59 +93,24 @@ TargetList ReadGroups(const yaml::Value& root, const Config& config,
 }  // namespace
 
 TargetFiles::TargetFiles(std::shared_ptr<const Config> config, const TargetFiles* previous)
-    : config_(std::move(config)) {
-  if (previous == nullptr) return;
-  const bool same_patterns = config_->target_files == previous->config_->target_files;
-  const std::set<std::string> paths = ExpandGlobs(config_->target_files);
-  for (const auto& [path, file] : previous->files_) {
-    if (same_patterns || paths.contains(path)) files_[path].targets = file.targets;
-  }
-  collected_ = files_.empty();
+    : config_(std::move(config)),
+      files_(config_->target_files, previous != nullptr ? &previous->files_ : nullptr) {
+  // The modules may have changed.
+  for (auto& [path, file] : files_.files()) file.content.unrunnable.clear();
 }
 
 TargetFiles::Update TargetFiles::Refresh() {
-  // Only IsGone removes a file: a folder that cannot be listed just now, for want of a descriptor,
-  // looks empty.
-  for (const std::string& path : ExpandGlobs(config_->target_files)) files_.try_emplace(path);
-  const size_t gone = std::erase_if(files_, [](const auto& file) { return IsGone(file.first); });
-  Update update = {.changed = !std::exchange(collected_, true) || gone > 0};
-  for (auto& [path, file] : files_) {
-    if (Reread(path, file, update)) update.changed = true;
-  }
+  Update update =
+      files_.Refresh([this](std::string bytes, const std::string& path, yaml::Problems& problems) {
+        yaml::Arena arena;
+        const yaml::Value root(yaml::Parse(std::move(bytes), path, arena, problems), problems);
+        Content content;
+        if (problems.error_count() == 0)
+          content.targets = ReadGroups(root, *config_, content.unrunnable);
+        return content;
+      });
   if (update.changed) Collect(update);
   return update;
-}
-
-bool TargetFiles::Reread(const std::string& path, File& file, Update& update) const {
-  std::string stamp = StampOf(path);
-  if (!stamp.empty() && stamp == file.stamp) return false;
-  absl::StatusOr<std::string> bytes = ReadFile(path);
-  // A failure to read may pass while the file stays as it is.
-  file.stamp = absl::IsUnavailable(bytes.status()) ? "" : std::move(stamp);
-  const uint64_t hash = bytes.ok() ? StableHash(*bytes) : StableHash(Message(bytes.status()), 1);
-  if (std::exchange(file.hash, hash) == hash) return false;
-
-  file.invalid = true;
-  if (!bytes.ok()) {
-    update.errors.emplace_back(Message(bytes.status()));
-    return false;
-  }
-  yaml::Arena arena;
-  yaml::Problems problems;
-  const yaml::Value root(yaml::Parse(*std::move(bytes), path, arena, problems), problems);
-  std::vector<SkippedTarget> unrunnable;
-  TargetList targets =
-      problems.error_count() == 0 ? ReadGroups(root, *config_, unrunnable) : TargetList();
-  if (const absl::Status status = problems.status(); !status.ok()) {
-    for (const std::string_view line : Split(Message(status), '\n'))
-      update.errors.emplace_back(line);
-    return false;
-  }
-  for (std::string& warning : problems.warnings()) update.warnings.push_back(std::move(warning));
-  file.invalid = false;
-  file.targets = std::move(targets);
-  file.unrunnable = std::move(unrunnable);
-  return true;
 }
 
 void TargetFiles::Collect(Update& update) {
@@ -199,10 +123,10 @@ void TargetFiles::Collect(Update& update) {
     owners.emplace(target->name, Owner{target.get(), "the configuration"});
   targets_.clear();
   skipped_.clear();
-  for (auto& [path, file] : files_) {
+  for (auto& [path, file] : files_.files()) {
     file.clashes = false;
-    skipped_.insert(skipped_.end(), file.unrunnable.begin(), file.unrunnable.end());
-    for (std::shared_ptr<const Target> target : file.targets) {
+    skipped_.insert(skipped_.end(), file.content.unrunnable.begin(), file.content.unrunnable.end());
+    for (std::shared_ptr<const Target> target : file.content.targets) {
       const auto holder = owners.find(target->name);
       if (holder != owners.end() && !ProbeAlike(*holder->second.target, *target)) {
         const auto renamed = std::make_shared<Target>(*target);
@@ -222,11 +146,6 @@ void TargetFiles::Collect(Update& update) {
       }
     }
   }
-}
-
-size_t TargetFiles::invalid_files() const {
-  return std::ranges::count_if(
-      files_, [](const auto& file) { return file.second.invalid || file.second.clashes; });
 }
 
 }  // namespace sloprobe::config

@@ -1,13 +1,12 @@
 #ifndef SLOPROBE_CONFIG_TARGET_FILES_H_
 #define SLOPROBE_CONFIG_TARGET_FILES_H_
 
-#include <cstdint>
-#include <map>
+#include <cstddef>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "config/config.h"
+#include "config/followed_files.h"
 #include "config/skipped_target.h"
 
 namespace sloprobe::config {
@@ -15,11 +14,7 @@ namespace sloprobe::config {
 // Follows the Prometheus file_sd files of one configuration. Use it on one thread.
 class TargetFiles {
  public:
-  struct Update {
-    bool changed = false;
-    std::vector<std::string> errors;    // New since the last Refresh.
-    std::vector<std::string> warnings;  // Likewise.
-  };
+  using Update = FilesUpdate;
 
   // After a reload, `previous` supplies the last good targets of files that are invalid now.
   explicit TargetFiles(std::shared_ptr<const Config> config, const TargetFiles* previous = nullptr);
@@ -32,27 +27,20 @@ class TargetFiles {
   // Those that are left out because they repeat another, or their module cannot run.
   std::vector<SkippedTarget> skipped() const { return skipped_; }
   // Also counts a file that repeats a target of another.
-  size_t invalid_files() const;
+  size_t invalid_files() const { return files_.invalid_files(); }
 
  private:
-  struct File {
-    std::string stamp;  // Of the file's metadata; empty while that cannot be trusted.
-    uint64_t hash = 0;  // Of its bytes, or of the failure to read them.
-    bool invalid = false;
-    bool clashes = false;
+  struct Content {
     TargetList targets;
     std::vector<SkippedTarget> unrunnable;
   };
 
-  // Returns whether the file's targets were replaced.
-  bool Reread(const std::string& path, File& file, Update& update) const;
   void Collect(Update& update);
 
   std::shared_ptr<const Config> config_;
-  std::map<std::string, File> files_;
+  FollowedFiles<Content> files_;
   TargetList targets_;
   std::vector<SkippedTarget> skipped_;
-  bool collected_ = true;  // Whether `targets_` reflects `files_`.
 };
 
 }  // namespace sloprobe::config

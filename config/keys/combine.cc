@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -10,6 +12,9 @@ namespace sloprobe::config {
 namespace {
 
 enum class Level { kTop, kModules, kSettings };
+
+constexpr std::array<std::string_view, 6> kJoinedLists = {
+    "composites", "maintenance", "request_slos", "slo_files", "target_files", "targets"};
 
 class Combiner {
  public:
@@ -46,10 +51,7 @@ class Combiner {
 
     const std::string_view key = group[0].name();
     const bool top = level == Level::kTop;
-    if (top && (key == "targets" || key == "composites" || key == "target_files" ||
-                key == "maintenance")) {
-      return JoinLists(values);
-    }
+    if (top && std::ranges::count(kJoinedLists, key) != 0) return JoinLists(values);
     if (all_maps && level != Level::kModules) {
       return CombineMaps(values, top && key == "modules" ? Level::kModules : Level::kSettings);
     }

@@ -12,6 +12,7 @@
 #include "config/keys/peer_keys.h"
 #include "config/keys/policy_keys.h"
 #include "config/keys/relation_keys.h"
+#include "config/keys/request_slo_keys.h"
 #include "config/keys/target_reader.h"
 #include "config/later_names.h"
 #include "slo/policy_warnings.h"
@@ -109,10 +110,10 @@ MetricSettings ReadMetricSettings(const yaml::Value& value) {
 }
 
 // As in Prometheus, a pattern is relative to the file that gives it.
-std::vector<std::string> ReadTargetFiles(const yaml::Value& value) {
+std::vector<std::string> ReadGlobs(const yaml::Value& value, std::string_view example) {
   std::vector<std::string> patterns;
   for (const yaml::Value& item : value.Items()) {
-    if (item.Word().empty()) item.Error("needs a path, such as targets/*.json");
+    if (item.Word().empty()) item.Error("needs a path, such as {}", example);
     std::string folder;
     for (const char c : std::filesystem::path(item.place().file).parent_path().string()) {
       if (c == '*' || c == '?' || c == '[' || c == '\\') folder += '\\';
@@ -141,7 +142,9 @@ void ReadMaintenance(const yaml::Value& value, Config& config) {
   for (const yaml::Value& item : value.Items()) {
     config.maintenance.push_back(ReadMaintenanceWindow(item));
     for (const std::string& name : config.maintenance.back().targets) {
-      if (names.contains(name) || MayTurnUp(name, config)) continue;
+      if (names.contains(name) || MayTurnUp(name, config) || NamesRequestSlo(name, config))
+        continue;
+      if (!config.slo_files.empty() && name.find('*') == std::string::npos) continue;
       item.Warn("no target is named {}{}", Quote(RedactUrl(name)),
                 HintForUnknownName(name, config));
     }
@@ -168,7 +171,9 @@ Config ReadConfig(const yaml::Value& root, const Sources& sources, yaml::Arena& 
   Config config = {.modules = catalog.ForProbeRoute(),
                    .defaults = reader.defaults(),
                    .targets = reader.Finish(),
-                   .target_files = ReadTargetFiles(fields["target_files"]),
+                   .target_files = ReadGlobs(fields["target_files"], "targets/*.json"),
+                   .prometheus = ReadPrometheus(fields["prometheus"]),
+                   .slo_files = ReadGlobs(fields["slo_files"], "slos/*.yaml"),
                    .dns = ReadDnsSettings(fields["dns"]),
                    .kubernetes = ReadKubernetes(fields["kubernetes"], catalog.All()),
                    .metrics = ReadMetricSettings(fields["metrics"]),
@@ -179,6 +184,11 @@ Config ReadConfig(const yaml::Value& root, const Sources& sources, yaml::Arena& 
   config.on_demand = ReadOnDemand(fields["on_demand"], config.modules);
   LinkPlaces links = {.parents = reader.dependency_keys()};
   ReadComposites(fields["composites"], config, links);
+  config.request_slos = ReadRequestSlos(fields["request_slos"], config);
+  for (const yaml::Value& key : {fields["request_slos"], fields["slo_files"]}) {
+    if (config.prometheus || key.Items().empty()) continue;
+    key.Error(R"(needs a server to ask; add prometheus: {{url: "http://prometheus:9090"}})");
+  }
   // A target that could not be read would be missed as a member too.
   if (problems.error_count() == 0) CheckLinks(config, links);
   ReadMaintenance(fields["maintenance"], config);

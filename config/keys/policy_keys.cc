@@ -104,8 +104,11 @@ void ReadPolicy(yaml::Fields& target, slo::Policy& policy, bool& latency_has_obj
   if (const std::optional<Duration> grace = target["startup_grace"].Span()) {
     policy.startup_grace = std::chrono::round<Millis>(*grace);
   }
+  ReadSloBlock(target["slo"], policy, latency_has_objective);
+}
 
-  yaml::Fields fields(target["slo"]);
+void ReadSloBlock(const yaml::Value& value, slo::Policy& policy, bool& latency_has_objective) {
+  yaml::Fields fields(value);
   policy.objective = fields["objective"].Parsed(ParseObjective).value_or(policy.objective);
   ReadWindow(fields["window"], policy.window);
   policy.window.zone = fields["timezone"].Parsed(slo::ParseTimeZone).value_or(policy.window.zone);

@@ -11,6 +11,8 @@ namespace sloprobe::config {
 
 // Lays a target's `slo`, thresholds and `startup_grace` over `policy`.
 void ReadPolicy(yaml::Fields& target, slo::Policy& policy, bool& latency_has_objective);
+// Lays only `slo` over it.
+void ReadSloBlock(const yaml::Value& value, slo::Policy& policy, bool& latency_has_objective);
 
 slo::MaintenanceWindow ReadMaintenanceWindow(const yaml::Value& value);
 

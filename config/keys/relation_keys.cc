@@ -96,8 +96,8 @@ Composite ReadComposite(yaml::Fields& fields, TargetPlan plan) {
   const slo::Policy& policy = *plan.target.policy;
   if (policy.latency)
     fields["slo"].Error("a composite has no latency; put that SLO on its members");
-  if (policy.startup_grace > Millis(0))
-    fields["startup_grace"].Error("has no effect on a composite; put it on its members");
+  if (const yaml::Value grace = fields.Unlisted("startup_grace"); policy.startup_grace > Millis(0))
+    grace.Error("has no effect on a composite; put it on its members");
   fields["labels"].Check(CheckLabelIsFree(plan.target.labels, "member", "composite"));
   plan.target.interval = {};
   return {plan.target.rules(), plan.target.runbook};
@@ -123,6 +123,10 @@ void CheckNamesExist(std::string_view owner, const yaml::Value& list, std::strin
   for (const yaml::Value& item : list.Items()) {
     if (item.problems().full() || std::ranges::binary_search(known, item.Word())) continue;
     const std::string name = Quote(RedactUrl(item.Word()));
+    if (NamesRequestSlo(item.Word(), config)) {
+      item.Error("{} is a request SLO, which is never down; name a target or a composite", name);
+      continue;
+    }
     if (MayTurnUp(item.Word(), config)) {
       item.Warn("{} is not in this file; {} unless a target file, /probe or Kubernetes brings it",
                 name, meanwhile);

@@ -27,16 +27,20 @@ void ReadSharedKeys(yaml::Fields& fields, TargetPlan& plan) {
 void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan) {
   Target& target = plan.target;
   ReadDependency(fields["depends_on"], target.dependency);
-  for (const yaml::Value& label : fields["labels"].Entries()) {
-    label.Check(SetLabel(target.labels, label.key(), label.Word()));
-  }
-  if (const yaml::Value runbook = fields["runbook"]; runbook.written()) {
-    runbook.Check(CheckRunbook(runbook.Word()));
-    target.runbook = runbook.Word();
-  }
+  ReadLabelsAndRunbook(fields, target.labels, target.runbook);
   slo::Policy policy = *target.policy;
   ReadPolicy(fields, policy, plan.latency_has_objective);
   if (policy != *target.policy) target.policy = std::make_shared<slo::Policy>(std::move(policy));
+}
+
+void ReadLabelsAndRunbook(yaml::Fields& fields, Labels& labels, std::string& runbook) {
+  for (const yaml::Value& label : fields["labels"].Entries()) {
+    label.Check(SetLabel(labels, label.key(), label.Word()));
+  }
+  if (const yaml::Value url = fields["runbook"]; url.written()) {
+    url.Check(CheckRunbook(url.Word()));
+    runbook = url.Word();
+  }
 }
 
 void ReadClusterKeys(yaml::Fields& fields, std::string_view ns, ClusterTerms& terms) {

@@ -1,6 +1,7 @@
 #ifndef SLOPROBE_CONFIG_KEYS_TARGET_KEYS_H_
 #define SLOPROBE_CONFIG_KEYS_TARGET_KEYS_H_
 
+#include <string>
 #include <string_view>
 
 #include "config/target_rules.h"
@@ -14,6 +15,8 @@ namespace sloprobe::config {
 void ReadSharedKeys(yaml::Fields& fields, TargetPlan& plan);
 // Only those among them that say nothing of probing, which a composite has as well.
 void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan);
+// Only the two that a request SLO has too.
+void ReadLabelsAndRunbook(yaml::Fields& fields, Labels& labels, std::string& runbook);
 
 // Reads `lease` and `min_ready`, once `terms` says whether the target is a workload. A Lease is in
 // the namespace `ns`, which may be empty, unless it names another.

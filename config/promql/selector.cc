@@ -11,10 +11,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+
 namespace sloprobe::config {
 namespace {
 
-constexpr std::array<std::string_view, 4> kMatcherSigns = {"=", "!=", "=~", "!~"};
+// Words that Prometheus does not take for the name of a metric.
+constexpr std::array<std::string_view, 8> kNoMetricNames = {
+    "atan2", "bool", "group_left", "group_right", "ignoring", "inf", "nan", "on"};
 
 std::string PromqlString(std::string_view text) {
   std::string quoted = "\"";
@@ -35,7 +39,8 @@ bool NeedsNoQuotes(std::string_view name, std::string_view also_allowed) {
 }  // namespace
 
 std::string Selector::Text() const {
-  const bool plain = NeedsNoQuotes(metric, "_:");
+  const bool plain =
+      NeedsNoQuotes(metric, "_:") && std::ranges::count(kNoMetricNames, ToLower(metric)) == 0;
   std::vector<std::string> parts;
   if (!plain && !metric.empty()) parts.push_back("__name__=" + PromqlString(metric));
   for (const auto& [name, test, value] : matchers) {

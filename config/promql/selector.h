@@ -1,7 +1,9 @@
 #ifndef SLOPROBE_CONFIG_PROMQL_SELECTOR_H_
 #define SLOPROBE_CONFIG_PROMQL_SELECTOR_H_
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sloprobe::config {
@@ -15,6 +17,9 @@ struct LabelMatcher {
   Test test = Test::kEqual;
   std::string value;  // Plain text, or a pattern for the last two tests.
 };
+
+// In the order of LabelMatcher::Test.
+inline constexpr std::array<std::string_view, 4> kMatcherSigns = {"=", "!=", "=~", "!~"};
 
 // A series selector of PromQL. Every query that sloprobe builds is written from these, so no label
 // value can become syntax.

@@ -152,7 +152,9 @@ Fields::~Fields() {
   for (const Entry& entry : entries_) {
     if (map_.problems().full()) return;
     if (std::ranges::count(asked_, entry.name()) != 0) continue;
-    ReportUnknownKey(entry, asked_, map_.problems());
+    std::vector<std::string_view> listed = asked_;
+    for (const std::string_view key : unlisted_) std::erase(listed, key);
+    ReportUnknownKey(entry, listed, map_.problems());
   }
 }
 
@@ -161,6 +163,11 @@ Value Fields::operator[](std::string_view key) {
   const auto found = std::ranges::find(entries_, key, &Entry::name);
   if (found != entries_.end()) return map_.Child(*found);
   return {nullptr, key, map_.place(), map_.problems()};
+}
+
+Value Fields::Unlisted(std::string_view key) {
+  unlisted_.push_back(key);
+  return (*this)[key];
 }
 
 void AtMostOne(std::initializer_list<Value> values) {

@@ -122,6 +122,8 @@ class Fields {
 
   // `key` must outlive this object and the result.
   Value operator[](std::string_view key);
+  // The same for a key that is read only to be refused, and so is never suggested.
+  Value Unlisted(std::string_view key);
   // Accepts whatever else the map holds.
   void IgnoreRest() { ignore_rest_ = true; }
 
@@ -129,6 +131,7 @@ class Fields {
   Value map_;
   Node::Map entries_;
   std::vector<std::string_view> asked_;
+  std::vector<std::string_view> unlisted_;
   bool ignore_rest_ = false;
 };
 
