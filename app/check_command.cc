@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "app/check_composite.h"
+#include "app/check_requests.h"
 #include "app/check_result.h"
 #include "app/check_route.h"
 #include "app/check_target.h"
@@ -15,8 +17,11 @@
 #include "app/output.h"
 #include "app/remote_server.h"
 #include "app/run_rounds.h"
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/status.h"
+#include "config/request_rules.h"
+#include "config/slo_files.h"
 #include "monitor/rounds/fold.h"
 #include "slo/report/table.h"
 
@@ -36,6 +41,21 @@ int CheckComposite(const std::shared_ptr<const config::Config>& config, const Fl
   if (!check.ok()) return Fail(check.status());
   return std::max(check->exit_code(),
                   Print(flags.check.format == "json" ? check->Json() : check->Text()));
+}
+
+// Absent unless the target is an SLO on requests.
+std::optional<int> CheckRequests(const std::shared_ptr<const config::Config>& config,
+                                 const Flags& flags) {
+  config::SloFiles files(config);
+  for (const std::string& error : files.Refresh().errors) Warn(error);
+  const auto slo = config::FindRequestSlo(files.slos(), flags.check.target);
+  if (!slo) return std::nullopt;
+  if (!flags.check.module.empty())
+    return Fail(Invalid("--module: an SLO on requests is not probed"), kExitMisuse);
+  const RequestCheck check =
+      RequestCheck::Run(*config->prometheus, *slo, flags.check.target, SystemClock().Now());
+  return std::max(check.exit_code(),
+                  Print(flags.check.format == "json" ? check.Json() : check.Text()));
 }
 
 int AskForCheck(const Flags& flags) {
@@ -59,6 +79,7 @@ int RunCheck(const Flags& flags) {
   const absl::StatusOr<std::shared_ptr<const config::Config>> config = LoadConfig(flags);
   if (!config.ok()) return Fail(config.status(), kExitMisuse);
   if ((*config)->composites.contains(flags.check.target)) return CheckComposite(*config, flags);
+  if (const std::optional<int> exit_code = CheckRequests(*config, flags)) return *exit_code;
   const absl::StatusOr<TargetToCheck> found = FindTargetToCheck(*config, flags);
   if (!found.ok()) {
     return Fail(found.status(), absl::IsUnavailable(found.status()) ? kExitFailure : kExitMisuse);

@@ -6,12 +6,15 @@
 
 #include "absl/status/statusor.h"
 #include "app/check_composite.h"
+#include "app/check_requests.h"
 #include "app/check_result.h"
 #include "app/run_rounds.h"
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/make_target.h"
+#include "config/request_rules.h"
 #include "exporter/api_response.h"
 #include "exporter/fleet/peer_status_routes.h"
 #include "exporter/status/own_answers.h"
@@ -51,16 +54,21 @@ exporter::Response CheckHere(const std::shared_ptr<const config::Target>& target
       {{"output", output}, {"exit_code", check.exit_code()}, {"host", HostName()}});
 }
 
+// With no host, since nothing was probed.
+template <typename Check>
+exporter::Response UnprobedAnswer(const Check& check, const CheckQuestion& question) {
+  return exporter::JsonResponse(
+      {{"output", question.format == "json" ? check.Json() : check.Text()},
+       {"exit_code", check.exit_code()}});
+}
+
 exporter::Response CheckTracked(const exporter::Request& request, const CheckParts& parts) {
   const absl::StatusOr<CheckQuestion> question = ReadCheckQuestion(request);
   if (!question.ok()) return exporter::ApiError(question.status());
   if (const auto listed = parts.directory.Find(question->target);
       listed && listed->listing->is_composite()) {
     const CompositeCheck check = CompositeCheck::Of(*listed->history->Lock());
-    // With no host, since nothing was probed.
-    return exporter::JsonResponse(
-        {{"output", question->format == "json" ? check.Json() : check.Text()},
-         {"exit_code", check.exit_code()}});
+    return UnprobedAnswer(check, *question);
   }
   const auto tracked = parts.monitor.Find(question->target);
   if (!tracked) return exporter::ApiError(exporter::NotTracked(RedactUrl(question->target)));
@@ -90,6 +98,13 @@ exporter::Response CheckUrl(const CheckQuestion& question, const CheckParts& par
 exporter::Response AnswerCheck(const exporter::Request& request, const CheckParts& parts) {
   const absl::StatusOr<CheckQuestion> question = ReadCheckQuestion(request);
   if (!question.ok()) return exporter::ApiError(question.status());
+  const std::shared_ptr<const config::Config> config = parts.monitor.config();
+  if (const auto slo = config::FindRequestSlo(parts.requests.slos(), question->target);
+      slo && config->prometheus) {
+    const RequestCheck check =
+        RequestCheck::Run(*config->prometheus, *slo, question->target, SystemClock().Now());
+    return UnprobedAnswer(check, *question);
+  }
   const std::unique_ptr<exporter::Conversation> fleet = parts.fleet.CallRoll();
   const absl::StatusOr<exporter::Response> answer =
       exporter::AskOwner(*fleet, question->target, {.route = "check", .body = request.body},

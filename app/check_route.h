@@ -8,6 +8,7 @@
 #include "exporter/server/router.h"
 #include "monitor/discovery/discovery.h"
 #include "monitor/monitor.h"
+#include "monitor/requests/request_monitor.h"
 #include "prober/engine.h"
 
 namespace sloprobe::app {
@@ -22,6 +23,7 @@ struct CheckParts {
   const monitor::Monitor& monitor;
   const monitor::Discovery& discovery;
   exporter::Fleet& fleet;
+  const monitor::RequestMonitor& requests;
 };
 
 // The server's half of `sloprobe check --server`. A target's name is probed by the process that

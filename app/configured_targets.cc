@@ -7,7 +7,9 @@
 #include "app/load_config.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "config/request_rules.h"
 #include "config/rulebook.h"
+#include "config/slo_files.h"
 #include "config/target_files.h"
 #include "monitor/monitor.h"
 
@@ -44,6 +46,15 @@ absl::StatusOr<ConfiguredTargets> LoadConfiguredTargets(const Flags& flags) {
   configured.rulebook = config::MakeRulebook(**config, own);
   for (const auto& [name, rules] : configured.rulebook.composites) {
     if (configured.shard.Owns(name)) configured.rulebook.targets.insert_or_assign(name, rules);
+  }
+  config::SloFiles slo_files(*config);
+  if (const auto errors = slo_files.Refresh().errors; !errors.empty())
+    return Invalid("{}", errors.front());
+  // Only the store can tell which values an SLO is split into, and has their rules too.
+  for (const auto& slo : slo_files.slos()) {
+    if (!slo->by.empty() || !configured.shard.Owns(slo->name)) continue;
+    slo::Rules& rules = configured.rulebook.targets[slo->name] = config::RulesOf(*slo);
+    rules.maintenance = configured.rulebook.defaults.maintenance;
   }
   return configured;
 }

@@ -11,9 +11,11 @@
 
 namespace sloprobe::app {
 
-Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, Prepare prepare, Applied applied)
+Reloader::Reloader(const Flags& flags, monitor::Monitor& monitor, monitor::RequestMonitor& requests,
+                   Prepare prepare, Applied applied)
     : flags_(flags),
       monitor_(monitor),
+      requests_(requests),
       prepare_(std::move(prepare)),
       applied_(std::move(applied)) {}
 
@@ -35,6 +37,7 @@ void Reloader::Poll() {
     monitor_.SetTargets(config::TargetSource::kFile, files.target_files->targets(),
                         files.target_files->skipped());
   }
+  if (Refresh(*files.slo_files)) requests_.Configure(monitor_.config(), files.slo_files->slos());
 }
 
 absl::Status Reloader::LoadAndApply(Files& files) {
@@ -58,6 +61,9 @@ absl::Status Reloader::Apply(const std::shared_ptr<const config::Config>& config
   Refresh(*files.target_files);
   monitor_.Configure(config, files.target_files->targets(), files.target_files->skipped());
   applied_(config);
+  files.slo_files = std::make_unique<config::SloFiles>(config, files.slo_files.get());
+  Refresh(*files.slo_files);
+  requests_.Configure(config, files.slo_files->slos());
   ReturnFreeMemory();  // The parse tree of a large file would otherwise stay resident.
 
   const auto status = status_.Lock();
@@ -74,6 +80,17 @@ bool Reloader::Refresh(config::TargetFiles& target_files) {
   }
   for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
   status_.Lock()->invalid_target_files = target_files.invalid_files();
+  return update.changed;
+}
+
+bool Reloader::Refresh(config::SloFiles& slo_files) {
+  const config::SloFiles::Update update = slo_files.Refresh();
+  for (const std::string& error : update.errors)
+    Log(LogLevel::kError, "SLO file is invalid and keeps its last good SLOs", {{"error", error}});
+  for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
+  const auto status = status_.Lock();
+  status->invalid_slo_files = slo_files.invalid_files();
+  status->skipped_slos = slo_files.skipped();
   return update.changed;
 }
 

@@ -11,27 +11,34 @@
 #include "app/signals.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "config/slo_files.h"
 #include "config/target_files.h"
 #include "exporter/server/web_policy.h"
 
 namespace sloprobe::app {
 namespace {
 
-// Target files are checked too, though a running server would only report a bad one.
+// Target and SLO files are checked too, though a running server would only report a bad one.
 int CheckConfig(const std::shared_ptr<const config::Config>& config, const WebFlags& web) {
   if (!web.config_file.empty()) {
     const auto policy = exporter::LoadWebPolicy(web.config_file);
     if (!policy.ok()) return Fail(policy.status());
   }
   config::TargetFiles files(config);
-  const config::TargetFiles::Update update = files.Refresh();
-  for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
-  for (const std::string& error : update.errors) Fail(absl::InvalidArgumentError(error));
-  if (!update.errors.empty()) return kExitFailure;
-  fmt::print(
-      "The configuration is valid. Modules: {}. Targets: {}.{}\n", config->modules.size(),
-      config->targets.size() + files.targets().size(),
-      config->composites.empty() ? "" : fmt::format(" Composites: {}.", config->composites.size()));
+  config::SloFiles slo_files(config);
+  bool valid = true;
+  for (const auto& update : {files.Refresh(), slo_files.Refresh()}) {
+    for (const std::string& warning : update.warnings) Log(LogLevel::kWarn, warning);
+    for (const std::string& error : update.errors) Fail(absl::InvalidArgumentError(error));
+    valid &= update.errors.empty();
+  }
+  if (!valid) return kExitFailure;
+  std::string counts = fmt::format("Modules: {}. Targets: {}.", config->modules.size(),
+                                   config->targets.size() + files.targets().size());
+  if (!config->composites.empty())
+    counts += fmt::format(" Composites: {}.", config->composites.size());
+  if (config->prometheus) counts += fmt::format(" Request SLOs: {}.", slo_files.slos().size());
+  fmt::print("The configuration is valid. {}\n", counts);
   return 0;
 }
 

@@ -18,6 +18,7 @@
 #include "base/log.h"
 #include "base/status.h"
 #include "base/version.h"
+#include "config/request_rules.h"
 #include "exporter/blackbox/routes.h"
 #include "exporter/fleet/fleet_copies.h"
 #include "exporter/fleet/fleet_route.h"
@@ -86,7 +87,9 @@ void Service::WarnOfUnmatchedMaintenance() {
     return;
   }
   maintenance_checked_ = config;
+  const config::RequestSloList slos = requests_->slos();
   for (const std::string& name : monitor_->UnmatchedMaintenance()) {
+    if (config::FindRequestSlo(slos, name)) continue;
     Log(LogLevel::kWarn, "a maintenance window names no target", {{"target", RedactUrl(name)}});
   }
 }
@@ -97,18 +100,20 @@ bool Service::Stop() {
   const bool idle = web_->Stop();
   StopProbing();
   relations_->Stop();
+  requests_->Stop();
   handover_.reset();
   store_.Lock()->reset();
   return idle;
 }
 
 absl::Status Service::OpenStore(const config::Config& config) {
-  const slo::StoreOptions options{
-      .folder = flags_.storage.path,
-      .folder_was_given = flags_.storage.path_given,
-      .needed_now = !config.targets.empty() || !config.target_files.empty() || config.kubernetes,
-      .retention = flags_.storage.retention,
-      .stop_requested = StopRequested};
+  const slo::StoreOptions options{.folder = flags_.storage.path,
+                                  .folder_was_given = flags_.storage.path_given,
+                                  .needed_now = !config.targets.empty() ||
+                                                !config.target_files.empty() || config.kubernetes ||
+                                                config.prometheus,
+                                  .retention = flags_.storage.retention,
+                                  .stop_requested = StopRequested};
   return Install(slo::Store::Open(options, registry_, SystemClock()), *store_.Lock());
 }
 
@@ -130,8 +135,9 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
                                       flags_.log.prober});
   discovery_.emplace(prober::ClusterCredentials::Options{flags_.kubeconfig},
                      std::bind_front(&monitor::Monitor::Update, &*monitor_));
+  requests_.emplace(registry_, SystemClock(), shard);
   reloader_.emplace(
-      flags_, *monitor_, [this](const auto& next) { return Prepare(next); },
+      flags_, *monitor_, *requests_, [this](const auto& next) { return Prepare(next); },
       [this](const auto& next) { relations_->Configure(next); });
   relations_.emplace(registry_, *fleet_, SystemClock());
   return reloader_->Start(config);
@@ -210,7 +216,8 @@ exporter::Router Service::MakeRoutes() {
       routes,
       {{registry_, *monitor_, SystemClock()}, *fleet_, [this] { return ReadSelf(); }, writable});
   exporter::AddMaintenanceRoutes(routes, {registry_, *monitor_, *fleet_, SystemClock(), writable});
-  AddCheckRoutes(routes, {*engine_, registry_.directory(), *monitor_, *discovery_, *fleet_});
+  AddCheckRoutes(routes,
+                 {*engine_, registry_.directory(), *monitor_, *discovery_, *fleet_, *requests_});
   fleet_->AddRoutes(routes);
   exporter::AddCopyRoutes(routes, histories);
   exporter::AddFleetRoute(routes, *fleet_, SystemClock());
@@ -231,6 +238,7 @@ exporter::SelfReadings Service::ReadSelf() const {
   for (size_t lane = 0; lane < readings.in_flight.size(); ++lane) {
     readings.in_flight[lane] = engine_->InFlight(static_cast<prober::Lane>(lane));
   }
+  if (monitor_->config()->prometheus) readings.prometheus = requests_->health();
   if (const auto store = store_.Lock(); *store) readings.store = (*store)->health();
   return readings;
 }

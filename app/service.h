@@ -63,6 +63,7 @@ class Service {
   std::unique_ptr<prober::Engine> engine_;
   std::optional<monitor::Monitor> monitor_;
   std::optional<monitor::Discovery> discovery_;
+  std::optional<monitor::RequestMonitor> requests_;
   std::optional<Reloader> reloader_;
   std::optional<exporter::ProbeService> on_demand_;
   std::optional<exporter::Fleet> fleet_;

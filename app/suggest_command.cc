@@ -16,6 +16,7 @@
 #include "base/clock.h"
 #include "base/field_error.h"
 #include "base/log.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "exporter/status/json_values.h"
 #include "slo/figure_text.h"
@@ -35,6 +36,10 @@ absl::StatusOr<slo::History> ReadWholeHistory(Histories& histories, const std::s
   const auto subjects = slo::ChooseSubjects(histories.copies, histories.rulebook,
                                             {slo::SpanChoice(*slo::ParseSpan({}, now)), {name}});
   if (!subjects.ok()) return subjects.status();
+  if (subjects->chosen.front().name != name) {
+    return AboutField("target", Invalid("{} is split by labels; name one of its SLOs, such as {}",
+                                        Quote(name), Quote(subjects->chosen.front().name)));
+  }
   const slo::CopyRequest request = {
       name, {.verdicts = slo::kAllTime, .durations = slo::kAllTime}, /*keeps_hours=*/true};
   absl::StatusOr<std::vector<slo::HistoryCopy>> copies = histories.copies.ReadCopies({&request, 1});
@@ -123,7 +128,9 @@ int RunSuggest(const Flags& flags) {
   });
   if (!status.ok()) return Fail(status, FieldOf(status).empty() ? kExitFailure : kExitMisuse);
   WarnOfAbsences(absences);
-  if (history->ledger(slo::Indicator::kAvailability).Weigh({slo::kAllTime.from, now}).empty()) {
+  if (history->verdicts(MainIndicator(*history->rules().policy))
+          .Weigh({slo::kAllTime.from, now})
+          .empty()) {
     return Fail(absl::NotFoundError(fmt::format("{} has no history yet", Quote(name))));
   }
   const slo::Suggestion suggestion = slo::Suggest(*history, now);

@@ -9,6 +9,7 @@
 
 #include "base/time.h"
 #include "monitor/discovery/discovery.h"
+#include "monitor/requests/prometheus_health.h"
 #include "monitor/shard.h"
 #include "slo/store/store.h"
 
@@ -30,6 +31,8 @@ struct SelfReadings {
     std::string error;  // Empty if the last one succeeded.
     WallTime last_success;
     size_t invalid_target_files = 0;
+    size_t invalid_slo_files = 0;
+    size_t skipped_slos = 0;
   };
 
   std::string page_url;     // Where users reach the status page. It ends in a slash.
@@ -43,6 +46,7 @@ struct SelfReadings {
   std::optional<slo::StoreHealth> store;
   std::optional<monitor::DiscoveryHealth> discovery;
   std::optional<FleetReadings> fleet;
+  std::optional<monitor::PrometheusHealth> prometheus;
   size_t declared_windows = 0;
 };
 

@@ -19,9 +19,33 @@ Attainment Attain(const LedgerView& verdicts, Objective objective, const Period&
           .tally = tally,
           .availability = Availability(weights),
           .met = Met(weights, objective),
-          .coverage = Coverage(verdicts.ledger().Covered(period.so_far), period.elapsed),
+          .coverage = Coverage(verdicts.ledger().Covered(period.so_far),
+                               verdicts.ledger().Coverable(period.so_far, period.elapsed)),
           .budget_seconds = BudgetSeconds(objective, period.whole),
           .budget_remaining = BudgetRemaining(weights.bad, objective, base)};
+}
+
+std::optional<double> SecondsOf(Amount amount, Counting counting) {
+  if (counting != Counting::kTime) return std::nullopt;
+  // Not through Duration, which a span of three centuries would overflow.
+  return std::chrono::duration<double>(amount.time()).count();
+}
+
+std::optional<double> EventsOf(Amount amount, Counting counting) {
+  if (counting == Counting::kTime || counting == Counting::kRatio) return std::nullopt;
+  return amount.events();
+}
+
+std::optional<double> BudgetInSeconds(const Attainment& attainment, Counting counting) {
+  if (counting != Counting::kTime) return std::nullopt;
+  return attainment.budget_seconds;
+}
+
+std::optional<double> BudgetInEvents(const Attainment& attainment, Counting counting) {
+  const std::optional<double> events = EventsOf(attainment.tally.weights().total(), counting);
+  if (!events) return std::nullopt;
+  const auto allowed = Objective::kWhole - attainment.objective.parts_per_billion;
+  return *events * static_cast<double>(allowed) / Objective::kWhole;
 }
 
 }  // namespace sloprobe::slo

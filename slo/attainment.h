@@ -30,11 +30,19 @@ struct Attainment {
   std::optional<double> availability;  // These two are absent if nothing is good or bad.
   std::optional<bool> met;
   double coverage = 0;
-  double budget_seconds = 0;
+  double budget_seconds = 0;  // It means nothing for an SLO on requests.
   double budget_remaining = 1;
 };
 
 Attainment Attain(const LedgerView& verdicts, Objective objective, const Period& period);
+
+// An amount as the API and reports give it. Each is absent for an SLO that weighs something else,
+// and both are for one that knows only ratios.
+std::optional<double> SecondsOf(Amount amount, Counting counting);
+std::optional<double> EventsOf(Amount amount, Counting counting);
+// The same for a budget. One of events grows with the traffic.
+std::optional<double> BudgetInSeconds(const Attainment& attainment, Counting counting);
+std::optional<double> BudgetInEvents(const Attainment& attainment, Counting counting);
 
 }  // namespace sloprobe::slo
 

@@ -19,10 +19,12 @@ using SharedHistory = std::shared_ptr<Guarded<History>>;
 // What people are told of the thing whose SLOs go by one name. It holds no secret.
 struct Listing {
   static constexpr std::string_view kCompositeSource = "composite";
+  static constexpr std::string_view kRequestsSource = "prometheus";
 
   bool operator==(const Listing&) const = default;
 
   bool is_composite() const { return source == kCompositeSource; }
+  bool counts_requests() const { return source == kRequestsSource; }
 
   std::string name;
   Labels labels;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 
 #include "slo/tally.h"
@@ -36,6 +37,13 @@ std::string FormatRoughly(Millis time) {
   if (time >= std::chrono::hours(1)) return FormatDuration(floor<std::chrono::minutes>(time));
   if (time >= std::chrono::seconds(1)) return FormatDuration(floor<std::chrono::seconds>(time));
   return FormatDuration(time);
+}
+
+std::string FormatEvents(double events) {
+  if (events < 10) return fmt::format("{:g}", std::floor(events * 10 + 1e-6) / 10);
+  std::string text = fmt::format("{:.0f}", std::floor(events + 1e-6));
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
 }
 
 std::string FormatLatency(Duration latency) {

@@ -26,6 +26,8 @@ std::string FormatCoverage(double coverage);
 
 // "1d2h55m", "43m12s", "250ms", "0".
 std::string FormatRoughly(Millis time);
+// "1,234,567", "0.4".
+std::string FormatEvents(double events);
 // "4.5 ms", "405 ms", "1.2 s".
 std::string FormatLatency(Duration latency);
 

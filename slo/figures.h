@@ -21,6 +21,7 @@ struct BurnRate {
 // One SLO at one moment: its window so far, and how it burns.
 struct Figures : Attainment {
   Indicator indicator = Indicator::kAvailability;
+  Counting counting = Counting::kTime;
   Millis window{};
   std::vector<BurnRate> burn_rates;  // The tiers' windows, rising.
   std::array<bool, 2> alert{};       // By Severity; false during maintenance.

@@ -21,9 +21,11 @@ inline constexpr std::string_view kSlowCause = "slow";
 struct Glance {
   // The most urgent of `alerts`.
   std::optional<Severity> alert() const {
-    const auto& [availability, latency] = alerts.values;
-    if (availability && latency) return std::min(availability, latency);
-    return availability ? availability : latency;
+    std::optional<Severity> worst;
+    for (const std::optional<Severity> each : alerts.values) {
+      if (each && (!worst || each < worst)) worst = each;
+    }
+    return worst;
   }
 
   // Whether a parent's outage is, or may yet prove to be, all that is wrong with it.
@@ -40,7 +42,8 @@ struct Glance {
   bool fresh = false;    // It has a verdict from the last three intervals, or the last minute.
   ByIndicator<std::optional<Severity>> alerts;  // The more urgent of those that fire.
   WallTime down_since;                          // Only while it is down.
-  // Why it fails or has its alert: a FailureReason's name, or kSlowCause. Empty if not known.
+  // Why it fails or has its alert: a FailureReason's name, kSlowCause or "requests". Empty if not
+  // known.
   std::string_view cause;
   std::vector<std::string> blocked_by;  // The parents that block it now.
   // Only while a target with parents is down: whether its failures outside blocked time are enough.

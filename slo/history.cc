@@ -34,7 +34,7 @@ std::optional<bool> Observation::InTime(Duration threshold) const {
 
 void History::Configure(Rules rules, WallTime now) {
   unsaved_.rules |= *rules.policy != *rules_.policy || rules.interval != rules_.interval ||
-                    rules.labels != rules_.labels;
+                    rules.labels != rules_.labels || rules.request_slo != rules_.request_slo;
   const bool has_other_parents = !SameValue(rules.dependency, rules_.dependency);
   unsaved_.rules |= has_other_parents;
   rules_ = std::move(rules);
@@ -43,7 +43,7 @@ void History::Configure(Rules rules, WallTime now) {
     first_seen_ = now;
     unsaved_.state = true;
   }
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     // An SLO that is taken out must not come back with the alert that it had.
     if (ObjectiveOf(*rules_.policy, indicator) || series_[indicator].alerts() == AlertStates()) {
       continue;
@@ -117,7 +117,7 @@ void History::RememberLease(std::string lease) {
 
 void History::NoteRemoval() {
   if (empty() || presence_.gone_since) return;
-  presence_.gone_since = series_[Indicator::kAvailability].extent().last.to;
+  presence_.gone_since = extent().last.to;
   unsaved_.state = true;
 }
 
@@ -196,8 +196,16 @@ void History::RefreshExcluded(WallTime now) {
 }
 
 bool History::empty() const {
-  return std::ranges::all_of(series_.values,
-                             [](const SloSeries& series) { return series.extent().empty(); });
+  return std::ranges::all_of(kIndicators, [this](Indicator each) { return extent(each).empty(); });
+}
+
+const Extent& History::extent(Indicator indicator) const {
+  return indicator == Indicator::kRequests ? requests_.extent() : series_[indicator].extent();
+}
+
+const Ledger& History::verdicts(Indicator indicator) const {
+  if (indicator == Indicator::kRequests) return events();
+  return ledger(indicator);
 }
 
 }  // namespace sloprobe::slo

@@ -19,6 +19,7 @@
 #include "slo/member_log.h"
 #include "slo/presence.h"
 #include "slo/record.h"
+#include "slo/request_series.h"
 #include "slo/rules.h"
 #include "slo/series.h"
 #include "slo/tally.h"
@@ -66,6 +67,7 @@ struct SloStatus {
   // These two are only for a composite. The members are those that are up or down.
   std::optional<Millis> composite_interval;
   std::vector<std::pair<std::string, bool>> members_up;
+  std::shared_ptr<const RequestReading> reading;  // Only for an SLO on requests.
 };
 
 // One time at which a maintenance window or an announcement applied, or the subject was idle.
@@ -138,6 +140,14 @@ class History {
   // Becomes `derived`, whose verdicts end where its own do, and keeps its totals.
   void Rederive(History derived);
 
+  // These are for an SLO on requests; history_requests.cc has them.
+
+  // As those of RequestSeries. Minutes outside held() are passed over.
+  void CountRequests(std::span<const MinuteCount> minutes, WallTime now);
+  Transitions JudgeRequests();
+  void NoteCountedAs(uint32_t digest);
+  void NoteReading(std::shared_ptr<const RequestReading> reading) { reading_ = std::move(reading); }
+
   // These tell how it stands at `now`; history_status.cc has them.
 
   SloStatus Read(WallTime now) const;
@@ -209,7 +219,12 @@ class History {
   const Rules& rules() const { return rules_; }
   StoredState state() const;
   TimeRange held() const { return held_; }
-  const SloSeries& series(Indicator indicator) const { return series_[indicator]; }
+  // Where the verdicts lie of one SLO, or of the main one.
+  const Extent& extent(Indicator indicator) const;
+  const Extent& extent() const { return extent(MainIndicator(*rules_.policy)); }
+  const Ledger& verdicts(Indicator indicator) const;
+  const EventLedger& events() const { return requests_.ledger(); }
+  // Only for one that weighs time.
   const TimeLedger& ledger(Indicator indicator) const { return series_[indicator].ledger(); }
   // Whether it has no verdict, held or not.
   bool empty() const;
@@ -245,6 +260,8 @@ class History {
   // For an SLO that the policy lacks, the objective is that of availability.
   SloTerms TermsOf(Indicator indicator, std::span<const TimeRange> excluded) const;
   void AwaitParents();
+  Glance GlanceAtRequests(std::span<const TimeRange> excluded, WallTime now) const;
+  void FillRequests(const History& other);
   void GlanceAtParents(std::span<const TimeRange> excluded, WallTime now, Glance& glance) const;
   // What no alert goes by at `now`, for the sake of the parents.
   std::vector<TimeRange> BlockedOrUndecided(WallTime now) const;
@@ -254,6 +271,8 @@ class History {
   bool Judge(Indicator indicator, const VerdictRun& verdict, Transitions& transitions);
   std::vector<AppliedMaintenance> PlannedMaintenance(TimeRange range) const;
   void AddDeclaredMaintenance(TimeRange range, std::vector<AppliedMaintenance>& applied) const;
+  // Another name that maintenance may know it by, and until when. It may be empty.
+  std::pair<std::string_view, WallTime> OtherName() const;
   OutageLog EndedOutages() const;
   DurationLog AllDurations() const;
   std::vector<VerdictRun> FillVerdicts(const History& other);
@@ -264,7 +283,9 @@ class History {
 
   std::string name_;
   Rules rules_;
-  ByIndicator<SloSeries> series_;
+  ByTimedIndicator<SloSeries> series_;
+  RequestSeries requests_;
+  uint32_t counted_as_ = 0;
   UpState up_;
   std::optional<WallTime> first_seen_;
   std::optional<WallTime> first_success_;
@@ -287,6 +308,7 @@ class History {
   SharedDeclarations declarations_;  // May be null.
   Blocking blocking_;
   MemberLog members_;
+  std::shared_ptr<const RequestReading> reading_;  // May be null.
   std::optional<WallTime> last_observed_;
   std::optional<FailureReason> last_reason_;
   // Excluded(), good for any moment in `cache_span_`, since time zones are slow to consult.

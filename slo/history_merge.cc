@@ -98,6 +98,7 @@ Weights History::Fill(std::span<const PastProbe> probes, const std::string& sour
 }
 
 Weights History::Fill(const History& other) {
+  FillRequests(other);
   const TimeLedger added = LedgerOfRuns(FillVerdicts(other));
   const DurationLog offered = other.AllDurations();
   FillDurations(offered, DurationsOfAdded(AllDurations(), offered,
@@ -106,7 +107,7 @@ Weights History::Fill(const History& other) {
 }
 
 Weights History::FillWithCopy(const History& other) {
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     if (!series_[indicator].MarkBad(BadTimeWithin(copied_, other.ledger(indicator)))) continue;
     if (indicator == Indicator::kAvailability) FindOutagesAnew(other);
     unsaved_.state = true;
@@ -124,10 +125,12 @@ Weights History::FillWithCopy(const History& other) {
 TimeRange History::GainFrom(const History& other) const {
   TimeRange gain = StampsOf(TimeLedger(ledger(Indicator::kAvailability))
                                 .Fill(other.ledger(Indicator::kAvailability).Runs()));
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     gain = gain.Joined(
         TimeLedger(ledger(indicator)).MarkBad(BadTimeWithin(copied_, other.ledger(indicator))));
   }
+  for (const TimeRange& minutes : TimeOf(events().GainFrom(other.events())))
+    gain = gain.Joined(minutes);
   return gain;
 }
 
@@ -139,7 +142,7 @@ void History::TakeOverFrom(const History& former) {
     Fill(former);
   }
   former_name_ = former.name_;
-  renamed_at_ = former.series(Indicator::kAvailability).extent().last.from + Millis(1);
+  renamed_at_ = former.extent(Indicator::kAvailability).last.from + Millis(1);
   unsaved_.rules = unsaved_.state = true;
   cache_span_ = {};
 }
@@ -150,8 +153,8 @@ std::vector<VerdictRun> History::FillVerdicts(const History& other) {
   const TimeLedger before = availability;
   // It may lag behind the newest verdict, which is about to change.
   idle_until_ = idle_until();
-  ByIndicator<std::vector<VerdictRun>> added;
-  for (const Indicator indicator : kIndicators) {
+  ByTimedIndicator<std::vector<VerdictRun>> added;
+  for (const Indicator indicator : kTimedIndicators) {
     SloSeries& own = series_[indicator];
     const TimeRange newest = own.extent().last;
     added[indicator] = own.Fill(indicator == Indicator::kAvailability
@@ -159,7 +162,7 @@ std::vector<VerdictRun> History::FillVerdicts(const History& other) {
                                     : InStepWith(availability, other.ledger(indicator)));
     // The state of the alerts goes with the newest verdicts.
     if (own.extent().last != newest && other.first_seen_) {
-      own.SetAlerts(other.series(indicator).alerts());
+      own.SetAlerts(other.series_[indicator].alerts());
     }
   }
   if (std::ranges::all_of(added.values, &std::vector<VerdictRun>::empty)) return {};
@@ -191,7 +194,7 @@ void History::FillDurations(const DurationLog& offered, const DurationLog& of_ad
 // What the producer last said goes with the newest verdicts.
 void History::FillIdleAndLease(const History& other, bool takes_newest) {
   idle_until_ = std::max(idle_until_, other.idle_until());
-  if (takes_newest) idle_ = series(Indicator::kAvailability).extent().ends_idle;
+  if (takes_newest) idle_ = extent(Indicator::kAvailability).ends_idle;
   if (lease_.empty() || (takes_newest && !other.lease_.empty())) lease_ = other.lease_;
 }
 
@@ -235,8 +238,7 @@ void History::InheritFormerName(const History& other) {
   const bool is_former = other.name_ != name_;
   const std::string& former_name = is_former ? other.name_ : other.former_name_;
   const WallTime renamed_at =
-      is_former ? other.series(Indicator::kAvailability).extent().last.from + Millis(1)
-                : other.renamed_at_;
+      is_former ? other.extent(Indicator::kAvailability).last.from + Millis(1) : other.renamed_at_;
   if (former_name_ == former_name) {
     renamed_at_ = std::max(renamed_at_, renamed_at);
   } else if (is_former || former_name_.empty()) {

@@ -16,19 +16,20 @@ namespace sloprobe::slo {
 namespace {
 
 // The part of `range` in which `ledger` has stamps.
-TimeRange Stamped(const TimeLedger& ledger, TimeRange range) {
-  if (ledger.empty()) return {};
-  return range.Within({*ledger.first(), *ledger.last() + Millis(1)});
+TimeRange Stamped(const Ledger& ledger, TimeRange range) {
+  const std::optional<TimeRange> last = ledger.LastBefore(kAllTime.to);
+  if (!last) return {};
+  return range.Within({ledger.FirstFrom(kAllTime.from)->from, last->from + Millis(1)});
 }
 
 }  // namespace
 
 LedgerView History::View(Indicator indicator, std::span<const TimeRange> excluded) const {
-  return TermsOf(indicator, excluded).Counted(ledger(indicator));
+  return TermsOf(indicator, excluded).Counted(verdicts(indicator));
 }
 
 Tally History::Count(Indicator indicator, TimeRange range) const {
-  const std::vector<TimeRange> excluded = Excluded(Stamped(ledger(indicator), range));
+  const std::vector<TimeRange> excluded = Excluded(Stamped(verdicts(indicator), range));
   return View(indicator, excluded).Count(range);
 }
 
@@ -36,22 +37,26 @@ std::optional<std::vector<AlertSpan>> History::Alerts(Indicator indicator, TimeR
                                                       WallTime now) const {
   const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator);
   if (!objective) return std::vector<AlertSpan>();
-  const TimeLedger verdicts = ledger(indicator).ForManyQuestions();
+  const TimeRange stamped = Stamped(verdicts(indicator), kAllTime);
   // What held at the last verdict lasts: later windows must not cut an alert into endless pieces.
-  std::vector<TimeRange> excluded = Excluded(Stamped(verdicts, kAllTime));
-  if (!excluded.empty() && excluded.back().Contains(*verdicts.last())) {
+  std::vector<TimeRange> excluded = Excluded(stamped);
+  if (!excluded.empty() && excluded.back().Contains(stamped.to - Millis(1))) {
     excluded.back().to = kAllTime.to;
   }
-  const std::vector<TimeRange> idle = TimeLeftIdle(ledger(Indicator::kAvailability));
-  return ReplayAlerts(*rules_.policy, *objective, LedgerView(verdicts, excluded),
-                      {range, now, Known(indicator), idle, BlockedOrUndecided(now)});
+  const auto replay = [&](const Ledger& quick, std::span<const TimeRange> idle) {
+    return ReplayAlerts(*rules_.policy, *objective, LedgerView(quick, excluded),
+                        {range, now, Known(indicator), idle, BlockedOrUndecided(now)});
+  };
+  if (indicator == Indicator::kRequests) return replay(events().ForManyQuestions(), {});
+  return replay(ledger(indicator).ForManyQuestions(),
+                TimeLeftIdle(ledger(Indicator::kAvailability)));
 }
 
 TimeRange History::Known(Indicator indicator) const {
-  const Extent& extent = series_[indicator].extent();
-  if (extent.empty()) return kAllTime;
-  return {extent.first >= held_.from ? kAllTime.from : held_.from,
-          extent.last.from < held_.to ? kAllTime.to : held_.to};
+  const Extent& all = extent(indicator);
+  if (all.empty()) return kAllTime;
+  return {all.first >= held_.from ? kAllTime.from : held_.from,
+          all.last.from < held_.to ? kAllTime.to : held_.to};
 }
 
 std::vector<AppliedMaintenance> History::Maintenance(TimeRange range) const {
@@ -73,11 +78,12 @@ std::vector<AppliedMaintenance> History::PlannedMaintenance(TimeRange range) con
   }
   if (declarations_) AddDeclaredMaintenance(range, applied);
   if (!rules_.maintenance) return applied;
+  const auto [other_name, until] = OtherName();
   for (const MaintenanceWindow& window : *rules_.maintenance) {
     TimeRange span = range;
     if (!AppliesTo(window, name_, rules_.labels)) {
-      if (former_name_.empty() || !AppliesTo(window, former_name_, rules_.labels)) continue;
-      span.to = std::min(span.to, renamed_at_);
+      if (other_name.empty() || !AppliesTo(window, other_name, rules_.labels)) continue;
+      span.to = std::min(span.to, until);
     }
     for (const TimeRange& time : Occurrences(window, span)) {
       applied.push_back({window.reason, time});
@@ -93,17 +99,25 @@ void History::AddDeclaredMaintenance(TimeRange range,
     if (!time.empty()) applied.push_back({window->reason, time, window});
   };
   for (const SharedWindow& window : declarations_->For(name_, rules_.labels)) add(window, range);
-  if (former_name_.empty()) return;
-  for (const SharedWindow& window : declarations_->For(former_name_, rules_.labels)) {
+  const auto [other_name, until] = OtherName();
+  if (other_name.empty()) return;
+  for (const SharedWindow& window : declarations_->For(other_name, rules_.labels)) {
     if (window->targets.empty() || std::ranges::binary_search(window->targets, name_)) continue;
-    add(window, range.Within({range.from, renamed_at_}));
+    add(window, range.Within({range.from, until}));
   }
+}
+
+std::pair<std::string_view, WallTime> History::OtherName() const {
+  if (!rules_.request_slo.empty()) return {rules_.request_slo, kAllTime.to};
+  return {former_name_, renamed_at_};
 }
 
 std::vector<TimeRange> History::Excluded(TimeRange range) const {
   std::vector<TimeRange> ranges;
-  for (const AppliedMaintenance& applied : PlannedMaintenance(range)) {
-    ranges.push_back(applied.range);
+  // Events cannot be told apart within a minute, so each that maintenance touches is cut out.
+  const Millis grain = rules_.counts_requests() ? kMinute : Millis(1);
+  for (const AppliedMaintenance& applied : PlannedMaintenance(range.RoundedOut(grain))) {
+    ranges.push_back(applied.range.RoundedOut(grain).Within(range));
   }
   if (first_seen_) {
     // Every probe before the first success failed, so startup grace is a range like any other.
@@ -115,6 +129,7 @@ std::vector<TimeRange> History::Excluded(TimeRange range) const {
 }
 
 std::optional<Outage> History::LatestOutage(WallTime now) const {
+  if (rules_.counts_requests()) return std::nullopt;
   UpState state = up_;
   if (const std::optional<WallTime> gap = series_[Indicator::kAvailability].LongGapBefore(now)) {
     OutageLog ended;
@@ -125,6 +140,7 @@ std::optional<Outage> History::LatestOutage(WallTime now) const {
 }
 
 std::vector<Outage> History::Outages(TimeRange range, WallTime now) const {
+  if (rules_.counts_requests()) return {};
   OutageLog log = EndedOutages();
   std::optional<WallTime> lasting;  // A moment of the outage that has not ended.
   if (up_.has_open_outage()) {

@@ -21,7 +21,7 @@ void History::AwaitParents() {
 Transitions History::SetBlocking(Blocking blocking) {
   blocking_ = std::move(blocking);
   Transitions transitions;
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     if (!ObjectiveOf(*rules_.policy, indicator) || !series_[indicator].awaits_parents()) continue;
     const WallTime newest = series_[indicator].extent().last.from;
     if (!cache_span_.Contains(newest)) RefreshExcluded(newest);
@@ -49,15 +49,13 @@ std::vector<TimeRange> History::BlockedOrUndecided(WallTime now) const {
 
 Millis History::BlockedTime(Indicator indicator, TimeRange range) const {
   if (!blocking_.blockage) return {};
-  const std::vector<TimeRange> excluded =
-      Excluded(range.Within(series(indicator).extent().range()));
+  const std::vector<TimeRange> excluded = Excluded(range.Within(extent(indicator).range()));
   return View(indicator, excluded).WeighWithin(blocking_.blockage->ranges, range).bad.time();
 }
 
 std::vector<ParentCost> History::ParentCosts(Indicator indicator, TimeRange range) const {
   if (!blocking_.blockage) return {};
-  const std::vector<TimeRange> excluded =
-      Excluded(range.Within(series(indicator).extent().range()));
+  const std::vector<TimeRange> excluded = Excluded(range.Within(extent(indicator).range()));
   std::vector<ParentCost> costs;
   costs.reserve(blocking_.blockage->causes.size());
   for (const auto& [parent, ranges] : blocking_.blockage->causes) {
@@ -75,7 +73,7 @@ std::vector<ParentCost> History::ParentsBehind(TimeRange outage) const {
 std::vector<MemberCost> History::MemberCosts(TimeRange range) const {
   if (members_.members.empty()) return {};
   const std::vector<TimeRange> excluded =
-      Excluded(range.Within(series(Indicator::kAvailability).extent().range()));
+      Excluded(range.Within(extent(Indicator::kAvailability).range()));
   // A stamp in the range weighs its whole interval, for the member as for the composite.
   const TimeRange stamps = {NextStamp(range.from, rules_.interval),
                             NextStamp(range.to, rules_.interval)};

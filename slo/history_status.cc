@@ -21,13 +21,19 @@ SloStatus History::Read(WallTime now) const {
                       .policy = rules_.policy,
                       .cause = glance.up == false || glance.alert() ? glance.cause : "",
                       .down_by_itself = glance.down_by_itself};
+  if (rules_.counts_requests()) {
+    status.up.reset();
+    status.slos = {requests_.Read(TermsOf(Indicator::kRequests, excluded), now)};
+    status.reading = reading_;
+    return status;
+  }
   if (blocking_.blockage) status.blocked = !glance.blocked_by.empty();
   if (rules_.composition) status.composite_interval = rules_.interval;
   for (const auto& [name, state, failed] : members_.members) {
     if (state == MemberState::kUp || state == MemberState::kDown)
       status.members_up.emplace_back(name, state == MemberState::kUp);
   }
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     if (ObjectiveOf(*rules_.policy, indicator)) {
       status.slos.push_back(series_[indicator].Read(TermsOf(indicator, excluded), now));
       if (idle_) status.slos.back().alert = {};
@@ -42,6 +48,7 @@ Glance History::TakeGlance(WallTime now) const {
 }
 
 Glance History::TakeGlance(std::span<const TimeRange> excluded, WallTime now) const {
+  if (rules_.counts_requests()) return GlanceAtRequests(excluded, now);
   const SloSeries& availability = series_[Indicator::kAvailability];
   const Extent& extent = availability.extent();
   const Millis patience = std::max<Millis>(3 * rules_.interval, std::chrono::minutes(1));
@@ -53,7 +60,7 @@ Glance History::TakeGlance(std::span<const TimeRange> excluded, WallTime now) co
   if (glance.up == false && up_.latest_outage) glance.down_since = up_.latest_outage->start;
   if (!glance.excluded) {
     glance.failing = glance.fresh && up_.streak > 0 && !up_.streak_good;
-    for (const Indicator indicator : kIndicators) {
+    for (const Indicator indicator : kTimedIndicators) {
       if (ObjectiveOf(*rules_.policy, indicator)) {
         glance.alerts[indicator] = series_[indicator].Firing(TermsOf(indicator, excluded), now);
       }
@@ -99,10 +106,10 @@ double History::BudgetLeft(WallTime now) const {
   double least = 1;
   for (const Indicator indicator : kIndicators) {
     const std::optional<Objective> objective = ObjectiveOf(*rules_.policy, indicator);
-    if (!objective || !ledger(indicator).has_bad()) continue;
+    if (!objective || (indicator != Indicator::kRequests && !ledger(indicator).has_bad())) continue;
     if (!period) period = Period::Of(rules_.policy->window, now);
     const Weights weights = View(indicator, excluded).Weigh(period->so_far);
-    const Amount base = ledger(indicator).BudgetBase(period->whole, weights);
+    const Amount base = verdicts(indicator).BudgetBase(period->whole, weights);
     least = std::min(least, BudgetRemaining(weights.bad, *objective, base));
   }
   return least;

@@ -23,23 +23,26 @@ History::History(std::string name, HistoryRecord record, TimeRange held)
       rules_(std::move(record.rules)),
       outages_(std::move(record.outages)),
       durations_(std::move(record.durations)) {
-  for (const Indicator indicator : kIndicators) series_[indicator] = SloSeries(indicator);
+  for (const Indicator indicator : kTimedIndicators) series_[indicator] = SloSeries(indicator);
   SetState(std::exchange(record.state, {}));
   Hold(std::move(record), held);
 }
 
 StoredState History::state() const {
-  StoredState state = {{},          up_,      first_seen_,  first_success_, former_name_,
-                       renamed_at_, idle_,    idle_until(), announcements_, lease_,
-                       copied_,     presence_};
-  for (const Indicator indicator : kIndicators)
-    state.alerts[indicator] = series(indicator).alerts();
+  StoredState state = {{},          up_,       first_seen_,  first_success_, former_name_,
+                       renamed_at_, idle_,     idle_until(), announcements_, lease_,
+                       copied_,     presence_, counted_as_};
+  state.alerts[Indicator::kRequests] = requests_.alerts();
+  for (const Indicator indicator : kTimedIndicators)
+    state.alerts[indicator] = series_[indicator].alerts();
   return state;
 }
 
 void History::SetState(StoredState state) {
-  for (const Indicator indicator : kIndicators)
+  for (const Indicator indicator : kTimedIndicators)
     series_[indicator].SetAlerts(state.alerts[indicator]);
+  requests_.SetAlerts(state.alerts[Indicator::kRequests]);
+  counted_as_ = state.counted_as;
   up_ = std::move(state.up);
   first_seen_ = state.first_seen;
   first_success_ = state.first_success;
@@ -56,10 +59,12 @@ void History::SetState(StoredState state) {
 
 HistoryRecord History::Excerpt(const Reach& reach) const {
   HistoryRecord record = {.rules = rules_, .state = state()};
-  for (const Indicator indicator : kIndicators) {
-    record.extents[indicator] = series(indicator).extent();
+  for (const Indicator indicator : kTimedIndicators) {
+    record.extents[indicator] = extent(indicator);
     record.ledgers[indicator].Overwrite(ledger(indicator).Runs(reach.verdicts));
   }
+  record.extents[Indicator::kRequests] = requests_.extent();
+  record.events.Overwrite(events().Minutes(reach.verdicts));
   record.outages.Add(EndedOutages().During(reach.outages));
   if (reach.durations.empty()) return record;
   const DurationLog durations = AllDurations();
@@ -72,11 +77,12 @@ HistoryRecord History::Excerpt(const Reach& reach) const {
 HistoryChange History::PeekChange() const {
   HistoryChange change = {.outages = unsaved_.outages,
                           .replaces_outages = unsaved_.replaces_outages,
-                          .durations = unsaved_.durations};
+                          .durations = unsaved_.durations,
+                          .minutes = requests_.UnsavedMinutes()};
   if (unsaved_.rules) change.rules = rules_;
   if (unsaved_.state) change.state = state();
-  for (const Indicator indicator : kIndicators) {
-    change.verdicts[indicator] = series(indicator).UnsavedRuns();
+  for (const Indicator indicator : kTimedIndicators) {
+    change.verdicts[indicator] = series_[indicator].UnsavedRuns();
   }
   return change;
 }
@@ -85,11 +91,12 @@ HistoryChange History::TakeChange() {
   HistoryChange change = PeekChange();
   unsaved_ = {};
   for (SloSeries& series : series_.values) series.MarkSaved();
+  requests_.MarkSaved();
   return change;
 }
 
 TimeRange History::unsaved_stamps() const {
-  TimeRange stamps;
+  TimeRange stamps = requests_.unsaved();
   for (const SloSeries& series : series_.values) stamps = stamps.Joined(series.unsaved());
   return stamps;
 }
@@ -104,19 +111,18 @@ TimeRange NeededFor(const Rules& rules, TimeRange newest, WallTime now) {
 }
 
 TimeRange History::Needed(const Rules& rules, WallTime now) const {
-  return NeededFor(rules, series(Indicator::kAvailability).extent().last, now);
+  return NeededFor(rules, extent(MainIndicator(*rules.policy)).last, now);
 }
 
 void History::Hold(HistoryRecord stored, TimeRange range) {
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     series_[indicator].Reload(std::move(stored.ledgers[indicator]), stored.extents[indicator]);
   }
+  requests_.Reload(std::move(stored.events), stored.extents[Indicator::kRequests]);
   held_ = range;
 }
 
-void History::HoldOnlyNewVerdicts() {
-  held_ = {series(Indicator::kAvailability).extent().last.to, kAllTime.to};
-}
+void History::HoldOnlyNewVerdicts() { held_ = {extent().last.to, kAllTime.to}; }
 
 void History::Follow(HistoryRecord head, bool keeps_recording) {
   if (!rules_.configured()) rules_ = std::move(head.rules);
@@ -135,6 +141,7 @@ void History::ForgetBefore(WallTime time) {
   }
   if (time <= held_.from) return;
   for (SloSeries& series : series_.values) series.ForgetBefore(time);
+  requests_.ForgetBefore(time);
   held_.from = time;
 }
 
@@ -146,6 +153,7 @@ void History::Expire(WallTime time) {
 void History::MarkAllUnsaved() {
   unsaved_.rules = unsaved_.state = true;
   for (SloSeries& series : series_.values) series.MarkAllUnsaved();
+  requests_.MarkAllUnsaved();
 }
 
 }  // namespace sloprobe::slo

@@ -12,10 +12,12 @@
 
 namespace sloprobe::slo {
 
-// How much good or bad there was: milliseconds in a ledger that weighs time, and events in one
-// that counts them.
+// How much good or bad there was: milliseconds in a ledger that weighs time, and thousandths of
+// an event in one that counts them.
 class Amount {
  public:
+  static constexpr int64_t kOneEvent = 1000;
+
   constexpr Amount() = default;
   constexpr explicit Amount(int64_t count) : count_(count) {}
   template <typename Rep, typename Period>
@@ -25,6 +27,8 @@ class Amount {
   constexpr int64_t count() const { return count_; }
   // Only for an amount of time.
   constexpr Millis time() const { return Millis(count_); }
+  // Only for an amount of events.
+  constexpr double events() const { return static_cast<double>(count_) / kOneEvent; }
 
   friend constexpr auto operator<=>(Amount, Amount) = default;
   friend constexpr Amount operator+(Amount a, Amount b) { return Amount(a.count_ + b.count_); }
@@ -74,6 +78,12 @@ class Ledger {
   // What an error budget over `span` is a share of, given the `weights` found there: the length of
   // the span, or all of its events.
   virtual Amount BudgetBase(Millis span, const Weights& weights) const = 0;
+
+  // Where a window that is meant to end at `now` should end, lest it hold time that nothing can
+  // have judged yet.
+  virtual WallTime CountedUntil(WallTime now) const { return now; }
+  // What coverage is a share of, for the stamps in `range`, over which `elapsed` has passed.
+  virtual Millis Coverable(TimeRange /*range*/, Millis elapsed) const { return elapsed; }
 
   // The span of the first verdict stamped at `time` or later, and of the last stamped before it.
   virtual std::optional<TimeRange> FirstFrom(WallTime time) const = 0;

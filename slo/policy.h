@@ -73,6 +73,12 @@ struct LatencyObjective {
   Objective objective;
 };
 
+// What an SLO weighs: time, or else events, which are counted exactly, estimated, or known only as
+// the share of each minute's that was bad. The numbers are stored.
+enum class Counting { kTime, kExact, kEstimated, kRatio };
+
+constexpr bool IsEstimated(Counting counting) { return counting >= Counting::kEstimated; }
+
 // All that decides how one target's probes are judged.
 struct Policy {
   bool operator==(const Policy&) const = default;
@@ -84,6 +90,7 @@ struct Policy {
   int failure_threshold = 3;
   int success_threshold = 1;
   Millis startup_grace{};
+  Counting counting = Counting::kTime;
 };
 
 }  // namespace sloprobe::slo

@@ -10,6 +10,7 @@
 #include "slo/alert.h"
 #include "slo/announcements.h"
 #include "slo/duration_log.h"
+#include "slo/event_ledger.h"
 #include "slo/outage_log.h"
 #include "slo/presence.h"
 #include "slo/rules.h"
@@ -39,6 +40,8 @@ struct StoredState {
   // Time whose verdicts were taken from peers, as Unite gives it. They are no second witness.
   std::vector<TimeRange> copied;
   Presence presence;
+  // Stands for the queries by which all of its minutes were counted, as far as they could be anew.
+  uint32_t counted_as = 0;
 };
 
 // Where the verdicts of one SLO lie, whether or not they have been read.
@@ -47,6 +50,7 @@ struct Extent {
   bool empty() const { return last.empty(); }
   TimeRange range() const { return {first, last.to}; }
   void Include(std::span<const VerdictRun> runs);
+  void Include(std::span<const MinuteCount> minutes);
   void Include(const Extent& other);
 
   WallTime first;  // The oldest stamp.
@@ -75,10 +79,11 @@ struct HistoryChange {
 
   std::optional<Rules> rules;
   std::optional<StoredState> state;
-  ByIndicator<std::vector<VerdictRun>> verdicts;  // As for TimeLedger::Overwrite.
-  OutageLog outages;                              // Ended ones, to be added,
-  bool replaces_outages = false;                  // or to be the only ones.
-  DurationLog durations;                          // To be added.
+  ByTimedIndicator<std::vector<VerdictRun>> verdicts;  // As for TimeLedger::Overwrite.
+  OutageLog outages;                                   // Ended ones, to be added,
+  bool replaces_outages = false;                       // or to be the only ones.
+  DurationLog durations;                               // To be added.
+  std::vector<MinuteCount> minutes;                    // As for EventLedger::Overwrite.
 };
 
 struct HistoryRecord {
@@ -86,6 +91,11 @@ struct HistoryRecord {
   void Apply(const HistoryChange& change, TimeRange range = kAllTime);
   // For a record that holds the whole past.
   void MeasureExtents();
+
+  // The change that gives an empty record the same past.
+  HistoryChange Past() const;
+
+  const Ledger& ledger(Indicator indicator) const;
   // Whether the history has no verdict at any time.
   bool empty() const;
 
@@ -93,7 +103,8 @@ struct HistoryRecord {
   StoredState state;
   ByIndicator<Extent> extents;
   // These hold at least what was asked for.
-  ByIndicator<TimeLedger> ledgers;
+  ByTimedIndicator<TimeLedger> ledgers;
+  EventLedger events;
   OutageLog outages;
   DurationLog durations;
 };

@@ -19,6 +19,9 @@
 namespace sloprobe::slo {
 namespace {
 
+// More than this are a past that is being filled.
+constexpr size_t kMostMinutesInJournal = 120;
+
 // A little more than is needed, so that neither the passing of time nor a small step of the clock
 // sends a history back to the disk.
 TimeRange WithRoomToSpare(TimeRange needed) {
@@ -144,7 +147,7 @@ absl::StatusOr<bool> SeriesRegistry::FillWithCopy(const std::string& name, const
     if (!whole->has_new_past()) return false;
 
     const TimeRange held = shared->Lock()->held();
-    const TimeRange newest = whole->series(Indicator::kAvailability).extent().last;
+    const TimeRange newest = whole->extent().last;
     const TimeRange needed = WithRoomToSpare(NeededFor(whole->rules(), newest, newest.from));
     const TimeRange kept = held.empty() ? held : needed;
     HistoryRecord record = whole->Excerpt({.verdicts = kept});
@@ -194,8 +197,8 @@ void SeriesRegistry::Reload(Shelf& shelf, const std::string& name) {
     return;
   }
   // One that is not configured yet loads its window when it is.
-  const TimeRange newest = head.extents[Indicator::kAvailability].last;
   const Rules rules = entry.live->Lock()->rules();
+  const TimeRange newest = head.extents[MainIndicator(*rules.policy)].last;
   const bool in_use = !entry.live->Lock()->held().empty() && rules.configured();
   entry.live->Lock()->Follow(std::move(head), in_use);
   if (in_use) Hold(shelf, entry.live, NeededFor(rules, newest, newest.from));
@@ -211,7 +214,9 @@ void SeriesRegistry::ShelveLive(Shelf& shelf, const SharedHistory& live) {
     name = history->name();
     change = history->TakeChange();
   }
-  Put(shelf, name, change, Shelf::Route::kJournal);
+  Put(shelf, name, change,
+      change.minutes.size() > kMostMinutesInJournal ? Shelf::Route::kPages
+                                                    : Shelf::Route::kJournal);
 }
 
 void SeriesRegistry::Put(Shelf& shelf, const std::string& name, const HistoryChange& change,
@@ -235,11 +240,13 @@ SeriesRegistry::Entry SeriesRegistry::Find(std::string_view name) const {
   return found == entries->end() ? Entry() : found->second;
 }
 
-std::vector<std::string> SeriesRegistry::Names() const {
+std::vector<std::string> SeriesRegistry::Names(std::string_view prefix) const {
   const auto entries = entries_.Lock();
   std::vector<std::string> names;
-  names.reserve(entries->size());
-  for (const auto& [name, entry] : *entries) names.push_back(name);
+  for (auto entry = entries->lower_bound(prefix);
+       entry != entries->end() && entry->first.starts_with(prefix); ++entry) {
+    names.push_back(entry->first);
+  }
   return names;
 }
 

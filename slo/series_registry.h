@@ -56,7 +56,7 @@ class SeriesRegistry {
   const Directory& directory() const { return directory_; }
 
   // Sorted. Some of the histories may be empty.
-  std::vector<std::string> Names() const;
+  std::vector<std::string> Names(std::string_view prefix = "") const;
   bool Has(std::string_view name) const { return entries_.Lock()->contains(name); }
 
   // Call with the windows of each configuration. Logs a warning for each window of the last call,

@@ -15,6 +15,15 @@ Wide AllowedParts(Objective objective) { return Objective::kWhole - objective.pa
 
 Wide InParts(Amount amount) { return Wide{amount.count()} * Objective::kWhole; }
 
+// Two counters are not read at the same instant, so over a short range there may seem to be more
+// bad events than events, or fewer than none. A longer one makes up for that.
+Weights Plausible(Weights weights) {
+  if (weights.good >= Amount() && weights.bad >= Amount()) return weights;
+  const Amount total = std::max(weights.total(), Amount());
+  const Amount bad = std::clamp(weights.bad, Amount(), total);
+  return {total - bad, bad, bad.count() / Amount::kOneEvent};
+}
+
 // Rounding once keeps a quotient that is a whole number exact.
 double Quotient(Wide dividend, Wide divisor) {
   return static_cast<double>(static_cast<long double>(dividend) /
@@ -24,7 +33,7 @@ double Quotient(Wide dividend, Wide divisor) {
 }  // namespace
 
 Weights LedgerView::Weigh(TimeRange range) const {
-  const Weights all = WeighOutsideExcluded(range);
+  const Weights all = Plausible(WeighOutsideExcluded(range));
   if (blocked_.empty()) return all;
   if (treatment_ == Blocked::kAllExcluded) return all - WeighWithin(blocked_, range);
   if (all.failures == 0) return all;

@@ -44,7 +44,7 @@ TimeRange LastDays(size_t count, absl::TimeZone zone, WallTime now) {
 std::vector<DayTally> DailyHistory(const History& history, Indicator indicator, TimeRange range,
                                    absl::TimeZone zone, int days_in_one) {
   const std::vector<TimeRange> excluded =
-      history.Excluded(range.Within(history.series(indicator).extent().range()));
+      history.Excluded(range.Within(history.extent(indicator).range()));
   const LedgerView verdicts = history.View(indicator, excluded);
   std::vector<DayTally> days;
   WallTime from = range.from;
@@ -61,7 +61,7 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
   const auto [start, end] = period.so_far;
   const Objective objective = *ObjectiveOf(*history.rules().policy, indicator);
   const std::vector<TimeRange> excluded =
-      history.Excluded(period.so_far.Within(history.series(indicator).extent().range()));
+      history.Excluded(period.so_far.Within(history.extent(indicator).range()));
   const LedgerView verdicts = history.View(indicator, excluded);
   const Amount base = verdicts.ledger().BudgetBase(period.whole, verdicts.Weigh(period.so_far));
 
@@ -70,7 +70,9 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
   WallTime counted = start;
   for (int step = 1; step <= steps; ++step) {
     const WallTime time = start + (end - Millis(1) - start) * step / steps;
-    bad = bad + verdicts.Weigh({counted, time + Millis(1)}).bad;
+    // Sums of events can fall a little, so they do not add up step by step.
+    bad = indicator == Indicator::kRequests ? verdicts.Weigh({start, time + Millis(1)}).bad
+                                            : bad + verdicts.Weigh({counted, time + Millis(1)}).bad;
     const std::optional<TimeRange> last = verdicts.ledger().LastBefore(time + Millis(1));
     points.push_back({time, BudgetRemaining(bad, objective, base), last && last->to > counted});
     counted = time + Millis(1);

@@ -111,21 +111,24 @@ void Importer::Merge(const slo::SeriesRegistry& other) {
     const absl::StatusOr<slo::History> offered = other.Read(source, slo::kWholePast);
     status_.Update(offered.status());
     if (!offered.ok()) return;
-    const slo::SloSeries& series = offered->series(slo::Indicator::kAvailability);
-    if (series.extent().empty()) continue;
+    if (offered->empty()) continue;
+    const slo::TimeLedger& probes = offered->ledger(slo::Indicator::kAvailability);
     if (!configured_.shard.Owns(name)) {
       ++of_other_shards_;
       continue;
     }
     Imported imported = {.match = {name, name, heir == heirs.end() && !registry_.Has(name)},
-                         .range = series.extent().range()};
-    for (const slo::VerdictRun& run : series.ledger().Runs()) {
+                         .range = offered->extent().range()};
+    for (const slo::VerdictRun& run : probes.Runs()) {
       if (!run.idle) imported.probes += run.count;
     }
     Edit(imported, [&](slo::History& history) {
-      imported.disputed =
-          slo::DisputedTime(history.ledger(slo::Indicator::kAvailability), series.ledger());
+      imported.disputed = slo::DisputedTime(history.ledger(slo::Indicator::kAvailability), probes);
+      const Millis counted = history.events().Covered(slo::kAllTime);
       imported.gained = history.Fill(*offered);
+      if (offered->events().empty()) return;
+      imported.note = "requests gained: " +
+                      slo::FormatRoughly(history.events().Covered(slo::kAllTime) - counted);
     });
     if (imported.disputed > Millis(0))
       imported.note = "disputed: " + slo::FormatRoughly(imported.disputed);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/status.h"
@@ -19,57 +18,15 @@ constexpr Millis kShortestPage = std::chrono::minutes(1);
 // A page with fewer samples than this makes the next one longer.
 constexpr size_t kSmallPage = 50'000;
 
-// Prometheus, Thanos, Mimir and VictoriaMetrics each word it differently.
-bool IsOverLimit(int status, std::string_view error) {
-  const std::string words = ToLower(error);
-  const auto says = [&](std::string_view word) { return words.find(word) != std::string::npos; };
-  return status == 413 || status == 504 ||
-         (status != 429 && (says("too many samples") || says("exceed") || says("timed out") ||
-                            says("cannot process more than") || says("cannot select more than")));
-}
-
-// An empty object if it is none.
-nlohmann::json ParseAnswer(std::string_view body) {
-  nlohmann::json object = nlohmann::json::parse(body, nullptr, false);
-  // When VictoriaMetrics fails after it has begun to answer, it adds the error to a "success".
-  const size_t error =
-      object.is_object() ? std::string_view::npos : body.rfind(R"({"status":"error")");
-  if (error != std::string_view::npos)
-    object = nlohmann::json::parse(body.substr(error), nullptr, false);
-  return object.is_object() ? std::move(object) : nlohmann::json::object();
-}
-
-// The `data` of a complete answer. It is ResourceExhausted if a smaller question might get one.
-absl::StatusOr<nlohmann::json> AskPrometheus(const prober::HttpGet& get, const std::string& path) {
+absl::StatusOr<prober::PrometheusData> AskPrometheus(const prober::HttpGet& get,
+                                                     const std::string& path) {
   const absl::StatusOr<prober::HttpAnswer> answer = get(path);
   if (!answer.ok()) return answer.status();
-  nlohmann::json body = ParseAnswer(answer->body);
-  if (answer->status == 200 && body["status"] == "success") {
-    // Thanos warns when a store did not answer. What is missing may be the outage.
-    if (!body["warnings"].empty()) {
-      return Invalid("the answer may be incomplete: {}", Quote(body["warnings"].dump()));
-    }
-    // A VictoriaMetrics cluster says the same in this way.
-    if (body["isPartial"] == true) {
-      return Invalid(
-          "the answer is incomplete (isPartial); try again when all storage nodes are up");
-    }
-    return std::move(body["data"]);
-  }
-  std::string error = "this is not Prometheus's API; give the server's base URL";
-  if (answer->status >= 429) error = "try again later";
-  if (answer->status == 401 || answer->status == 403) {
-    error = "give credentials with --prometheus.username or --prometheus.bearer-token-file";
-  }
-  const std::string said = body["error"].is_string() ? body["error"].get<std::string>() : "";
-  if (!said.empty()) error = Quote(said.substr(0, 500));
-  return absl::Status(IsOverLimit(answer->status, said) ? absl::StatusCode::kResourceExhausted
-                                                        : absl::StatusCode::kUnavailable,
-                      fmt::format("HTTP {}: {}", answer->status, error));
-}
-
-absl::Status NotPrometheus(const nlohmann::json::exception& error) {
-  return Invalid("the answer is not in Prometheus's form: {}", error.what());
+  absl::StatusOr<prober::PrometheusData> data = prober::ReadPrometheusAnswer(*answer);
+  if (!absl::IsUnauthenticated(data.status())) return data;
+  return absl::UnavailableError(fmt::format(
+      "{}; give credentials with --prometheus.username or --prometheus.bearer-token-file",
+      Message(data.status())));
 }
 
 }  // namespace
@@ -97,20 +54,16 @@ PrometheusReader::PrometheusReader(prober::HttpGet get, std::string matchers, st
 
 absl::StatusOr<std::vector<std::string>> PrometheusReader::Names() {
   const std::string selector = Selector("probe_success", "!=\"\"");
-  const absl::StatusOr<nlohmann::json> data = AskPrometheus(
+  absl::StatusOr<prober::PrometheusData> data = AskPrometheus(
       get_, fmt::format("/api/v1/label/{}/values?match%5B%5D={}&start={:.3f}&end={:.3f}",
                         PercentEncode(label_), PercentEncode(selector), ToUnixSeconds(range_.from),
                         ToUnixSeconds(range_.to)));
   if (!data.ok()) return data.status();
-  if (data->empty()) {
+  if (data->names.empty()) {
     return Invalid("it has no {} from {} to {}", selector, FormatTime(range_.from),
                    FormatTime(range_.to));
   }
-  try {
-    return data->get<std::vector<std::string>>();
-  } catch (const nlohmann::json::exception& error) {
-    return NotPrometheus(error);
-  }
+  return std::move(data->names);
 }
 
 absl::StatusOr<SamplesBySeries> PrometheusReader::Read(const std::string& name) {
@@ -154,7 +107,7 @@ absl::StatusOr<PrometheusReader::PointsBySeries> PrometheusReader::ReadPages(
   for (WallTime end = range_.to; end > range_.from;) {
     const slo::TimeRange page = range_.Within({end - length, end});
     const absl::StatusOr<size_t> count = ReadPage(selector, page, points);
-    if (absl::IsResourceExhausted(count.status()) && page.length() > kShortestPage) {
+    if (prober::CallsForSmallerQuestion(count.status()) && page.length() > kShortestPage) {
       length = longest_page_ = page.length() / 2;
       continue;
     }
@@ -173,27 +126,20 @@ absl::StatusOr<size_t> PrometheusReader::ReadPage(const std::string& selector, s
                                                   PointsBySeries& points) {
   // Versions differ on whether a range holds its start, so ask for more and cut it here.
   const std::string query = fmt::format("{}[{}s]", selector, page.length().count() / 1000 + 1);
-  const absl::StatusOr<nlohmann::json> data =
+  absl::StatusOr<prober::PrometheusData> data =
       AskPrometheus(get_, fmt::format("/api/v1/query?query={}&time={:.3f}", PercentEncode(query),
                                       ToUnixSeconds(page.to)));
   if (!data.ok()) return data.status();
   size_t count = 0;
-  try {
-    for (const nlohmann::json& result : data->at("result")) {
-      auto labels = result.at("metric").get<Labels>();
-      labels.erase("__name__");
-      std::vector<Point>& series = points[labels];
-      for (const nlohmann::json& pair : result.at("values")) {
-        const WallTime time(Millis(std::llround(pair.at(0).get<double>() * 1000)));
-        const auto& value = pair.at(1).get_ref<const std::string&>();
-        // VictoriaMetrics gives out the marker of a series' end, which Prometheus keeps to itself.
-        if (!page.Contains(time) || value == "NaN") continue;
-        series.push_back({time, ParseNumber(value).value_or(NAN)});
-        ++count;
-      }
+  for (auto& [labels, offered] : data->series) {
+    labels.erase("__name__");
+    std::vector<Point>& series = points[labels];
+    for (const Point& point : offered) {
+      // VictoriaMetrics gives out the marker of a series' end, which Prometheus keeps to itself.
+      if (!page.Contains(point.time) || std::isnan(point.value)) continue;
+      series.push_back(point);
+      ++count;
     }
-  } catch (const nlohmann::json::exception& error) {
-    return NotPrometheus(error);
   }
   return count;
 }

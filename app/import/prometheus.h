@@ -33,10 +33,7 @@ class PrometheusReader {
   absl::StatusOr<SamplesBySeries> Read(const std::string& name);
 
  private:
-  struct Point {
-    WallTime time;
-    double value = 0;
-  };
+  using Point = prober::TimeSeries::Point;
   using PointsBySeries = std::map<Labels, std::vector<Point>>;
 
   std::string Selector(std::string_view metric, std::string_view condition) const;

@@ -25,8 +25,11 @@ absl::Status CheckNamedTargets(const slo::DeclaredWindow& window, const KnownTar
   if (labels_by_name.size() < window.targets.size()) {
     const absl::StatusOr<slo::Catalog> catalog = known.histories.ReadCatalog(window.targets);
     if (!catalog.ok()) return catalog.status();
-    for (const auto& [name, entry] : catalog->entries)
+    for (const auto& [name, entry] : catalog->entries) {
       labels_by_name.try_emplace(name, entry.rules.labels);
+      if (entry.rules.counts_requests())
+        labels_by_name.try_emplace(entry.rules.request_slo, entry.rules.labels);
+    }
   }
   for (const std::string& name : window.targets) {
     const auto found = labels_by_name.find(name);

@@ -29,7 +29,7 @@ Census Census::Take(const std::vector<slo::ListedHistory>& targets, const config
                     WallTime now) {
   Census census = {.common_labels = CommonLabels(config)};
   for (const slo::ListedHistory& target : targets) {
-    if (target.listing->is_composite()) continue;
+    if (target.listing->is_composite() || target.listing->counts_requests()) continue;
     const slo::Glance glance = target.history->Lock()->TakeGlance(now);
     if (!glance.idle) ++census.active;
     if (glance.excluded || glance.cause.empty() || glance.fails_for_parent()) continue;

@@ -163,6 +163,18 @@ void AddDiscoveryFamilies(const monitor::DiscoveryHealth& discovery, SelfFamilie
                static_cast<double>(discovery.errors));
 }
 
+void AddRequestFamilies(const monitor::PrometheusHealth& prometheus,
+                        const SelfReadings::Reload& reload, SelfFamilies& families) {
+  families.AddEach("sloprobe_prometheus_queries_total",
+                   "Queries to Prometheus for SLOs on requests.", "result", {"success", "failure"},
+                   std::array{prometheus.answered, prometheus.failed});
+  families.Add("sloprobe_slo_files_invalid",
+               "SLO files that are invalid now, and keep their last good SLOs.",
+               static_cast<double>(reload.invalid_slo_files));
+  families.Add("sloprobe_slo_files_skipped_slos", "SLOs in those files that cannot run.",
+               static_cast<double>(reload.skipped_slos));
+}
+
 void AddFleetFamilies(const FleetReadings& fleet, SelfFamilies& families) {
   families.AddEach("sloprobe_peers", "The other processes at the addresses of `peers`.", "state",
                    {"answering", "missing"}, std::array{fleet.answering, fleet.missing});
@@ -212,6 +224,7 @@ std::string FormatSelfMetrics(const monitor::Monitor& monitor, const SelfReading
   if (readings.store) AddStoreFamilies(*readings.store, families);
   if (readings.discovery) AddDiscoveryFamilies(*readings.discovery, families);
   if (readings.fleet) AddFleetFamilies(*readings.fleet, families);
+  if (readings.prometheus) AddRequestFamilies(*readings.prometheus, readings.reload, families);
   families.Add("sloprobe_maintenance_windows",
                "Maintenance windows that were declared by API or command, and are kept.",
                static_cast<double>(readings.declared_windows));

@@ -155,7 +155,7 @@ std::optional<double> ObjectiveRatioOf(const Figures& slo) { return slo.objectiv
 std::optional<double> WindowOf(const Figures& slo) { return ToSeconds(slo.window); }
 std::optional<double> AvailabilityOf(const Figures& slo) { return slo.availability; }
 std::optional<double> CoverageOf(const Figures& slo) { return slo.coverage; }
-std::optional<double> BudgetOf(const Figures& slo) { return slo.budget_seconds; }
+std::optional<double> BudgetOf(const Figures& slo) { return BudgetInSeconds(slo, slo.counting); }
 std::optional<double> BudgetLeftOf(const Figures& slo) { return slo.budget_remaining; }
 
 void WriteWindowInfo(const ListedSnapshot& snapshot, SampleWriter& samples) {
@@ -189,13 +189,51 @@ void WriteAlerts(const ListedSnapshot& snapshot, SampleWriter& samples) {
   }
 }
 
+void AddVerdicts(const Figures& slo, std::optional<double> good, std::optional<double> bad,
+                 SampleWriter& samples) {
+  if (good) samples.Add(*good, {{"slo", Name(slo.indicator)}, {"verdict", "good"}});
+  if (bad) samples.Add(*bad, {{"slo", Name(slo.indicator)}, {"verdict", "bad"}});
+}
+
 void WriteTimes(const ListedSnapshot& snapshot, SampleWriter& samples) {
-  for (const Figures& slo : snapshot.status.slos) {
-    samples.Add(ToSeconds(slo.good_total.time()),
-                {{"slo", Name(slo.indicator)}, {"verdict", "good"}});
-    samples.Add(ToSeconds(slo.bad_total.time()),
-                {{"slo", Name(slo.indicator)}, {"verdict", "bad"}});
-  }
+  for (const Figures& slo : snapshot.status.slos)
+    AddVerdicts(slo, SecondsOf(slo.good_total, slo.counting),
+                SecondsOf(slo.bad_total, slo.counting), samples);
+}
+
+// These write nothing but for an SLO on requests.
+template <void (*Write)(const Figures&, const slo::RequestReading&, SampleWriter&)>
+void WriteOfRequests(const ListedSnapshot& snapshot, SampleWriter& samples) {
+  if (snapshot.status.reading)
+    Write(snapshot.status.slos.front(), *snapshot.status.reading, samples);
+}
+
+void EventTotals(const Figures& slo, const slo::RequestReading& /*reading*/,
+                 SampleWriter& samples) {
+  AddVerdicts(slo, slo.good_total.events(), slo.bad_total.events(), samples);
+}
+
+void WindowEvents(const Figures& slo, const slo::RequestReading& /*reading*/,
+                  SampleWriter& samples) {
+  AddVerdicts(slo, EventsOf(slo.tally.good, slo.counting), EventsOf(slo.tally.bad, slo.counting),
+              samples);
+}
+
+void WhetherEstimated(const Figures& slo, const slo::RequestReading& /*reading*/,
+                      SampleWriter& samples) {
+  samples.Add(IsEstimated(slo.counting) ? 1 : 0, {{"slo", Name(slo.indicator)}});
+}
+
+void ShareFilled(const Figures& slo, const slo::RequestReading& reading, SampleWriter& samples) {
+  samples.Add(reading.filled, {{"slo", Name(slo.indicator)}});
+}
+
+void ProblemOfReading(const Figures& slo, const slo::RequestReading& reading,
+                      SampleWriter& samples) {
+  if (!reading.problem) return;
+  samples.Add(1, {{"slo", Name(slo.indicator)},
+                  {"request_slo", reading.request_slo},
+                  {"reason", Name(reading.problem->reason)}});
 }
 
 constexpr MetricGroup kSlo = MetricGroup::kSlo;
@@ -268,7 +306,8 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_slo_threshold_seconds", "gauge", kSlo, "The longest that a good probe may take.",
      WriteThreshold},
     {"sloprobe_slo_availability_ratio", "gauge", kSlo,
-     "Good time over good and bad time in the SLO window.", WriteFigure<AvailabilityOf>},
+     "The good share of the time, or of the requests, in the SLO window.",
+     WriteFigure<AvailabilityOf>},
     {"sloprobe_slo_coverage_ratio", "gauge", kSlo,
      "The share of the SLO window so far that is not unknown.", WriteFigure<CoverageOf>},
     {"sloprobe_slo_error_budget_seconds", "gauge", kSlo,
@@ -281,6 +320,19 @@ constexpr auto kTargetFamilies = std::to_array<TargetFamily>({
     {"sloprobe_slo_alert", "gauge", kSlo, "Whether the burn-rate alert fires.", WriteAlerts},
     {"sloprobe_slo_time_seconds_total", "counter", kSlo,
      "Time judged since sloprobe started. Each probe weighs its interval.", WriteTimes},
+    {"sloprobe_slo_events_total", "counter", kSlo,
+     "Requests counted since sloprobe started, without the past that it filled.",
+     WriteOfRequests<EventTotals>},
+    {"sloprobe_slo_window_events", "gauge", kSlo, "The requests in the SLO window.",
+     WriteOfRequests<WindowEvents>},
+    {"sloprobe_slo_estimated", "gauge", kSlo,
+     "Whether the requests are estimated, and not counted exactly.",
+     WriteOfRequests<WhetherEstimated>},
+    {"sloprobe_slo_fill_ratio", "gauge", kSlo,
+     "The share of the SLO window that Prometheus has been asked for.",
+     WriteOfRequests<ShareFilled>},
+    {"sloprobe_slo_read_problem", "gauge", kSlo,
+     "Why the newest requests could not be counted. Always 1.", WriteOfRequests<ProblemOfReading>},
 });
 
 }  // namespace

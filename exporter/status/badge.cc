@@ -35,6 +35,7 @@ Badge FigureBadge(std::string_view title, const slo::Window& window, const slo::
                   std::string value, std::string_view colour) {
   const std::string label = fmt::format("{} {}", title, slo::WindowAndZone(window));
   if (!figures.availability) return {label, "no data", kBadgeGrey};
+  if (IsEstimated(figures.counting)) value += ", estimated";
   if (figures.coverage < slo::kThinCoverage) {
     value += fmt::format(", {} coverage", slo::FormatCoverage(figures.coverage));
   }
@@ -92,9 +93,12 @@ absl::StatusOr<std::string> DrawBadge(const slo::History& history, std::string_v
   const slo::SloStatus status = history.Read(now);
   if (show == "budget") return BadgeSvg(BudgetBadge(status.policy->window, status.slos.front()));
   for (const slo::Figures& figures : status.slos) {
-    if (show == Name(figures.indicator)) return BadgeSvg(SloBadge(status.policy->window, figures));
+    const bool is_main = figures.indicator == MainIndicator(*status.policy);
+    if (show == Name(figures.indicator) || (show == "availability" && is_main))
+      return BadgeSvg(SloBadge(status.policy->window, figures));
   }
-  if (show == "latency") return Invalid("{} has no latency SLO", Quote(history.name()));
+  if (show == "latency" || show == "requests")
+    return Invalid("{} has no {} SLO", Quote(history.name()), show);
   return Invalid("show must be availability, latency, budget or state, not {}", Quote(show));
 }
 

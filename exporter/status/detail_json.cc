@@ -159,8 +159,11 @@ absl::StatusOr<Json> DetailJson(const StatusSources& sources, const slo::ListedH
   const slo::History& history = subject->history;
 
   Json json = SummaryJson(*subject, kDetailDays, slo::Severity::kTicket, now);
-  for (size_t index = 0; index < json["slos"].size(); ++index) {
-    json["slos"][index]["burn_down"] = BurnDownJson(history, slo::kIndicators[index], now);
+  for (Json& figures : json["slos"]) {
+    for (const slo::Indicator indicator : slo::kIndicators) {
+      if (figures["slo"] == Name(indicator))
+        figures["burn_down"] = BurnDownJson(history, indicator, now);
+    }
   }
   AddLatency(history, now, json);
   const std::vector<slo::Outage> outages = history.Outages(slo::kAllTime, now);

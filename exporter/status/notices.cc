@@ -35,6 +35,17 @@ std::vector<Notice> NoticesOf(const SelfReadings& readings) {
          fmt::format("{} invalid, and the last good targets still run. The log says why.",
                      count == 1 ? "A target file is" : fmt::format("{} target files are", count))});
   }
+  if (const size_t count = readings.reload.invalid_slo_files; count > 0) {
+    notices.push_back(
+        {"slo_files",
+         fmt::format("{} invalid, and the last good SLOs still run. The log says why.",
+                     count == 1 ? "An SLO file is" : fmt::format("{} SLO files are", count))});
+  }
+  if (readings.prometheus && !readings.prometheus->outage.empty()) {
+    notices.push_back(
+        {"prometheus", "Prometheus cannot be read, so requests are unknown for now: " +
+                           readings.prometheus->outage});
+  }
   if (readings.store && !readings.store->healthy) {
     notices.push_back(
         {"store",

@@ -49,13 +49,17 @@ Json MembersJson(const slo::History& history, WallTime now) {
   });
 }
 
+Json ParentCostJson(const slo::ParentCost& parent) {
+  return {{"name", parent.name}, {"cost_seconds", ToSeconds(parent.cost)}};
+}
+
 Json DependenciesJson(const slo::History& history, const slo::Glance& glance, WallTime now) {
   const slo::Period period = slo::Period::Of(history.rules().policy->window, now);
   return ArrayOf(history.ParentCosts(slo::Indicator::kAvailability, period.so_far),
                  [&](const slo::ParentCost& parent) -> Json {
-                   return {{"name", parent.name},
-                           {"blocking", std::ranges::count(glance.blocked_by, parent.name) > 0},
-                           {"cost_seconds", ToSeconds(parent.cost)}};
+                   Json json = ParentCostJson(parent);
+                   json["blocking"] = std::ranges::count(glance.blocked_by, parent.name) > 0;
+                   return json;
                  });
 }
 

@@ -16,6 +16,8 @@ void AddRelations(const slo::History& history, const slo::Glance& glance, Json& 
 Json MembersJson(const slo::History& history, WallTime now);
 Json DependenciesJson(const slo::History& history, const slo::Glance& glance, WallTime now);
 
+Json ParentCostJson(const slo::ParentCost& parent);
+
 }  // namespace sloprobe::exporter
 
 #endif  // SLOPROBE_EXPORTER_STATUS_RELATIONS_JSON_H_

@@ -1,6 +1,8 @@
 #include "exporter/status/target_json.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <ranges>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -36,12 +38,40 @@ Json AlertCostJson(const slo::History& history, slo::Indicator indicator, slo::S
   const slo::TimeRange range = {fired - lead, now + Millis(1)};
   const std::vector<slo::TimeRange> excluded = history.Excluded(range);
   const slo::LedgerView verdicts = history.View(indicator, excluded);
-  for (const slo::VerdictRun& run : history.ledger(indicator).Runs(range)) {
-    if (verdicts.Weigh({run.start, run.end()}).failures == 0) continue;
-    return {{"since", FormatTime(run.start)},
-            {"bad_seconds", ToSeconds(verdicts.Weigh(range).bad.time())}};
-  }
-  return {};
+  const slo::Amount bad = verdicts.Weigh(range).bad;
+  if (bad == slo::Amount()) return {};
+  const auto lengths = std::views::iota(int64_t{0}, range.length().count());
+  const Millis clean(*std::ranges::partition_point(lengths, [&](int64_t length) {
+    return verdicts.Weigh({range.from, range.from + Millis(length + 1)}).bad == slo::Amount();
+  }));
+  const slo::Counting counting = history.rules().policy->counting;
+  return {{"since", FormatTime(range.from + clean)},
+          {"bad_seconds", OrNull(SecondsOf(bad, counting))},
+          {"bad_events", OrNull(EventsOf(bad, counting))}};
+}
+
+void AddSeconds(const slo::Tally& tally, slo::Counting counting, Json& json) {
+  json["good_seconds"] = OrNull(SecondsOf(tally.good, counting));
+  json["bad_seconds"] = OrNull(SecondsOf(tally.bad, counting));
+  json["excluded_seconds"] = ToSeconds(tally.excluded);
+}
+
+void AddEvents(const slo::Tally& tally, slo::Counting counting, Json& json) {
+  json["good_events"] = OrNull(EventsOf(tally.good, counting));
+  json["bad_events"] = OrNull(EventsOf(tally.bad, counting));
+}
+
+Json RequestsJson(const slo::RequestReading& reading, slo::Counting counting) {
+  const std::optional<slo::ReadProblem>& problem = reading.problem;
+  return {{"name", reading.request_slo},
+          {"total", TextOrNull(reading.total)},
+          {"bad", TextOrNull(reading.bad)},
+          {"good", TextOrNull(reading.good)},
+          {"estimated", IsEstimated(counting)},
+          {"ratio_only", counting == slo::Counting::kRatio},
+          {"filled", reading.filled},
+          {"problem",
+           problem ? Json{{"reason", Name(problem->reason)}, {"error", problem->error}} : Json()}};
 }
 
 Json SloJson(const Subject& subject, const slo::Figures& figures, slo::Severity dated,
@@ -60,12 +90,13 @@ Json SloJson(const Subject& subject, const slo::Figures& figures, slo::Severity 
   json["availability"] = OrNull(figures.availability);
   json["met"] = OrNull(figures.met);
   json["coverage"] = figures.coverage;
-  json["good_seconds"] = ToSeconds(figures.tally.good.time());
-  json["bad_seconds"] = ToSeconds(figures.tally.bad.time());
-  json["excluded_seconds"] = ToSeconds(figures.tally.excluded);
+  AddSeconds(figures.tally, figures.counting, json);
+  AddEvents(figures.tally, figures.counting, json);
+  json["estimated"] = IsEstimated(figures.counting);
   json["dependency_seconds"] =
       ToSeconds(history.BlockedTime(figures.indicator, slo::Period::Of(policy.window, now).so_far));
-  json["budget_seconds"] = figures.budget_seconds;
+  json["budget_seconds"] = OrNull(BudgetInSeconds(figures, figures.counting));
+  json["budget_events"] = OrNull(BudgetInEvents(figures, figures.counting));
   json["budget_remaining"] = figures.budget_remaining;
   json["alert"] = alert ? Json(Name(*alert)) : Json();
   json["alert_since"] = TimeOrNull(since);
@@ -87,7 +118,7 @@ Json DaysJson(const slo::History& history, size_t count, WallTime now) {
   const slo::Policy& policy = *history.rules().policy;
   const slo::TimeRange range = slo::LastDays(count, policy.window.zone, now);
   const std::vector<slo::DayTally> days =
-      DailyHistory(history, slo::Indicator::kAvailability, range, policy.window.zone);
+      DailyHistory(history, MainIndicator(policy), range, policy.window.zone);
   std::vector<slo::DayTally> latency;
   if (policy.latency) {
     latency = DailyHistory(history, slo::Indicator::kLatency, range, policy.window.zone);
@@ -99,10 +130,12 @@ Json DaysJson(const slo::History& history, size_t count, WallTime now) {
     Json& day = list.emplace_back();
     day["date"] = absl::FormatCivilTime(days[index].day);
     day["met"] = OrNull(slo::Met(tally.weights(), policy.objective));
-    day["good_seconds"] = ToSeconds(tally.good.time());
-    day["bad_seconds"] = ToSeconds(tally.bad.time());
-    day["excluded_seconds"] = ToSeconds(tally.excluded);
+    AddSeconds(tally, policy.counting, day);
     day["unknown_seconds"] = ToSeconds(tally.unknown);
+    if (history.rules().counts_requests()) {
+      AddEvents(tally, policy.counting, day);
+      day["availability"] = OrNull(Availability(tally.weights()));
+    }
     if (!policy.latency) continue;
     const std::optional<bool> in_time =
         slo::Met(latency[index].tally.weights(), policy.latency->objective);
@@ -157,7 +190,7 @@ slo::TimeRange SummaryRange(const slo::History& live, size_t days, WallTime now)
 
 Json SummaryJson(const Subject& subject, size_t days, slo::Severity dated, WallTime now) {
   const auto& [listing, history, glance, status, recent, stats] = subject;
-  const slo::Extent& extent = history.series(slo::Indicator::kAvailability).extent();
+  const slo::Extent& extent = history.extent();
   const std::optional<slo::Outage> outage = history.LatestOutage(now);
   Json json;
   json["name"] = listing.name;
@@ -178,6 +211,8 @@ Json SummaryJson(const Subject& subject, size_t days, slo::Severity dated, WallT
   json["last_outage"] = outage ? OutageJson(history, *outage) : Json();
   json["last_failure"] = recent.failures.empty() ? Json() : FailureJson(recent.failures.back());
   AddRelations(history, glance, json);
+  json["requests"] =
+      status.reading ? RequestsJson(*status.reading, status.policy->counting) : Json();
   json["slos"] = Json::array();
   // A reload between the two readings may have taken an SLO away.
   for (const slo::Figures& figures : status.slos) {
@@ -196,17 +231,12 @@ Json OutageJson(const slo::History& history, const slo::Outage& outage) {
                {"reason", outage.reason ? Json(Name(*outage.reason)) : Json()},
                {"error", TextOrNull(outage.error())},
                {"members", history.members().FailedIn(outage.range())},
-               {"blocked_by", ArrayOf(history.ParentsBehind(outage.range()),
-                                      [](const slo::ParentCost& parent) -> Json {
-                                        return {{"name", parent.name},
-                                                {"cost_seconds", ToSeconds(parent.cost)}};
-                                      })},
+               {"blocked_by", ArrayOf(history.ParentsBehind(outage.range()), ParentCostJson)},
                {"bad_seconds", nullptr},
                {"excused_seconds", nullptr}};
   constexpr slo::Indicator kAvailability = slo::Indicator::kAvailability;
   if (outage.start < history.Known(kAvailability).from) return json;
-  const slo::TimeRange probed =
-      outage.range().Within(history.series(kAvailability).extent().range());
+  const slo::TimeRange probed = outage.range().Within(history.extent(kAvailability).range());
   const slo::Tally tally = history.Count(kAvailability, probed);
   json["bad_seconds"] = ToSeconds(tally.bad.time());
   json["excused_seconds"] = ToSeconds(tally.excluded);

@@ -63,6 +63,7 @@ class CurlCall final : public HttpCall {
     if (result == CURLE_OK || !error.empty()) return;
     error = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(result);
     unverified = result == CURLE_PEER_FAILED_VERIFICATION;
+    timed_out = result == CURLE_OPERATION_TIMEDOUT;
     if (system_roots_ != nullptr) error = system_roots_->ExplainLack(result).value_or(error);
   }
 

@@ -56,6 +56,7 @@ struct HttpCall {
   bool finished = false;
   std::string error;        // Why the call broke off, if it did.
   bool unverified = false;  // The error is that the server's certificate was refused.
+  bool timed_out = false;   // The error is that.
   bool too_large = false;   // The error is that `body` would have passed max_unread_bytes.
 };
 

@@ -47,8 +47,6 @@ absl::StatusOr<HttpAnswer> AskWhileBusy(CurlClient& client, const ServerAccess& 
   }
 }
 
-}  // namespace
-
 absl::StatusOr<ServerAccess> PrometheusAccess(const PrometheusSettings& settings) {
   std::string_view base_url = Trim(settings.url.Reveal());
   while (base_url.ends_with('/')) base_url.remove_suffix(1);
@@ -71,6 +69,8 @@ absl::StatusOr<ServerAccess> PrometheusAccess(const PrometheusSettings& settings
   }
   return server;
 }
+
+}  // namespace
 
 absl::StatusOr<HttpGet> ConnectToPrometheus(const PrometheusSettings& settings) {
   absl::StatusOr<ServerAccess> server = PrometheusAccess(settings);

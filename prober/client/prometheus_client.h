@@ -8,9 +8,10 @@
 #include "absl/status/statusor.h"
 #include "base/secret.h"
 #include "prober/client/http_call.h"
+#include "prober/client/prometheus_answer.h"
 
-// Calls to Prometheus's HTTP API. A command, which can wait, uses ConnectToPrometheus. A server,
-// which must be able to stop at any moment, gives PrometheusAccess to a CurlClient of its own.
+// Calls to Prometheus's HTTP API. They are for a command, which can wait; a server, which
+// must be able to stop at any moment, has a PrometheusSession.
 namespace sloprobe::prober {
 
 // As the user gave them. Whoever reads them checks their form, and so can say where a mistake is.
@@ -21,14 +22,6 @@ struct PrometheusSettings {
   std::string bearer_token_file;  // Used only without a username.
   std::string ca_file;
   std::vector<Secret> headers;  // Each is one line, "Name: value".
-};
-
-// Reads the files of credentials, so call it again to follow their rotation.
-absl::StatusOr<ServerAccess> PrometheusAccess(const PrometheusSettings& settings);
-
-struct HttpAnswer {
-  int status = 0;
-  std::string body;
 };
 
 // GETs a path with its query, and blocks. An error means that there was no HTTP answer; it is

@@ -23,7 +23,7 @@ Millis PatienceWith(Millis interval) {
 constexpr Millis kPatienceWithTheSilent = std::chrono::seconds(30);
 
 WallTime KnownUntil(const Relative& target, const History& history, WallTime now) {
-  const Extent& extent = history.series(Indicator::kAvailability).extent();
+  const Extent& extent = history.extent(Indicator::kAvailability);
   const Millis patience = PatienceWith(target.rules.interval);
   if (!extent.empty() && extent.last.to >= now - patience) return extent.last.to;
   return now - std::min(patience, kPatienceWithTheSilent);
@@ -93,7 +93,7 @@ absl::Status Deriver::ReadTargets(const std::vector<const Relative*>& targets) {
       }
       History history =
           MergeCopies(*request++, std::move(own), target->rules, basis_.quorum).history;
-      Track known = {.extent = history.series(Indicator::kAvailability).extent().range(),
+      Track known = {.extent = history.extent(Indicator::kAvailability).range(),
                      .out_of_reach = !reached};
       if (target->in_use) known.known_until = KnownUntil(*target, history, basis_.now);
       AddTrack(*target, std::move(history), known);

@@ -251,13 +251,14 @@ std::vector<Relative> Lineage::RelativesIn(const Catalog& catalog, const Ruleboo
   // The first of a name counts.
   for (const auto& [name, rules] : rulebook.composites) all.push_back({name, rules});
   for (const auto& [name, entry] : catalog.entries) {
+    if (rulebook.For(name, entry.rules).counts_requests()) continue;
     const bool recent = !entry.extent.empty() && !IsLongGap(entry.extent.last, now);
     const bool in_use = entry.tracked || rulebook.targets.contains(name) ||
                         (recent && !entry.removed && !knows_use);
     all.push_back({name, rulebook.For(name, entry.rules), true, in_use, entry.extent.range()});
   }
   for (const auto& [name, rules] : rulebook.targets) {
-    if (!catalog.entries.contains(name)) all.push_back({name, rules});
+    if (!catalog.entries.contains(name) && !rules.counts_requests()) all.push_back({name, rules});
   }
   return all;
 }

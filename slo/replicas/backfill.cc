@@ -25,11 +25,13 @@ struct Want {
 // From the first moment of `offered` that has no verdict of our own to the last.
 TimeRange OpenWithin(TimeRange offered, const History& own) {
   const std::vector<TimeRange> copied = own.state().copied;
-  std::vector<TimeRange> first_hand;
+  std::vector<TimeRange> first_hand = own.events().Known();
   for (const VerdictRun& run : own.ledger(Indicator::kAvailability).Runs())
     std::ranges::copy(Subtract({run.start, run.end()}, copied), std::back_inserter(first_hand));
   const std::vector<TimeRange> open = Subtract(offered, Unite(std::move(first_hand)));
-  return open.empty() ? TimeRange() : open.front().Joined(open.back());
+  if (open.empty()) return {};
+  // The minute that ends a gap goes with it.
+  return {open.front().from, open.back().to + (own.events().empty() ? Millis(0) : kMinute)};
 }
 
 // One for each want, in order.

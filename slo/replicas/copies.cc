@@ -50,7 +50,7 @@ absl::Status Absences::Excusing(const absl::Status& mistake) const {
 
 CatalogEntry CatalogEntry::Of(const History& history, bool tracked) {
   StoredState state = history.state();
-  return {tracked,          history.series(Indicator::kAvailability).extent(),
+  return {tracked,          history.extent(),
           history.rules(),  std::move(state.former_name),
           state.renamed_at, state.presence.gone_since.has_value()};
 }
@@ -81,6 +81,16 @@ void Catalog::Add(Catalog other) {
   lacks_targets |= other.lacks_targets;
 }
 
+std::vector<std::string> Catalog::ValuesOf(const std::string& request_slo) const {
+  std::vector<std::string> values;
+  const std::string prefix = request_slo + '/';
+  for (auto entry = entries.lower_bound(prefix);
+       entry != entries.end() && entry->first.starts_with(prefix); ++entry) {
+    if (entry->second.rules.request_slo == request_slo) values.push_back(entry->first);
+  }
+  return values;
+}
+
 void Catalog::DropFormerNames() {
   std::vector<std::string> dropped;
   for (const auto& [name, heir] : entries) {
@@ -97,7 +107,13 @@ void Catalog::DropFormerNames() {
 
 absl::StatusOr<Catalog> RegistryCopies::ReadCatalog(std::span<const std::string> names) {
   Catalog catalog = {.declarations = registry_.declarations()};
-  std::vector<std::string> all;
+  std::vector<std::string> all(names.begin(), names.end());
+  for (const std::string& name : names) {
+    for (std::string& longer : registry_.Names(name + '/')) {
+      const absl::StatusOr<History> head = registry_.Read(longer, {});
+      if (head.ok() && head->rules().request_slo == name) all.push_back(std::move(longer));
+    }
+  }
   if (names.empty()) {
     all = registry_.Names();
     const Directory::Snapshot listed = registry_.directory().All();
@@ -105,7 +121,7 @@ absl::StatusOr<Catalog> RegistryCopies::ReadCatalog(std::span<const std::string>
       if (each.listing->is_composite()) all.push_back(each.listing->name);
     }
   }
-  for (const std::string& name : names.empty() ? all : names) {
+  for (const std::string& name : all) {
     if (const std::optional<ListedHistory> listed = registry_.directory().Find(name)) {
       catalog.Add(name, CatalogEntry::Of(*listed->history->Lock(), true));
     } else if (registry_.Has(name)) {
@@ -174,7 +190,7 @@ CopiesByName SortCopies(std::vector<HistoryCopy> copies) {
   }
   for (auto& [name, known] : by_name) {
     std::ranges::sort(known, {}, [](const HistoryCopy& copy) {
-      const Extent& extent = copy.history.series(Indicator::kAvailability).extent();
+      const Extent& extent = copy.history.extent();
       return std::pair(PrecedenceOf(copy.tracked, extent), std::string_view(copy.origin));
     });
   }

@@ -36,7 +36,7 @@ struct Absences {
 struct CatalogEntry {
   static CatalogEntry Of(const History& history, bool tracked);
   bool tracked = false;  // Whether a running server probes it.
-  Extent extent;         // Of availability.
+  Extent extent;         // Of its main SLO.
   Rules rules;
   std::string former_name;
   WallTime renamed_at;
@@ -50,6 +50,9 @@ struct Catalog {
   void Add(Catalog other);
   // Drops each name whose history has gone on under a new name in another store.
   void DropFormerNames();
+
+  // The names of the SLOs that one on requests is split into, if it is.
+  std::vector<std::string> ValuesOf(const std::string& request_slo) const;
 
   std::map<std::string, CatalogEntry, std::less<>> entries;
   std::vector<MaintenanceWindow> configured;  // Those of running servers.
@@ -75,7 +78,7 @@ class CopySource {
  public:
   virtual ~CopySource() = default;
 
-  // With no names, of all.
+  // With no names, of all. The name of a request SLO brings those that it is split into.
   virtual absl::StatusOr<Catalog> ReadCatalog(std::span<const std::string> names) = 0;
   // In no order. A store that lacks a name gives nothing for it.
   virtual absl::StatusOr<std::vector<HistoryCopy>> ReadCopies(

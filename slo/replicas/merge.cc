@@ -49,6 +49,22 @@ void FindOutages(Records records, HistoryRecord& merged) {
   merged.state.up = std::move(found.state);
 }
 
+// Replicas count the same events, but their Prometheus servers may part the minutes a little
+// differently. So the fullest copy counts, and the others only fill its gaps.
+void MergeEvents(Records records, HistoryRecord& merged) {
+  std::vector<const EventLedger*> ledgers;
+  for (const HistoryRecord& record : records) {
+    ledgers.push_back(&record.events);
+    merged.extents[Indicator::kRequests].Include(record.extents[Indicator::kRequests]);
+  }
+  std::ranges::sort(ledgers, std::greater(), [](const EventLedger* ledger) {
+    const Weights weights = ledger->Weigh(kAllTime);
+    return std::tuple(ledger->Covered(kAllTime), weights.bad, weights.good);
+  });
+  for (const EventLedger* ledger : ledgers)
+    merged.events.Overwrite(merged.events.GainFrom(*ledger));
+}
+
 // Each probe counts once: what a store has copied only stands in for what is missing.
 DurationLog PoolDurations(Records records, const TimeLedger& availability) {
   DurationLog pooled;
@@ -79,7 +95,7 @@ MergedHistory MergeCopies(const CopyRequest& request, std::vector<HistoryCopy> c
 
   HistoryRecord merged = {.rules = std::move(rules), .state = MergeStates(records)};
   ByIndicator<std::vector<TimeRange>> disputed;
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     std::vector<Ballot> ballots;
     for (const HistoryRecord& record : records) {
       ballots.push_back({record.ledgers[indicator].Runs(), record.state.copied});
@@ -89,6 +105,7 @@ MergedHistory MergeCopies(const CopyRequest& request, std::vector<HistoryCopy> c
     merged.ledgers[indicator] = std::move(result.ledger);
     disputed[indicator] = std::move(result.disputed);
   }
+  MergeEvents(records, merged);
   FindOutages(records, merged);
   merged.durations = PoolDurations(records, merged.ledgers[Indicator::kAvailability]);
   History history(request.name, std::move(merged), request.reach.verdicts);

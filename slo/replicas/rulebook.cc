@@ -13,7 +13,7 @@ Rules Rulebook::For(std::string_view name, const Rules& stored) const {
   }
   Rules rules = stored;
   rules.maintenance = defaults.maintenance;
-  if (objective && !stored.composition) {
+  if (objective && !stored.composition && !stored.counts_requests()) {
     Policy policy = *rules.policy;
     policy.objective = *objective;
     rules.policy = std::make_shared<const Policy>(std::move(policy));

@@ -97,21 +97,18 @@ std::string EncodeEntry(const std::string& name, const CatalogEntry& entry) {
   HistoryRecord head = {
       .rules = entry.rules,
       .state = {.former_name = entry.former_name, .renamed_at = entry.renamed_at}};
-  head.extents[Indicator::kAvailability] = entry.extent;
+  head.extents[MainIndicator(*entry.rules.policy)] = entry.extent;
   return BeginCopy(name, entry.tracked, head).bytes();
 }
 
 std::string EncodeCopy(const CopyRequest& request, const HistoryCopy& copy) {
-  HistoryRecord record = ExcerptFor(request, copy.history);
+  const HistoryRecord record = ExcerptFor(request, copy.history);
   FieldWriter out = BeginCopy(request.name, copy.tracked, record);
   out.Bytes(CopyTag::kOrigin, copy.origin);
   out.Time(CopyTag::kHeldFrom, request.reach.verdicts.from);
   out.Time(CopyTag::kHeldTo, request.reach.verdicts.to);
-  HistoryChange past = {.outages = std::move(record.outages),
-                        .durations = std::move(record.durations)};
-  for (const Indicator indicator : kIndicators)
-    past.verdicts[indicator] = record.ledgers[indicator].Runs();
-  out.Bytes(CopyTag::kPast, EncodeChange(past));
+
+  out.Bytes(CopyTag::kPast, EncodeChange(record.Past()));
   return std::move(out).bytes();
 }
 

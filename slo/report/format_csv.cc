@@ -47,17 +47,19 @@ std::string CsvRow(const SloReport& slo, const std::string& missing) {
                   FormatTime(span.range.from), FormatTime(span.range.to), span.partial());
   row += fmt::format("{},{},{},", slo.objective.ratio(), ValueOr(slo.availability, ""),
                      ValueOr(slo.met, ""));
-  row +=
-      fmt::format("{},{},{},{},", InSeconds(slo.tally.good.time()), InSeconds(slo.tally.bad.time()),
-                  InSeconds(slo.tally.excluded), InSeconds(slo.tally.unknown));
-  row += fmt::format("{},{},{},", slo.coverage, slo.budget_seconds, slo.budget_remaining);
+  row += fmt::format("{},{},{},{},", SecondsOr(slo.tally.good, slo, ""),
+                     SecondsOr(slo.tally.bad, slo, ""), InSeconds(slo.tally.excluded),
+                     InSeconds(slo.tally.unknown));
+  row += fmt::format("{},{},{},", slo.coverage, ValueOr(BudgetInSeconds(slo, slo.counting), ""),
+                     slo.budget_remaining);
   row += fmt::format("{},{},{},{},", slo.outages.size(), CountAlerts(slo, Severity::kPage),
                      CountAlerts(slo, Severity::kTicket), LatencyCells(PercentilesOfRow(slo)));
-  return row + fmt::format("{},{},{},{},{},{},{},{},{}\n",
-                           span.window ? WindowName(*span.window) : "", ZoneOfRow(slo),
-                           ValueOr(ThresholdSeconds(slo), ""), LabelsCell(slo.labels),
-                           CsvText(slo.group), InSeconds(slo.disputed), missing,
-                           InSeconds(slo.blocked), MembersCell(slo));
+  row += fmt::format("{},{},{},{},{},{},{},{},{},", span.window ? WindowName(*span.window) : "",
+                     ZoneOfRow(slo), ValueOr(ThresholdSeconds(slo), ""), LabelsCell(slo.labels),
+                     CsvText(slo.group), InSeconds(slo.disputed), missing, InSeconds(slo.blocked),
+                     MembersCell(slo));
+  return row + fmt::format("{},{},{}\n", EventsOr(slo.tally.good, slo, ""),
+                           EventsOr(slo.tally.bad, slo, ""), IsEstimated(slo.counting));
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ std::string FormatCsv(const Report& report) {
       "excluded_seconds,unknown_seconds,coverage,budget_seconds,budget_remaining,outages,pages,"
       "tickets,latency_p50_seconds,latency_p95_seconds,latency_p99_seconds,"
       "window,timezone,threshold_seconds,labels,group,disputed_seconds,missing,"
-      "dependency_seconds,member_spent_seconds\n";
+      "dependency_seconds,member_spent_seconds,good_events,bad_events,estimated\n";
   const std::string missing = CsvText(fmt::to_string(fmt::join(report.absences.missing, ",")));
   for (const SloReport& slo : report.slos) csv += CsvRow(slo, missing);
   return csv;

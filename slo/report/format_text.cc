@@ -86,13 +86,13 @@ ReportPart OverviewPart(const Report& report, std::span<const SloReport> section
     part.table.rows.push_back(
         {slo.target, std::string(Name(slo.indicator)), names_spans ? SpanName(slo.span) : "",
          ResultWord(slo.met), FormatObjective(slo.objective),
-         slo.availability ? FormatAchieved(*slo.availability, slo.objective) : "-",
-         FormatRoughly(BudgetOf(slo)), slo.met ? FormatBudgetLeft(slo.budget_remaining) : "-",
-         FormatRoughly(slo.tally.good.time()), FormatRoughly(slo.tally.bad.time()),
-         FormatRoughly(slo.tally.excluded), FormatRoughly(slo.tally.unknown),
+         slo.availability ? FormatAchieved(*slo.availability, slo.objective) : "-", BudgetText(slo),
+         slo.met ? FormatBudgetLeft(slo.budget_remaining) : "-", AmountText(slo.tally.good, slo),
+         AmountText(slo.tally.bad, slo), FormatRoughly(slo.tally.excluded),
+         FormatRoughly(slo.tally.unknown),
          slo.disputed > Millis(0) ? FormatRoughly(slo.disputed) : "",
-         std::to_string(slo.outages.size()), std::to_string(CountAlerts(slo, Severity::kPage)),
-         CoverageNote(slo)});
+         slo.counting == Counting::kTime ? std::to_string(slo.outages.size()) : "-",
+         std::to_string(CountAlerts(slo, Severity::kPage)), CoverageNote(slo)});
   }
   return part;
 }

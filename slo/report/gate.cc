@@ -118,6 +118,16 @@ class Gatekeeper {
     return rulebook_.For(name, catalog_.entries[name].rules);
   }
 
+  // A value whose series have gone, while others go on, says nothing of a release.
+  std::vector<std::string> ValuesInUse(const std::string& request_slo) {
+    std::vector<std::string> values = catalog_.ValuesOf(request_slo);
+    const auto has_gone = [&](const std::string& name) {
+      return catalog_.entries[name].extent.last.to + EventLedger::kUsualLag <= request_.now;
+    };
+    if (!std::ranges::all_of(values, has_gone)) std::erase_if(values, has_gone);
+    return values;
+  }
+
   std::vector<CopyRequest> ChooseTargets(bool by_label) {
     std::set<std::string> chosen;
     if (by_label) chosen = TargetsInUse(catalog_, rulebook_, request_.now);
@@ -131,7 +141,9 @@ class Gatekeeper {
                    "Kubernetes may have more targets with those labels, but has not been read");
     }
     for (const std::string& name : std::set(request_.names.begin(), request_.names.end())) {
-      if (catalog_.entries.contains(name) || rulebook_.targets.contains(name)) {
+      if (const std::vector<std::string> values = ValuesInUse(name); !values.empty()) {
+        chosen.insert(values.begin(), values.end());
+      } else if (catalog_.entries.contains(name) || rulebook_.targets.contains(name)) {
         chosen.insert(name);
       } else {
         report_.targets.push_back(

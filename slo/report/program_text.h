@@ -22,6 +22,14 @@ std::string ValueOr(const std::optional<Value>& value, std::string_view absent) 
 // Not through Duration, which a span of three centuries would overflow.
 inline double InSeconds(Millis time) { return static_cast<double>(time.count()) / 1000; }
 
+inline std::string SecondsOr(Amount amount, const SloReport& slo, std::string_view absent) {
+  return ValueOr(SecondsOf(amount, slo.counting), absent);
+}
+
+inline std::string EventsOr(Amount amount, const SloReport& slo, std::string_view absent) {
+  return ValueOr(EventsOf(amount, slo.counting), absent);
+}
+
 inline std::optional<double> ThresholdSeconds(const SloReport& slo) {
   return slo.threshold ? std::optional(ToSeconds(*slo.threshold)) : std::nullopt;
 }

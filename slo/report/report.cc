@@ -57,12 +57,13 @@ std::optional<SloReport> ReportOnSlo(const MergedHistory& merged, Indicator indi
   const History& history = merged.history;
   const TimeRange range = span.range;
   const Policy& policy = *history.rules().policy;
-  const TimeRange probed = history.series(indicator).extent().range().Within(range);
+  const TimeRange probed = history.extent(indicator).range().Within(range);
   const std::vector<TimeRange> excluded = history.Excluded(probed);
   const LedgerView verdicts = history.View(indicator, excluded);
   SloReport report = {Attain(verdicts, *ObjectiveOf(policy, indicator), span.period())};
   report.target = history.name();
   report.indicator = indicator;
+  report.counting = policy.counting;
   report.labels = history.rules().labels;
   if (indicator == Indicator::kLatency) report.threshold = policy.latency->threshold;
   report.span = span;
@@ -94,7 +95,7 @@ std::optional<std::vector<SloReport>> ReportOnSlos(const MergedHistory& merged, 
   if (MayHaveCutAnOutage(history, span)) return std::nullopt;
   // Whether an open outage has met a long gap shows in the last verdict before now.
   const std::optional<Outage> latest = history.state().up.latest_outage;
-  const bool has_future = history.series(Indicator::kAvailability).extent().last.from > span.now;
+  const bool has_future = history.extent(Indicator::kAvailability).last.from > span.now;
   if (latest && !latest->end && has_future && !history.held().Contains(span.now))
     return std::nullopt;
 
@@ -115,7 +116,8 @@ bool AddSubject(const MergedHistory& merged, const ReportSubject& subject,
                 const ReportRequest& request, Report& report) {
   const History& history = merged.history;
   if (!subject.even_if_unprobed &&
-      history.ledger(Indicator::kAvailability).Covered(subject.span.range) == Millis(0)) {
+      history.verdicts(MainIndicator(*subject.rules.policy)).Covered(subject.span.range) ==
+          Millis(0)) {
     return true;
   }
   std::optional<std::vector<SloReport>> slos = ReportOnSlos(merged, subject.span);

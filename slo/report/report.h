@@ -36,6 +36,7 @@ struct SloCharts {
 struct SloReport : Attainment {
   std::string target;
   Indicator indicator = Indicator::kAvailability;
+  Counting counting = Counting::kTime;
   Labels labels;
   std::string group;                  // Its value of the label that the report is grouped by.
   std::optional<Duration> threshold;  // Only for latency.

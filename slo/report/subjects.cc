@@ -77,14 +77,19 @@ absl::StatusOr<ReportSubjects> ChooseSubjects(CopySource& source, Rulebook ruleb
   absl::StatusOr<Catalog> catalog = source.ReadCatalog(named);
   if (!catalog.ok()) return catalog.status();
   rulebook.AddMaintenanceOf(*catalog);
+  std::vector<std::string> wanted;
   for (const std::string& name : named) {
+    const std::vector<std::string> values = catalog->ValuesOf(name);
+    wanted.insert(wanted.end(), values.begin(), values.end());
+    if (!values.empty()) continue;
+    wanted.push_back(name);
     if (catalog->entries.contains(name) || rulebook.targets.contains(name)) continue;
     return source.absences().Excusing(NoSuchTarget(name, source, rulebook));
   }
 
   ReportSubjects subjects = {.declarations = catalog->declarations};
   LabelsInUse labels_in_use;
-  for (const std::string& name : named.empty() ? NamesIn(*catalog, rulebook) : named) {
+  for (const std::string& name : named.empty() ? NamesIn(*catalog, rulebook) : SortedOnce(wanted)) {
     const CatalogEntry& entry = catalog->entries[name];
     Rules rules = rulebook.For(name, entry.rules);
     for (const auto& [label, value] : rules.labels) labels_in_use[label].insert(value);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -37,10 +38,13 @@ constexpr double kPercentileError = 1.05;
 // Less would not even have seen the busiest hour of a day.
 constexpr Millis kShortestBasis = std::chrono::days(1);
 
+Indicator MainOf(const History& history) { return MainIndicator(*history.rules().policy); }
+
 struct PastMonth {
   absl::CivilMonth name;
   TimeRange range;
   Weights weights;
+  Amount budget_base;
   bool judged = false;  // Enough of it is known.
 };
 
@@ -50,10 +54,16 @@ std::vector<PastMonth> MonthsOf(const History& history, TimeRange range) {
   for (absl::CivilMonth month(LocalDay(range.from, zone)); MonthRange(month, zone).from < range.to;
        ++month) {
     const TimeRange whole = MonthRange(month, zone);
-    const Weights weights = history.Count(Indicator::kAvailability, whole).weights();
+    const Weights weights = history.Count(MainOf(history), whole).weights();
     const double coverage =
-        Coverage(history.ledger(Indicator::kAvailability).Covered(whole), whole.length());
-    if (!weights.empty()) months.push_back({month, whole, weights, coverage >= kScantCoverage});
+        Coverage(history.verdicts(MainOf(history)).Covered(whole), whole.length());
+    if (weights.empty()) continue;
+    // Of a month's events, the unknown part is taken to have been as busy as the rest.
+    const Amount base =
+        history.rules().counts_requests()
+            ? Amount(std::llround(static_cast<double>(weights.total().count()) / coverage))
+            : Amount(whole.length());
+    months.push_back({month, whole, weights, base, coverage >= kScantCoverage});
   }
   return months;
 }
@@ -64,16 +74,16 @@ size_t CountPages(History& history, Objective objective, TimeRange range, WallTi
   policy.objective = objective;
   rules.policy = std::make_shared<const Policy>(std::move(policy));
   history.JudgeBy(std::move(rules));
-  const auto alerts = history.Alerts(Indicator::kAvailability, range, now);
+  const auto alerts = history.Alerts(MainOf(history), range, now);
   return alerts ? std::ranges::count(*alerts, Severity::kPage, &AlertSpan::severity) : 0;
 }
 
 ObjectiveTrial TryObjective(Objective objective, const std::vector<PastMonth>& months) {
   ObjectiveTrial trial = {.objective = objective};
   Weights all;
-  for (const auto& [name, range, weights, judged] : months) {
+  for (const auto& [name, range, weights, budget_base, judged] : months) {
     all = all + weights;
-    if (!judged && BudgetRemaining(weights.bad, objective, range.length()) >= 0) continue;
+    if (!judged && BudgetRemaining(weights.bad, objective, budget_base) >= 0) continue;
     ++trial.months;
     if (Met(weights, objective) == true) ++trial.months_met;
   }
@@ -144,12 +154,11 @@ std::string PercentNumber(Objective objective) {
 
 Suggestion Suggest(History history, WallTime now) {
   const Rules rules = history.rules();
-  const TimeRange range =
-      history.series(Indicator::kAvailability).extent().range().Within({kAllTime.from, now});
+  const TimeRange range = history.extent().range().Within({kAllTime.from, now});
   const std::vector<PastMonth> months = MonthsOf(history, range);
   Suggestion suggestion = {
       .range = range,
-      .covered = history.ledger(Indicator::kAvailability).Covered(range),
+      .covered = history.verdicts(MainOf(history)).Covered(range),
       .months = static_cast<size_t>(std::ranges::count_if(months, &PastMonth::judged)),
       .latency = history.Latency(range)};
 
@@ -166,7 +175,8 @@ Suggestion Suggest(History history, WallTime now) {
     suggestion.policy->latency =
         SuggestLatency(history, range, months, suggestion.policy->objective);
   }
-  suggestion.notes = NotesOn(suggestion, months, rules.interval);
+  suggestion.notes =
+      NotesOn(suggestion, months, rules.counts_requests() ? Millis(0) : rules.interval);
   return suggestion;
 }
 

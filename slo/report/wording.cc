@@ -112,9 +112,11 @@ std::string SectionTitle(const Report& report, const SloReport& member) {
 }
 
 std::string CoverageNote(const SloReport& slo) {
-  if (slo.probed.empty() || slo.coverage >= kThinCoverage) return "";
+  std::string note = IsEstimated(slo.counting) ? "estimated" : "";
+  if (slo.probed.empty() || slo.coverage >= kThinCoverage) return note;
   const Span& span = slo.span;
-  std::string note = fmt::format("thin coverage: {}", FormatCoverage(slo.coverage));
+  note +=
+      fmt::format("{}thin coverage: {}", note.empty() ? "" : "; ", FormatCoverage(slo.coverage));
   const Millis slack = span.range.length() / 100;
   if (slo.probed.from > span.range.from + slack) {
     note += fmt::format(", from {}", LocalMinute(slo.probed.from, span.zone));
@@ -126,6 +128,18 @@ std::string CoverageNote(const SloReport& slo) {
 }
 
 Millis BudgetOf(const SloReport& slo) { return Millis(std::llround(slo.budget_seconds * 1000)); }
+
+std::string AmountText(Amount amount, const SloReport& slo) {
+  if (slo.counting == Counting::kTime) return FormatRoughly(amount.time());
+  const std::optional<double> events = EventsOf(amount, slo.counting);
+  return events ? FormatEvents(*events) : "-";
+}
+
+std::string BudgetText(const SloReport& slo) {
+  if (slo.counting == Counting::kTime) return FormatRoughly(BudgetOf(slo));
+  const std::optional<double> events = BudgetInEvents(slo, slo.counting);
+  return events ? FormatEvents(*events) : "-";
+}
 
 double ShareOfBudget(double seconds, const SloReport& slo) {
   return slo.budget_seconds > 0 ? seconds / slo.budget_seconds : 0;
@@ -152,7 +166,7 @@ size_t CountAlerts(const SloReport& slo, Severity severity) {
 std::vector<SharedMaintenance> MaintenanceOf(const Report& report) {
   std::map<std::tuple<WallTime, WallTime, std::string_view, std::string>, SharedMaintenance> times;
   for (const SloReport& slo : report.slos) {
-    if (slo.indicator != Indicator::kAvailability) continue;
+    if (slo.indicator == Indicator::kLatency) continue;
     for (const auto& [reason, range, declared] : slo.maintenance) {
       // An edge that was cut to a target's first or last probe differs a little for each.
       SharedMaintenance& time = times[{range.from == slo.probed.from ? kAllTime.from : range.from,

@@ -45,9 +45,12 @@ std::string ResultsText(const Results& results);
 std::string ResultWord(std::optional<bool> met);
 // "team: shop", or "No team".
 std::string SectionTitle(const Report& report, const SloReport& member);
-// Empty unless its coverage is thin.
+// Empty unless its coverage is thin, or it is estimated.
 std::string CoverageNote(const SloReport& slo);
 Millis BudgetOf(const SloReport& slo);
+// Time or requests, by what the SLO weighs. "-" where only ratios are known.
+std::string AmountText(Amount amount, const SloReport& slo);
+std::string BudgetText(const SloReport& slo);
 double ShareOfBudget(double seconds, const SloReport& slo);
 // The members that spent most, in that order. One that never failed is left out.
 std::span<const MemberCost> ListedMembers(const SloReport& slo);

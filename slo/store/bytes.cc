@@ -26,11 +26,6 @@ void ByteWriter::Number(uint64_t value) {
   bytes_ += static_cast<char>(value);
 }
 
-void ByteWriter::Time(WallTime time) {
-  const int64_t value = time.time_since_epoch().count();
-  Number(value < 0 ? -2 * value - 1 : 2 * value);
-}
-
 int64_t ByteReader::Number(int64_t least, int64_t most) {
   int64_t value = 0;
   for (int shift = 0; shift < 63 && !rest_.empty(); shift += 7) {
@@ -49,9 +44,9 @@ Millis ByteReader::Span(Millis least) {
   return Millis(Number(least.count(), kLongestStoredSpan.count()));
 }
 
-WallTime ByteReader::Time() {
-  const int64_t folded = Number(0, 2 * kFarthestStoredTime);
-  return WallTime(Millis(folded % 2 == 0 ? folded / 2 : -folded / 2 - 1));
+int64_t ByteReader::Signed(int64_t farthest) {
+  const int64_t folded = Number(0, 2 * farthest);
+  return folded % 2 == 0 ? folded / 2 : -folded / 2 - 1;
 }
 
 std::optional<WallTime> ByteReader::OptionalTime() {

@@ -19,7 +19,8 @@ inline constexpr Millis kLongestStoredSpan = std::chrono::years(200);
 class ByteWriter {
  public:
   void Number(uint64_t value);
-  void Time(WallTime time);
+  void Signed(int64_t value) { Number(value < 0 ? -2 * value - 1 : 2 * value); }
+  void Time(WallTime time) { Signed(time.time_since_epoch().count()); }
 
   const std::string& bytes() const { return bytes_; }
 
@@ -37,8 +38,9 @@ class ByteReader {
   bool Flag() { return Number(0, 1) == 1; }
   // The length of a list whose items take a byte or more.
   int64_t Count() { return Number(0, static_cast<int64_t>(rest_.size())); }
+  int64_t Signed(int64_t farthest);
   Millis Span(Millis least = Millis(0));
-  WallTime Time();
+  WallTime Time() { return WallTime(Millis(Signed(kFarthestStoredTime))); }
   std::optional<WallTime> OptionalTime();
   // Points into the bytes.
   std::string_view Text();

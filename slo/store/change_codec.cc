@@ -23,7 +23,15 @@ namespace {
 
 // The tags are stored: never change or reuse one.
 struct ChangeTag {
-  enum : uint32_t { kRules = 1, kState, kVerdicts, kOutages, kReplacesOutages, kDurations };
+  enum : uint32_t {
+    kRules = 1,
+    kState,
+    kVerdicts,
+    kOutages,
+    kReplacesOutages,
+    kDurations,
+    kMinutes
+  };
 };
 struct VerdictsTag {
   enum : uint32_t { kIndicator = 1, kRuns, kIdleRuns };
@@ -70,7 +78,7 @@ std::optional<std::vector<VerdictRun>> WithIdleRuns(std::vector<VerdictRun> judg
   return runs;
 }
 
-void ReadVerdicts(FieldReader in, ByIndicator<std::vector<VerdictRun>>& verdicts) {
+void ReadVerdicts(FieldReader in, ByTimedIndicator<std::vector<VerdictRun>>& verdicts) {
   size_t indicator = 0;
   std::vector<VerdictRun> judged;
   std::vector<VerdictRun> idle;
@@ -83,7 +91,13 @@ void ReadVerdicts(FieldReader in, ByIndicator<std::vector<VerdictRun>>& verdicts
   }
   auto runs = WithIdleRuns(std::move(judged), std::move(idle));
   in.Require(runs.has_value());
-  if (runs && indicator < kIndicators.size()) verdicts.values[indicator] = *std::move(runs);
+  if (runs && indicator < kTimedIndicators.size()) verdicts.values[indicator] = *std::move(runs);
+}
+
+std::vector<MinuteCount> ReadMinutes(FieldReader& in) {
+  std::optional<std::vector<MinuteCount>> minutes = UnpackMinutes(in.Bytes());
+  in.Require(minutes.has_value());
+  return std::move(minutes).value_or(std::vector<MinuteCount>());
 }
 
 std::string EncodeExtent(Indicator indicator, const Extent& extent) {
@@ -117,10 +131,11 @@ std::string EncodeChange(const HistoryChange& change) {
   FieldWriter out;
   if (change.rules) out.Bytes(ChangeTag::kRules, EncodeRules(*change.rules));
   if (change.state) out.Bytes(ChangeTag::kState, EncodeState(*change.state));
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     const std::vector<VerdictRun>& runs = change.verdicts[indicator];
     if (!runs.empty()) out.Bytes(ChangeTag::kVerdicts, EncodeVerdicts(indicator, runs));
   }
+  if (!change.minutes.empty()) out.Bytes(ChangeTag::kMinutes, PackMinutes(change.minutes));
   if (!change.outages.empty()) out.Bytes(ChangeTag::kOutages, EncodeOutages(change.outages.all()));
   out.Flag(ChangeTag::kReplacesOutages, change.replaces_outages);
   if (!change.durations.empty()) {
@@ -142,6 +157,9 @@ std::optional<HistoryChange> DecodeChange(std::string_view bytes) {
         break;
       case ChangeTag::kVerdicts:
         ReadVerdicts(in.Message(), change.verdicts);
+        break;
+      case ChangeTag::kMinutes:
+        change.minutes = ReadMinutes(in);
         break;
       case ChangeTag::kOutages:
         change.outages = ReadOutages(in.Message());

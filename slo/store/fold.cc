@@ -32,15 +32,16 @@ absl::StatusOr<Reach> ReachOfPruning(HistoryRows& rows, const HistoryRecord& hea
 }
 
 absl::Status PruneBefore(WallTime time, HistoryRows& rows, HistoryRecord& record) {
+  for (TimeLedger& ledger : record.ledgers.values) ledger.Prune(time);
+  record.events.Prune(time);
   for (const Indicator indicator : kIndicators) {
     Extent& extent = record.extents[indicator];
-    record.ledgers[indicator].Prune(time);
     if (extent.last.from < time) extent = {};
     if (extent.empty() || extent.first >= time) continue;
     const absl::StatusOr<std::optional<WallTime>> stored = rows.FirstStamp(indicator, time);
     if (!stored.ok()) return stored.status();
     extent.first = std::min(stored->value_or(extent.last.from),
-                            record.ledgers[indicator].first().value_or(extent.last.from));
+                            record.ledger(indicator).FirstFrom(time).value_or(extent.last).from);
   }
   OutageLog kept;
   kept.Add(record.outages.During({time - Millis(1), kAllTime.to}));

@@ -21,11 +21,7 @@ namespace {
 constexpr auto kProgressPeriod = std::chrono::seconds(5);
 
 size_t DigestOf(const HistoryRecord& record) {
-  HistoryChange past = {.outages = record.outages, .durations = record.durations};
-  for (const Indicator indicator : kIndicators) {
-    past.verdicts[indicator] = record.ledgers[indicator].Runs();
-  }
-  return std::hash<std::string>()(EncodeHead(record) + EncodeChange(past));
+  return std::hash<std::string>()(EncodeHead(record) + EncodeChange(record.Past()));
 }
 
 }  // namespace
@@ -48,7 +44,9 @@ absl::Status Rebuild::CopyTo(Database& draft) {
     }
     record.MeasureExtents();
     ThinDurations(record.durations, options_.horizons);
-    newest_ = std::max(newest_, record.ledgers[Indicator::kAvailability].last());
+    for (const Extent& extent : record.extents.values) {
+      if (!extent.empty()) newest_ = std::max(newest_, std::optional(extent.last.from));
+    }
     digests_.push_back(DigestOf(record));
 
     stored.batch = batch_.number;

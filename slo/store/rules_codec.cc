@@ -41,6 +41,8 @@ struct RulesTag {
     kStartupGrace,
     kDependency,
     kComposition,
+    kCounting,
+    kRequestSlo,
   };
 };
 struct DependencyTag {
@@ -188,6 +190,9 @@ void ReadPolicyField(FieldReader& in, Policy& policy) {
     case RulesTag::kSuccessThreshold:
       policy.success_threshold = count();
       break;
+    case RulesTag::kCounting:
+      policy.counting = static_cast<Counting>(in.Number(0, 3));
+      break;
     case RulesTag::kStartupGrace:
       policy.startup_grace = in.Span();
       break;
@@ -303,6 +308,10 @@ std::string EncodeRules(const Rules& rules) {
   out.Span(RulesTag::kStartupGrace, policy.startup_grace);
   if (rules.dependency) out.Bytes(RulesTag::kDependency, EncodeDependency(*rules.dependency));
   if (rules.composition) out.Bytes(RulesTag::kComposition, EncodeComposition(*rules.composition));
+  if (rules.counts_requests()) {
+    out.Number(RulesTag::kCounting, static_cast<uint64_t>(policy.counting));
+    out.Bytes(RulesTag::kRequestSlo, rules.request_slo);
+  }
   return std::move(out).bytes();
 }
 
@@ -315,6 +324,7 @@ Rules ReadRules(FieldReader in) {
     if (in.tag() == RulesTag::kLabel) ReadLabel(in.Message(), rules.labels);
     if (in.tag() == RulesTag::kDependency) rules.dependency = ReadDependency(in.Message());
     if (in.tag() == RulesTag::kComposition) rules.composition = ReadComposition(in.Message());
+    if (in.tag() == RulesTag::kRequestSlo) rules.request_slo = in.Bytes();
     ReadPolicyField(in, *policy);
   }
   return rules;

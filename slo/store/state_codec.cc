@@ -45,6 +45,7 @@ struct StateTag {
     kCopied,
     kGoneSince,
     kAway,
+    kCountedAs,
   };
 };
 constexpr uint32_t kOutageInList = 1;
@@ -162,6 +163,7 @@ std::string EncodeState(const StoredState& state) {
   for (const TimeRange& range : state.copied) out.Bytes(StateTag::kCopied, EncodeRange(range));
   out.Time(StateTag::kGoneSince, state.presence.gone_since);
   for (const TimeRange& range : state.presence.away) out.Bytes(StateTag::kAway, EncodeRange(range));
+  if (state.counted_as != 0) out.Number(StateTag::kCountedAs, state.counted_as);
   return std::move(out).bytes();
 }
 
@@ -220,6 +222,9 @@ StoredState ReadState(FieldReader in) {
         break;
       case StateTag::kGoneSince:
         state.presence.gone_since = in.Time();
+        break;
+      case StateTag::kCountedAs:
+        state.counted_as = static_cast<uint32_t>(in.Number(0, UINT32_MAX));
         break;
       case StateTag::kAway:
         ReadUnitedRange(in.Message(), state.presence.away);

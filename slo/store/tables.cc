@@ -25,10 +25,14 @@ using PageChanges = std::map<WallTime, HistoryChange>;
 PageChanges VerdictPagesOf(const HistoryRecord& record) {
   PageChanges pages;
   for (const Indicator indicator : kIndicators) {
-    const TimeLedger& ledger = record.ledgers[indicator];
+    const Ledger& ledger = record.ledger(indicator);
     for (auto next = ledger.FirstFrom(kAllTime.from); next;) {
       const TimeRange page = kVerdictPages.PageOf(next->from);
-      pages[page.from].verdicts[indicator] = ledger.Runs(page);
+      if (indicator == Indicator::kRequests) {
+        pages[page.from].minutes = record.events.Minutes(page);
+      } else {
+        pages[page.from].verdicts[indicator] = record.ledgers[indicator].Runs(page);
+      }
       next = ledger.FirstFrom(page.to);
     }
   }
@@ -134,7 +138,7 @@ absl::Status HistoryRows::ReadPast(const Reach& reach, HistoryRecord& record) {
   const TimeRange outages =
       reach.outages.empty() ? TimeRange() : TimeRange{reach.outages.from, kAllTime.to};
   const std::array ranges = {reach.verdicts, outages, reach.durations, reach.durations};
-  const TimeRange likely = record.extents[Indicator::kAvailability].range();
+  const TimeRange likely = record.extents[MainIndicator(*record.rules.policy)].range();
   absl::Status damage;
   for (size_t index = 0; index < kPageTables.size(); ++index) {
     const PageTable* table = kPageTables[index];
@@ -176,10 +180,11 @@ absl::StatusOr<std::optional<WallTime>> HistoryRows::FirstStamp(Indicator indica
   absl::Status status =
       kVerdictPages.Visit(database_, id_, later, [&](WallTime /*page*/, std::string_view bytes) {
         found.Apply(DecodeChange(bytes).value_or(HistoryChange()), later);
-        return found.ledgers[indicator].empty();
+        return !found.ledger(indicator).FirstFrom(time);
       });
   if (!status.ok()) return status;
-  return found.ledgers[indicator].first();
+  const std::optional<TimeRange> first = found.ledger(indicator).FirstFrom(time);
+  return first ? std::optional(first->from) : std::nullopt;
 }
 
 absl::StatusOr<std::optional<WallTime>> HistoryRows::OldestHour() {

@@ -31,7 +31,7 @@ struct DayKind {
 
 // As on the status page, the worse a day the lower its bar.
 constexpr DayKind kCleanDay = {"clean", "nothing bad", 38};
-constexpr DayKind kDentedDay = {"dented", "some bad time, objective met", 25};
+constexpr DayKind kDentedDay = {"dented", "something bad, objective met", 25};
 constexpr DayKind kMissedDay = {"bad", "objective missed", 13};
 constexpr DayKind kBlankDay = {"blank", "no data", 38};
 

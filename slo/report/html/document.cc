@@ -39,6 +39,7 @@ constexpr const char* kDocumentHead = R"(<!doctype html>
 constexpr const char* kHowToRead = R"(<section class=terms><h2>How to read this</h2><dl>
 <dt>SLO<dd>A service level objective: the share of time in which a service must answer its checks correctly (availability), or correctly and in time (latency).
 <dt>Achieved<dd>The share that it did, of the time that was checked and not excluded. It is rounded down.
+<dt>Requests<dd>An SLO on real traffic: its shares and its budget are of requests, not of time, and it lists no outages. An estimated one rests on rates or ratios, not on exact counts.
 <dt>Error budget<dd>The bad time that the objective allows in the period. Below 0%, more was spent than allowed.
 <dt>Coverage<dd>The share of the period that was checked. The rest is unknown and spends no budget, so with thin coverage an SLO can be missed and have budget left.
 <dt>Outage<dd>Several failed checks in a row. A lone failure spends budget too, but is not listed.

@@ -26,8 +26,11 @@ std::string LengthText(Millis length) {
 std::string_view WhyNoResult(std::span<const SloReport> slos) {
   const bool excluded = std::ranges::any_of(
       slos, [](const SloReport& slo) { return slo.tally.excluded > Millis(0); });
-  return excluded ? "All of the time that was checked is excluded."
-                  : "Nothing was checked in this time.";
+  const bool quiet = std::ranges::any_of(slos, [](const SloReport& slo) {
+    return slo.counting != Counting::kTime && slo.coverage > 0;
+  });
+  if (excluded) return "All of the time that was checked is excluded.";
+  return quiet ? "There were no requests in this time." : "Nothing was checked in this time.";
 }
 
 std::string SpanText(const Span& span) {

@@ -19,6 +19,8 @@ std::string ThresholdText(Duration threshold) {
 }
 
 std::string PromiseOf(const SloReport& slo) {
+  if (slo.indicator == Indicator::kRequests)
+    return IsEstimated(slo.counting) ? "Requests, estimated" : "Requests";
   return slo.threshold ? fmt::format("Latency within {}", ThresholdText(*slo.threshold))
                        : "Availability";
 }
@@ -38,15 +40,22 @@ std::string BudgetLeftText(const SloReport& slo) {
   return slo.met ? FormatBudgetLeft(slo.budget_remaining) : "–";
 }
 
+std::string SpentText(const SloReport& slo) {
+  if (slo.counting == Counting::kRatio) return "from each minute's ratio";
+  if (slo.counting == Counting::kTime)
+    return fmt::format("{} spent of {}", LengthText(slo.tally.bad.time()),
+                       LengthText(BudgetOf(slo)));
+  return fmt::format("{} bad of {} requests; {} allowed", AmountText(slo.tally.bad, slo),
+                     AmountText(slo.tally.weights().total(), slo), BudgetText(slo));
+}
+
 Html CardFigures(const SloReport& slo) {
   const auto figure = [](const char* name, const std::string& value, const std::string& note) {
     return Html::Of("<div><dt>{}<dd><b>{}</b> {}</div>", name, value, note);
   };
   Html figures =
       figure("Achieved", AchievedText(slo), "objective " + FormatObjective(slo.objective));
-  figures += figure(
-      "Error budget left", BudgetLeftText(slo),
-      fmt::format("{} spent of {}", LengthText(slo.tally.bad.time()), LengthText(BudgetOf(slo))));
+  figures += figure("Error budget left", BudgetLeftText(slo), SpentText(slo));
   figures += figure("Coverage", FormatCoverage(slo.coverage),
                     slo.tally.excluded > Millis(0) ? LengthText(slo.tally.excluded) + " excluded"
                                                    : "of the time");
@@ -71,9 +80,9 @@ std::string RuleText(const Composition& composition) {
 }
 
 std::string CardFacts(const SloReport& slo) {
-  std::string facts =
-      fmt::format("{} · {} · {}", SpanText(slo.span), Counted(slo.outages.size(), "outage"),
-                  Counted(CountAlerts(slo, Severity::kPage), "paging alert"));
+  std::string facts = SpanText(slo.span);
+  if (slo.counting == Counting::kTime) facts += " · " + Counted(slo.outages.size(), "outage");
+  facts += " · " + Counted(CountAlerts(slo, Severity::kPage), "paging alert");
   if (slo.composition) facts += " · needs " + RuleText(*slo.composition);
   if (slo.disputed > Millis(0)) facts += fmt::format(" · {} disputed", LengthText(slo.disputed));
   if (const std::string note = CoverageNote(slo); !note.empty()) facts += " · " + note;

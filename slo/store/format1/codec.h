@@ -17,7 +17,7 @@ namespace sloprobe::slo::format1 {
 struct OldHistory {
   Rules rules;
   StoredState state;
-  ByIndicator<TimeLedger> ledgers;
+  ByTimedIndicator<TimeLedger> ledgers;
   std::vector<Outage> outages;
 };
 

@@ -50,7 +50,7 @@ inline std::string Describe(const History& history) {
       text += fmt::format("alert {} {} {}\n", alert.firing, alert.rung, Stamp(alert.cleared));
     }
   }
-  const WallTime newest = history.series(Indicator::kAvailability).extent().last.from;
+  const WallTime newest = history.extent(Indicator::kAvailability).last.from;
   for (const Outage& outage : history.Outages(kAllTime, newest)) text += Describe(outage);
   if (const std::optional<Percentiles> latency = history.Latency(kAllTime)) {
     text += fmt::format("latency {} {} {}\n", latency->p50 / 1us, latency->p95 / 1us,

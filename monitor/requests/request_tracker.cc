@@ -1,0 +1,228 @@
+#include "monitor/requests/request_tracker.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/hash.h"
+#include "base/label_filter.h"
+#include "base/log.h"
+#include "base/status.h"
+#include "config/request_rules.h"
+#include "monitor/transition_log.h"
+#include "slo/calendar.h"
+
+namespace sloprobe::monitor {
+namespace {
+
+// A scrape at the very end of a minute takes a moment to be stored.
+constexpr Millis kEarliestRead = std::chrono::seconds(5);
+constexpr uint64_t kReadsSpreadOverMillis = 15'000;
+
+slo::ReadProblem ProblemOf(const absl::Status& status) {
+  using enum slo::ReadProblem::Reason;
+  slo::ReadProblem problem = {kUnavailable, std::string(Message(status))};
+  if (absl::IsDataLoss(status)) problem.reason = kPartial;
+  if (absl::IsInvalidArgument(status)) problem.reason = kRefused;
+  if (absl::IsResourceExhausted(status)) problem.reason = kLimit;
+  return problem;
+}
+
+uint32_t DigestOfQueries(const config::RequestSlo& slo) {
+  const slo::RequestReading what = config::Describe(slo);
+  const std::string text =
+      fmt::format("{}\n{}\n{}\n{}", what.total, what.bad, what.good, fmt::join(slo.by, ","));
+  return static_cast<uint32_t>(StableHash(text)) | 1;
+}
+
+}  // namespace
+
+void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
+                               Maintenance maintenance, WallTime now) {
+  slo_ = std::move(slo);
+  maintenance_ = std::move(maintenance);
+  const Millis window = NominalLength(slo_->rules.policy->window);
+  if (const uint32_t digest = DigestOfQueries(*slo_); std::exchange(digest_, digest) != digest) {
+    if (!slo_->by.empty() || !tracked_.contains(slo_->name)) Remove();
+    Resume(now);
+  }
+  for (const auto& [name, tracked] : std::map(tracked_)) Track(name, tracked.by, now);
+  plan_->SetWindow(std::max(window, now - WindowAt(slo_->rules.policy->window, now).from));
+  Publish();
+}
+
+// Goes on from what the store has by the present queries.
+void RequestTracker::Resume(WallTime now) {
+  std::vector<std::string> names = {slo_->name};
+  if (!slo_->by.empty()) names = registry_.Names(slo_->name + '/');
+  std::vector<slo::TimeRange> known;
+  for (const std::string& name : names) {
+    const absl::StatusOr<slo::History> head = registry_.Read(name, {});
+    if (!head.ok() || head->rules().request_slo != slo_->name ||
+        head->state().counted_as != digest_)
+      continue;
+    Labels by;
+    for (const std::string& label : slo_->by) by[label] = ValueOf(head->rules().labels, label);
+    if (const Tracked* tracked = Track(name, by, now))
+      known = Unite(known, tracked->listed.history->Lock()->events().Known());
+  }
+  DropStaleValues(now);
+  // With no value yet, it is listed under its own name, so that it can be seen why.
+  if (tracked_.empty() || slo_->by.empty()) Track(slo_->name, {}, now);
+
+  // How much work an estimate is does not show in the size of its answer.
+  const bool is_exact = std::holds_alternative<config::CountedEvents>(slo_->events);
+  plan_.emplace(kEarliestRead + Millis(StableHash(slo_->name) % kReadsSpreadOverMillis),
+                std::chrono::hours(is_exact ? 24 : 6), std::move(known));
+  problem_.reset();
+  is_filled_ = false;
+}
+
+bool RequestTracker::IsTaken(const std::string& name) const {
+  const std::optional<slo::ListedHistory> listed = registry_.directory().Find(name);
+  return listed && !listed->listing->counts_requests();
+}
+
+RequestTracker::Tracked* RequestTracker::Track(const std::string& name, const Labels& by,
+                                               WallTime now) {
+  if (!shard_.Owns(name)) return nullptr;
+  if (IsTaken(name)) {
+    tracked_.erase(name);
+    return nullptr;
+  }
+  slo::Rules rules = config::RulesOf(*slo_, by);
+  rules.maintenance = maintenance_;
+  Tracked& tracked = tracked_[name] = {by,
+                                       {std::make_shared<const slo::Listing>(slo::Listing{
+                                            .name = name,
+                                            .labels = rules.labels,
+                                            .source = std::string(slo::Listing::kRequestsSource),
+                                            .runbook = slo_->runbook}),
+                                        registry_.Open(name)}};
+  registry_.Configure(tracked.listed.history, std::move(rules), now);
+  {
+    const auto history = tracked.listed.history->Lock();
+    if (history->extent().empty()) history->NoteCountedAs(digest_);
+    history->NoteReading(std::make_shared<const slo::RequestReading>(config::Describe(*slo_)));
+  }
+  registry_.directory().List(tracked.listed);
+  return &tracked;
+}
+
+void RequestTracker::Untrack(const std::string& name) {
+  if (tracked_.contains(name) && !IsTaken(name)) registry_.directory().Unlist(name);
+  tracked_.erase(name);
+}
+
+void RequestTracker::Remove() {
+  while (!tracked_.empty()) Untrack(std::string(tracked_.begin()->first));
+}
+
+void RequestTracker::NoteOverdue() {
+  if (problem_) return;
+  NoteProblem({{slo::ReadProblem::Reason::kUnavailable,
+                "Prometheus is too slow or too busy to be asked in time"}});
+  Publish();
+}
+
+void RequestTracker::Take(const PlannedRead& read, uint32_t digest,
+                          const absl::StatusOr<RequestCounts>& counts, WallTime now) {
+  if (digest != digest_) return;
+  if (counts.ok()) {
+    Record(read, *counts, now);
+  } else if (!plan_->NoteFailure(read, counts.status(), now)) {
+    return;
+  } else if (read.is_past) {
+    Log(LogLevel::kWarn, "a part of the past cannot be read, and is unknown for now",
+        {{"target", slo_->name},
+         {"until", FormatTime(read.range.to)},
+         {"error", Message(counts.status())}});
+  } else {
+    NoteProblem(ProblemOf(counts.status()));
+  }
+  Publish();
+}
+
+void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts, WallTime now) {
+  std::erase_if(tracked_, [&](const auto& entry) { return IsTaken(entry.first); });
+  if (!slo_->by.empty() && !counts.values.empty()) Untrack(slo_->name);
+  std::vector<slo::TimeRange> known;
+  for (const auto& [name, value] : counts.values) known = Unite(known, TimeOf(value.minutes));
+  const std::vector<slo::TimeRange> wanted = plan_->Wanted(read, known);
+  for (const auto& [name, value] : counts.values) {
+    const auto found = tracked_.find(name);
+    // Values that are long gone must not crowd out the present ones.
+    if (found == tracked_.end() && read.is_past && tracked_.size() >= slo_->max_values) continue;
+    const Tracked* tracked =
+        found != tracked_.end() ? &found->second : Track(name, value.labels, now);
+    if (tracked == nullptr) continue;
+    for (const slo::TimeRange& range : wanted)
+      tracked->listed.history->Lock()->CountRequests(MinutesIn(value.minutes, range), now);
+  }
+  plan_->NoteAnswer(read, known, counts.samples, now);
+  if (read.is_past) return;
+  DropStaleValues(now);
+  if (tracked_.empty() && counts.values.empty()) Track(slo_->name, {}, now);
+  const slo::ReadProblem lack = {slo::ReadProblem::Reason::kNoSeries,
+                                 counts.lacking + " matches no series"};
+  NoteProblem(counts.values.empty() ? std::optional(lack) : std::nullopt);
+}
+
+// Those with nothing left in their window go, and past the limit those that are silent longest.
+void RequestTracker::DropStaleValues(WallTime now) {
+  if (slo_->by.empty()) return;
+  std::vector<std::pair<WallTime, std::string>> by_age;
+  for (const auto& [name, tracked] : tracked_) {
+    const slo::Extent extent = tracked.listed.history->Lock()->extent();
+    by_age.emplace_back(extent.empty() ? now : extent.last.to, name);
+  }
+  std::ranges::sort(by_age);
+  const WallTime horizon = now - NominalLength(slo_->rules.policy->window);
+  for (const auto& [last, name] : by_age) {
+    if (last < horizon || tracked_.size() > slo_->max_values) Untrack(name);
+  }
+}
+
+void RequestTracker::NoteProblem(std::optional<slo::ReadProblem> problem) {
+  if (problem && (!problem_ || problem_->reason != problem->reason)) {
+    Log(LogLevel::kWarn, "requests cannot be counted, and are unknown for now",
+        {{"target", slo_->name}, {"reason", Name(problem->reason)}, {"error", problem->error}});
+  }
+  if (!problem && problem_)
+    Log(LogLevel::kInfo, "requests are counted again", {{"target", slo_->name}});
+  problem_ = std::move(problem);
+}
+
+void RequestTracker::Publish() {
+  const slo::Policy& policy = *slo_->rules.policy;
+  auto reading = std::make_shared<slo::RequestReading>(config::Describe(*slo_));
+  reading->filled = plan_->Filled(NominalLength(policy.window));
+  reading->problem = problem_;
+  const bool has_filled = !std::exchange(is_filled_, reading->filled == 1) && is_filled_;
+  if (has_filled)
+    Log(LogLevel::kInfo, "the window has been read from Prometheus", {{"target", slo_->name}});
+  // With only the newest hours read, a long alert window would take them for all of it.
+  const std::vector<Millis> windows = TierWindows(policy);
+  const bool can_judge = plan_->Filled(windows.empty() ? slo::kMinute : windows.back()) == 1;
+  for (const auto& [name, tracked] : tracked_) {
+    slo::Transitions transitions;
+    {
+      const auto history = tracked.listed.history->Lock();
+      history->NoteReading(reading);
+      if (is_filled_) history->NoteCountedAs(digest_);
+      if (can_judge) transitions = history->JudgeRequests();
+    }
+    LogTransitions(name, transitions, "", "");
+  }
+}
+
+}  // namespace sloprobe::monitor
