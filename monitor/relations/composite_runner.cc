@@ -131,12 +131,12 @@ void CompositeRunner::Rederive(Running& composite, const slo::DerivationBasis& b
     return;
   }
   slo::Composed composed = deriver.ComposeRange(relative);
-  // A member that has just come has no verdict yet, and waiting for that must take back no stamp.
-  composite.stale =
-      composed.out_of_reach || (!composite.redefined && composed.next < composite.next);
+  // A new member may be behind the stamps already counted. `next` never goes back for it: those
+  // stamps are derived again, and not counted again, once it has caught up.
+  composite.stale = composed.out_of_reach || composed.next < composite.next;
   if (composite.stale && !composite.redefined) return;
   composite.redefined = false;
-  composite.next = composite.due = composed.next;
+  composite.next = composite.due = std::max(composed.next, composite.next.value_or(composed.next));
 
   slo::History derived = HistoryOf(relative, std::move(composed), {from, slo::kAllTime.to});
   derived.SetDeclarations(basis.declarations);

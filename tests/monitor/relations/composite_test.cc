@@ -162,6 +162,32 @@ targets:
   EXPECT_EQ(world.Live("every").members().members.size(), 2);
 }
 
+TEST(CompositeTest, ANewTargetAddedToItsListHasNoStampCountedTwice) {
+  const std::string us = "targets:\n  - {name: us, url: us.test}\n";
+  SimulatedRelations world(us + "composites: [{name: all, all_of: [us]}]");
+  world.FailDuring({{"us", {50, 100}}});
+  world.RunUntil(101);
+  world.Configure(us + "  - {name: eu, url: eu.test}\ncomposites: [{name: all, all_of: [us, eu]}]");
+  world.RunUntil(200);
+  EXPECT_EQ(world.Figures("all").bad_total, 50s);
+  EXPECT_EQ(world.Figures("all").tally.bad, 50s);
+  EXPECT_EQ(world.Report("all", 0, 200).tally.bad, 50s);
+}
+
+TEST(CompositeTest, ALateTargetAddedToItsListHasNoStampCountedTwice) {
+  SimulatedRelations world(std::string(kEdges) + "composites: [{name: all, all_of: [us]}]");
+  world.script = [](const std::string& name, int64_t second) {
+    if (name == "eu") return 90 <= second && second < 110 ? Probed::kMissed : Probed::kGood;
+    return 50 <= second && second < 110 ? Probed::kBad : Probed::kGood;
+  };
+  world.RunUntil(101);
+  world.Configure(std::string(kEdges) + "composites: [{name: all, all_of: [us, eu]}]");
+  world.RunUntil(200);
+  EXPECT_EQ(world.Figures("all").bad_total, 60s);
+  EXPECT_EQ(world.Figures("all").tally.bad, 60s);
+  EXPECT_EQ(world.Report("all", 0, 200).tally.bad, 60s);
+}
+
 TEST(CompositeTest, AMemberThatFallsSilentHoldsBackNoVerdictForLong) {
   SimulatedRelations world(
       "defaults: {interval: 1s}\ntargets: [{name: eu, url: eu.test}, {name: us, url: us.test, "
