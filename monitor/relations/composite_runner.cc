@@ -78,13 +78,14 @@ WallTime CompositeRunner::Advance(const slo::DerivationBasis& basis) {
     if (composite.next > basis.now + 2 * composite.relative->rules.interval) {
       composite.next.reset();
       composite.redefined = true;
-      composite.due = composite.retry_at = basis.now;
+      composite.due = basis.now;
     }
     if (NeedsDeriving(composite, basis)) {
       const SteadyTime began = clock_.Steady();
       if (began < turn_ends) {
-        Rederive(composite, basis);
-        composite.rests_until = began + kUpkeepTakesOneIn * (clock_.Steady() - began);
+        const Duration pause = Rederive(composite, basis) ? Millis(0) : kPauseAfterReadError;
+        composite.rests_until =
+            began + std::max(pause, kUpkeepTakesOneIn * (clock_.Steady() - began));
       } else {
         due = kAtOnce;
       }
@@ -112,29 +113,27 @@ std::vector<slo::ListedHistory> CompositeRunner::All() const {
 bool CompositeRunner::NeedsDeriving(const Running& composite,
                                     const slo::DerivationBasis& basis) const {
   if (composite.redefined) return true;
-  return composite.stale && composite.retry_at <= basis.now &&
-         composite.rests_until <= clock_.Steady() &&
+  return composite.stale && composite.rests_until <= clock_.Steady() &&
          IsWithinReach(*composite.relative, basis.source);
 }
 
 // It stops where the old history did, so that each new verdict is still counted and logged once.
-void CompositeRunner::Rederive(Running& composite, const slo::DerivationBasis& basis) {
+bool CompositeRunner::Rederive(Running& composite, const slo::DerivationBasis& basis) {
   const slo::Relative& relative = *composite.relative;
   const WallTime from =
       std::min(slo::NeededFor(relative.rules, {}, basis.now).from, basis.now - kShownPast);
   slo::Deriver deriver(basis, {from, composite.next.value_or(slo::kAllTime.to)});
   if (!ReadOrLog(deriver, {&composite.relative, 1})) {
-    composite.retry_at = basis.now + kPauseAfterReadError;
     composite.next = composite.next.value_or(basis.now);
     composite.stale = true;
     composite.redefined = false;
-    return;
+    return false;
   }
   slo::Composed composed = deriver.ComposeRange(relative);
   // A new member may be behind the stamps already counted. `next` never goes back for it: those
   // stamps are derived again, and not counted again, once it has caught up.
   composite.stale = composed.out_of_reach || composed.next < composite.next;
-  if (composite.stale && !composite.redefined) return;
+  if (composite.stale && !composite.redefined) return true;
   composite.redefined = false;
   composite.next = composite.due = std::max(composed.next, composite.next.value_or(composed.next));
 
@@ -143,6 +142,7 @@ void CompositeRunner::Rederive(Running& composite, const slo::DerivationBasis& b
   derived.SetBlocking(composite.listed.history->Lock()->blocking());
   derived.ReplayAlertsUntil(basis.now);
   composite.listed.history->Lock()->Rederive(std::move(derived));
+  return true;
 }
 
 void CompositeRunner::Extend(const std::vector<Running*>& composites,

@@ -45,14 +45,14 @@ class CompositeRunner {
     bool is_listed = false;
     std::optional<WallTime> next;  // The first stamp that it has not judged.
     WallTime due = kAtOnce;
-    bool stale = true;            // Whether its past needs deriving.
-    bool redefined = true;        // Whether the past that it has is wrong, and not only old.
-    WallTime retry_at = kAtOnce;  // After an error.
-    SteadyTime rests_until;
+    bool stale = true;       // Whether its past needs deriving.
+    bool redefined = true;   // Whether the past that it has is wrong, and not only old.
+    SteadyTime rests_until;  // A past that is only old is not derived again before this.
   };
 
   bool NeedsDeriving(const Running& composite, const slo::DerivationBasis& basis) const;
-  static void Rederive(Running& composite, const slo::DerivationBasis& basis);
+  // False if the store could not be read.
+  static bool Rederive(Running& composite, const slo::DerivationBasis& basis);
   static void Extend(const std::vector<Running*>& composites, const slo::DerivationBasis& basis);
   static void Record(Running& composite, slo::Composed composed);
 
