@@ -36,6 +36,12 @@ class StepExchange;
 // The most that a clean-up step of a journey is given.
 inline constexpr Duration kLongestCleanUpStep = std::chrono::seconds(5);
 
+// How a journey shares out a time that must hold its clean-up too.
+struct CleanUpRoom {
+  Duration whole{};          // For all the steps.
+  Duration kept_for_each{};  // Of that, for each clean-up step.
+};
+
 struct ProbeRequest {
   Secret target;
   std::shared_ptr<const config::Module> module;
@@ -49,7 +55,7 @@ struct ProbeRequest {
   bool detailed = false;
   std::optional<Duration> latency_threshold;  // Makes the timing fine enough for it.
   // Set where a journey must end in time with its clean-up, which comes on top of `timeout`.
-  std::optional<Duration> timeout_with_clean_up;
+  std::optional<CleanUpRoom> clean_up_room;
   std::shared_ptr<http::StepExchange> step;  // Null unless it is one step of a journey.
 };
 

@@ -56,7 +56,7 @@ void LeaveRoomForCleanUp(Duration available, prober::ProbeRequest& probe) {
   if (steps == 0) return;
   const Duration kept = std::min<Duration>(steps * prober::kLongestCleanUpStep, available / 5);
   probe.timeout = std::min(probe.timeout, available - kept);
-  probe.timeout_with_clean_up = available;
+  probe.clean_up_room = {available, (available - probe.timeout) / steps};
 }
 
 }  // namespace

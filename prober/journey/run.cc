@@ -128,15 +128,14 @@ class JourneyRun final : public Pending {
   // It may use what earlier steps have left, but not what later ones are owed.
   Duration TimeForCleanUp() const {
     const Duration longest = std::min<Duration>(kLongestCleanUpStep, request_.timeout);
-    if (!request_.timeout_with_clean_up) return longest;
+    const std::optional<CleanUpRoom>& room = request_.clean_up_room;
+    if (!room) return longest;
     const auto is_clean_up = &config::JourneyStep::always;
     const std::span later = std::span(journey_.steps).subspan(next_ + 1);
-    const Duration kept_for_each =
-        std::min(longest, (*request_.timeout_with_clean_up - request_.timeout) /
-                              std::ranges::count_if(journey_.steps, is_clean_up));
+    const Duration kept_for_each = std::min(longest, room->kept_for_each);
     Duration owed = kept_for_each * std::ranges::count_if(later, is_clean_up);
     if (result_.success() && !std::ranges::all_of(later, is_clean_up)) owed += TimeLeft();
-    const Duration left = *request_.timeout_with_clean_up - (SystemClock().Steady() - started_);
+    const Duration left = room->whole - (SystemClock().Steady() - started_);
     return std::clamp<Duration>(std::chrono::floor<Millis>(left - owed), kept_for_each, longest);
   }
 
