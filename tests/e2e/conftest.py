@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from rig.chart import ChartKubelet
+from rig.fleet import passing_and_failing_urls
 from rig.kubernetes import Cluster
 from rig.namespace import enter_private_network
 from rig.process import Rig
@@ -42,6 +43,12 @@ def chart_kubelet(rig):
     own.start_controllers()
     own.start_dns()
     return ChartKubelet(rig, own.namespace("shop"))
+
+
+@pytest.fixture(scope="module")
+def urls(module_rig):
+    """One that passes and one that fails."""
+    return passing_and_failing_urls(module_rig)
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,7 @@ import subprocess
 import threading
 import time
 
-import pytest
-
-from rig.fleet import WRITABLE, Fleet, declare, name_in_shard, passing_and_failing_urls, shard_of
+from rig.fleet import WRITABLE, Fleet, declare, name_in_shard, shard_of
 from rig.format2 import multiply_target
 from rig.metrics import Metrics
 from rig.mocks import HttpMock
@@ -27,11 +25,6 @@ FAILING = [f"failing-{number}" for number in range(6)]
 LIVE = PASSING + FAILING
 # Histories enough for a hand-over to take a while.
 BULK = [f"bulk-{number}" for number in range(300)]
-
-
-@pytest.fixture(scope="module")
-def urls(module_rig):
-    return passing_and_failing_urls(module_rig)
 
 
 def report(pod, start=START, end=END, **params):

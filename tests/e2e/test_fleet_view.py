@@ -11,7 +11,7 @@ import time
 import pytest
 
 from rig.certificates import Authority
-from rig.fleet import Fleet, name_in_shard, passing_and_failing_urls, shard_of
+from rig.fleet import Fleet, name_in_shard, shard_of
 from rig.locked_fleet import LockedFleet
 from rig.mocks import HttpMock, TcpMock, replies, stall
 from rig.process import wait_for
@@ -33,11 +33,6 @@ TROUBLES = {"down": {"slo": {"alerts": {"tiers": []}}},
 HEALTHY = ["shop/cart", "cart", "a-cart-too", "Zebra", "Köln", "a b&c=d",
            *(f"web-{number}" for number in range(24))]
 FEW = [f"t{number}" for number in range(12)]
-
-
-@pytest.fixture(scope="module")
-def urls(module_rig):
-    return passing_and_failing_urls(module_rig)
 
 
 def estate(passing, failing):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rig.fleet import Fleet, name_in_shard, passing_and_failing_urls
+from rig.fleet import Fleet, name_in_shard
 from rig.kubernetes import kubeconfig_for
 from rig.mocks import HttpMock
 from rig.process import wait_for
@@ -27,11 +27,6 @@ def minutes_ago(count):
 
 def history(name, minutes=1500, down=(), gap=1):
     return csv_rows(name, minutes_ago(minutes + gap), minutes, down=down)
-
-
-@pytest.fixture(scope="module")
-def urls(module_rig):
-    return passing_and_failing_urls(module_rig)
 
 
 def wait_until_probed(*pods):

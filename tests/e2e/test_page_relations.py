@@ -7,7 +7,7 @@ import time
 import pytest
 from selenium.webdriver.support.select import Select
 
-from rig.fleet import Fleet, name_in_shard, passing_and_failing_urls
+from rig.fleet import Fleet, name_in_shard
 from rig.page import (HOSTILE, cards, download, hurry, leave, minutes, proxy_for, row,
                       start_with_history, table, target_page)
 from rig.process import wait_for
@@ -50,11 +50,6 @@ def rewriting_proxy(rig, server, rewrite):
     proxy = proxy_for(rig, server)
     proxy.answer = answer
     return proxy
-
-
-@pytest.fixture(scope="module")
-def urls(module_rig):
-    return passing_and_failing_urls(module_rig)
 
 
 @pytest.fixture(scope="module")
