@@ -190,12 +190,6 @@ std::shared_ptr<const config::Target> TrackedTarget::target() const {
   return state_.Lock()->target;
 }
 
-TargetSnapshot TrackedTarget::Snapshot(WallTime now) const {
-  slo::SloStatus status = history_->Lock()->Read(now);
-  const auto state = state_.Lock();
-  return {state->target, state->stats, std::move(status)};
-}
-
 RecentProbes TrackedTarget::Recent() const { return state_.Lock()->recent; }
 
 std::optional<slo::Percentiles> TrackedTarget::RecentLatency(WallTime now) const {

@@ -65,12 +65,6 @@ struct RecentProbes {
   std::vector<FailedProbe> failures;
 };
 
-struct TargetSnapshot {
-  std::shared_ptr<const config::Target> target;
-  ProbeStats stats;
-  slo::SloStatus status;
-};
-
 // What all targets take from the configuration.
 struct TrackingSettings {
   std::shared_ptr<const std::vector<slo::MaintenanceWindow>> maintenance;
@@ -101,7 +95,6 @@ class TrackedTarget {
   slo::ListedHistory listed() const { return {state_.Lock()->listing, history_}; }
 
   std::shared_ptr<const config::Target> target() const;
-  TargetSnapshot Snapshot(WallTime now) const;
   ProbeStats Stats() const { return state_.Lock()->stats; }
   RecentProbes Recent() const;
   // Of the recent successes in the last five minutes, or three intervals if that is longer.

@@ -124,7 +124,8 @@ TEST_F(Adopting, StopsAnHourAfterTheLastRequestAndKeepsTheHistory) {
   loop.RunFor(1min);
   monitor.DropIdleAdoptions();
   EXPECT_THAT(monitor.Targets(), IsEmpty());
-  EXPECT_EQ((*monitor.Adopt(kAdoptShop))->Snapshot(clock.Now()).status.slos[0].availability, 1);
+  EXPECT_EQ(
+      TargetSnapshot::Of(**monitor.Adopt(kAdoptShop), clock.Now()).status.slos[0].availability, 1);
 }
 
 TEST_F(Adopting, TheLatestObjectiveWins) {

@@ -17,6 +17,17 @@
 
 namespace sloprobe {
 
+// All that a test may ask of a tracked target.
+struct TargetSnapshot {
+  static TargetSnapshot Of(const monitor::TrackedTarget& tracked, WallTime now) {
+    return {tracked.target(), tracked.Stats(), tracked.listed().history->Lock()->Read(now)};
+  }
+
+  std::shared_ptr<const config::Target> target;
+  monitor::ProbeStats stats;
+  slo::SloStatus status;
+};
+
 inline prober::ProbeResult Passes(Duration duration = Millis(5)) {
   return {.outcome = prober::Outcome::kSuccess, .duration = duration};
 }
@@ -104,8 +115,8 @@ struct SimulatedMonitor : testing::Test {
     monitor.SetTargets(kSource, {std::make_shared<const config::Target>(*found)});
   }
 
-  monitor::TargetSnapshot Snapshot(std::string_view name) const {
-    return monitor.Find(name)->Snapshot(clock.Now());
+  TargetSnapshot Snapshot(std::string_view name) const {
+    return TargetSnapshot::Of(*monitor.Find(name), clock.Now());
   }
   slo::Figures AvailabilityOf(std::string_view name) const {
     return Snapshot(name).status.slos.front();
