@@ -164,6 +164,9 @@ struct ProbeResult {
   bool success() const { return outcome == Outcome::kSuccess; }
   // Whether it says anything about the target.
   bool judged() const { return success() || outcome == Outcome::kFailure; }
+  bool FailedFor(FailureReason cause) const {
+    return outcome == Outcome::kFailure && reason == cause;
+  }
   // The least that the target can have taken.
   Duration charged() const { return duration - own_time; }
 

@@ -224,8 +224,7 @@ class ProbeSeries {
 }  // namespace
 
 bool HasVerdict(const ProbeResult& result) {
-  return result.success() || result.outcome == prober::Outcome::kFailure ||
-         (result.outcome == prober::Outcome::kUnknown && result.misconfigured);
+  return result.judged() || (result.outcome == prober::Outcome::kUnknown && result.misconfigured);
 }
 
 std::string FormatProbeSeries(const ProbeRecord& record) {

@@ -21,12 +21,6 @@ std::string FirstTrouble(const std::vector<EndpointResult>& endpoints) {
   return "";
 }
 
-prober::ProbeResult TooFewEndpoints(std::string error) {
-  return {.outcome = prober::Outcome::kFailure,
-          .reason = FailureReason::kNoEndpoints,
-          .error = std::move(error)};
-}
-
 prober::ProbeResult Decide(config::EndpointRule rule, size_t min_ready,
                            std::vector<EndpointResult>& endpoints) {
   std::vector<EndpointResult*> passed;
@@ -61,6 +55,12 @@ prober::ProbeResult Decide(config::EndpointRule rule, size_t min_ready,
 }
 
 }  // namespace
+
+prober::ProbeResult TooFewEndpoints(std::string error) {
+  return {.outcome = prober::Outcome::kFailure,
+          .reason = FailureReason::kNoEndpoints,
+          .error = std::move(error)};
+}
 
 bool NeverConnected(const prober::ProbeResult& result) {
   if (result.outcome != prober::Outcome::kFailure) return false;
@@ -106,8 +106,7 @@ void DoubtUnreachedPod(bool long_ready, prober::ProbeResult& result) {
 
 void DoubtAbsentPods(RoundResult& round) {
   prober::ProbeResult& probe = round.probe;
-  const bool too_few =
-      probe.outcome == prober::Outcome::kFailure && probe.reason == FailureReason::kNoEndpoints;
+  const bool too_few = probe.FailedFor(FailureReason::kNoEndpoints);
   if (!too_few && !NeverConnected(probe)) return;
   probe.outcome = prober::Outcome::kUnknown;
   probe.error = "the Kubernetes API is failing, so the pods may have moved: " + probe.error;

@@ -17,8 +17,11 @@ struct EndpointResult {
 };
 
 inline bool Hung(const prober::ProbeResult& result) {
-  return result.outcome == prober::Outcome::kFailure && result.reason == FailureReason::kTimeout;
+  return result.FailedFor(FailureReason::kTimeout);
 }
+
+// A failure for want of pods or addresses that serve.
+prober::ProbeResult TooFewEndpoints(std::string error);
 
 // Whether the probe failed because nothing took its connection.
 bool NeverConnected(const prober::ProbeResult& result);

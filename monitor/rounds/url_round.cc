@@ -56,8 +56,7 @@ std::unique_ptr<prober::Pending> ProbeName(const RoundRequest& round, prober::Pr
                              destination.service.state == ServicePods::State::kUnknown;
   return prober.Start(std::move(request), [=, done = std::move(done)](prober::ProbeResult result) {
     const bool hung = Hung(result);
-    const bool unresolved =
-        result.outcome == prober::Outcome::kFailure && result.reason == FailureReason::kDns;
+    const bool unresolved = result.FailedFor(FailureReason::kDns);
     if (unlisted_port != 0 && NeverConnected(result)) {
       result.error += fmt::format(
           "; the Service does not list port {}: set `endpoints: any` to probe its pods directly",

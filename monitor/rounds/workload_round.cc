@@ -16,12 +16,6 @@ namespace {
 
 constexpr Millis kTimeForKubeletToNotice = std::chrono::minutes(2);
 
-prober::ProbeResult NotServing(std::string error) {
-  return {.outcome = prober::Outcome::kFailure,
-          .reason = FailureReason::kNoEndpoints,
-          .error = std::move(error)};
-}
-
 // Whether nothing has been judged since the workload was made, or since it was last idle. Only then
 // are pods that are still starting no outage.
 bool ComesFromZero(const WorkloadPods& workload, const RoundMemory& memory) {
@@ -41,7 +35,8 @@ std::optional<RoundResult> WithoutProbing(const WorkloadPods& workload, const Ro
   if (workload.state == WorkloadPods::State::kMissing) {
     // A discovered target is about to go with its workload.
     const bool discovered = round.target->source == config::TargetSource::kKubernetes;
-    RoundResult missing = {.probe = NotServing(round.target->url.Reveal() + " does not exist")};
+    RoundResult missing = {.probe =
+                               TooFewEndpoints(round.target->url.Reveal() + " does not exist")};
     if (discovered) missing.probe.outcome = prober::Outcome::kUnknown;
     if (workload.stale) DoubtAbsentPods(missing);
     return missing;
@@ -89,7 +84,7 @@ EndpointPlan PlanForPod(const WorkloadPod& pod, const RoundRequest& round,
   EndpointPlan plan = {.endpoint = {pod.address ? pod.address->ToString() : "", pod.name,
                                     pod.ready && pod.address.has_value()}};
   if (!plan.endpoint.ready) {
-    plan.endpoint.result = NotServing(pod.trouble);
+    plan.endpoint.result = TooFewEndpoints(pod.trouble);
     // A running pod is probed all the same, to show what the kubelet objects to.
     if (!pod.address || pod.progress == WorkloadPod::Progress::kTroubled) return plan;
   }

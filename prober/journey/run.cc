@@ -164,8 +164,7 @@ class JourneyRun final : public Pending {
 
   void Record(ProbeResult probe) {
     StepResult& step = steps_[next_];
-    const bool timed_out =
-        probe.outcome == Outcome::kFailure && probe.reason == FailureReason::kTimeout;
+    const bool timed_out = probe.FailedFor(FailureReason::kTimeout);
     if (timed_out && !step.always && result_.duration >= Millis(1)) {
       probe.error += fmt::format("; earlier steps took the rest of {}",
                                  FormatDuration(std::chrono::round<Millis>(request_.timeout)));
