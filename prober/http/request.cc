@@ -71,12 +71,8 @@ bool WithinOrigin(const Plan& plan, const Url& url) {
 
 // The caller's `hostname` must be listed too: it chooses who is behind a shared address.
 bool ListedForCredentials(const config::HttpProbe& module, const Plan& plan, const Url& url) {
-  const std::vector<std::string>& patterns = module.client.credential_hosts;
-  const auto listed = [&](std::string_view host) {
-    return std::ranges::any_of(patterns, [&](auto& one) { return config::HostMatches(one, host); });
-  };
-  return patterns.empty() ||
-         (listed(url.host) && (!plan.host_from_caller || listed(SiteOf(plan, url))));
+  return MayGetCredentials(module, url.host) &&
+         (!plan.host_from_caller || MayGetCredentials(module, SiteOf(plan, url)));
 }
 
 std::vector<Field> ConfiguredFields(const config::HttpProbe& module, const Plan& plan,
@@ -181,6 +177,13 @@ absl::StatusOr<Plan> MakePlan(const config::HttpProbe& module, Url target,
     plan.body_file = *std::move(body);
   }
   return plan;
+}
+
+bool MayGetCredentials(const config::HttpProbe& module, std::string_view host) {
+  const std::vector<std::string>& patterns = module.client.credential_hosts;
+  return patterns.empty() || std::ranges::any_of(patterns, [host](const std::string& pattern) {
+           return config::HostMatches(pattern, host);
+         });
 }
 
 bool CarriesCredentials(const config::HttpProbe& module, const Plan& plan, const Url& url) {

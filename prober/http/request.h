@@ -59,6 +59,9 @@ bool IsAuthority(std::string_view hostname);
 absl::StatusOr<Plan> MakePlan(const config::HttpProbe& module, Url target,
                               std::string_view hostname, FileCache& files);
 
+// Whether the module's `credential_hosts` has `host`, or is not set.
+bool MayGetCredentials(const config::HttpProbe& module, std::string_view host);
+
 // Whether the module's credentials go with the request for `url`.
 bool CarriesCredentials(const config::HttpProbe& module, const Plan& plan, const Url& url);
 

@@ -7,24 +7,16 @@
 #include <utility>
 #include <variant>
 
-#include "base/status.h"
 #include "base/text.h"
 #include "config/host_rules.h"
 #include "config/template.h"
+#include "prober/http/request.h"
 
 namespace sloprobe::prober::journey {
 namespace {
 
 bool SameServer(const Url& a, const Url& b) {
   return EqualsIgnoreCase(a.host, b.host) && a.scheme == b.scheme && a.port() == b.port();
-}
-
-// Headers and bodies obey `credential_hosts` by themselves, but a URL cannot be left out.
-bool MayCarryValues(const config::HttpProbe& probe, std::string_view host) {
-  const std::vector<std::string>& patterns = probe.client.credential_hosts;
-  return patterns.empty() || std::ranges::any_of(patterns, [host](const std::string& pattern) {
-           return config::HostMatches(pattern, host);
-         });
 }
 
 // Whether the step's URL begins with a value that a server gave.
@@ -75,12 +67,13 @@ absl::StatusOr<ProbeRequest> Itinerary::RequestFor(const config::JourneyStep& st
         fmt::format("{} leads to a host or port that no step names", RedactUrl(step.url.Reveal())));
   }
   const bool at_home = EqualsIgnoreCase(url->host, base.host);
+  // Headers and bodies obey `credential_hosts` by themselves, but a URL cannot be left out.
   if (config::IsTemplate(step.url.Reveal())) {
     // The caller's `hostname` chooses who is behind a shared address.
     const bool renamed = at_home && !request_.hostname.empty();
     const std::string_view site = renamed ? HostOfAuthority(request_.hostname) : url->host;
     for (const std::string_view host : {std::string_view(url->host), site}) {
-      if (MayCarryValues(http, host)) continue;
+      if (http::MayGetCredentials(http, host)) continue;
       return absl::PermissionDeniedError(
           fmt::format("its url has a variable, and credential_hosts lacks {}", host));
     }
