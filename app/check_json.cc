@@ -1,5 +1,3 @@
-#include <nlohmann/json.hpp>
-
 #include "app/check_result.h"
 #include "base/text.h"
 #include "exporter/status/json_values.h"
@@ -8,47 +6,41 @@
 namespace sloprobe::app {
 namespace {
 
-using CheckJson = nlohmann::json;
+using exporter::Json;
+using exporter::TextOrNull;
 
-CheckJson TextOrNull(std::string_view text) { return text.empty() ? CheckJson() : CheckJson(text); }
-
-CheckJson AddressJson(const std::optional<IpAddress>& address) {
+Json AddressJson(const std::optional<IpAddress>& address) {
   return TextOrNull(address ? address->ToString() : "");
 }
 
-CheckJson TimeJson(std::optional<WallTime> time) {
-  return TextOrNull(time ? FormatTime(*time) : "");
-}
-
-CheckJson PhasesJson(const prober::PhaseTimes& times) {
-  CheckJson phases = CheckJson::object();
+Json PhasesJson(const prober::PhaseTimes& times) {
+  Json phases = Json::object();
   for (const auto& [name, time] : FinishedPhases(times))
     phases[std::string(name)] = ToSeconds(time);
   return phases;
 }
 
-CheckJson HopJson(const prober::HttpHop& hop) {
+Json HopJson(const prober::HttpHop& hop) {
   return {{"url", hop.url},
           {"address", AddressJson(hop.address)},
           {"status_code", hop.status_code},
           {"phase_seconds", PhasesJson(hop.phases)}};
 }
 
-CheckJson CheckedStepJson(const prober::StepResult& step) {
-  CheckJson json = exporter::StepJson(step);
+Json CheckedStepJson(const prober::StepResult& step) {
+  Json json = exporter::StepJson(step);
   json["hops"] = exporter::ArrayOf(step.hops, HopJson);
   json["captured"] = step.captured;
   return json;
 }
 
-CheckJson TlsJson(const prober::TlsInfo& tls) {
+Json TlsJson(const prober::TlsInfo& tls) {
   return {{"version", TextOrNull(tls.version)},
           {"cipher", TextOrNull(tls.cipher)},
           {"verified", tls.chain_expiry.has_value()},
           {"subject", tls.subject},
           {"issuer", tls.issuer},
-          {"dns_names",
-           tls.dns_names.empty() ? CheckJson::array() : CheckJson(Split(tls.dns_names, ','))},
+          {"dns_names", tls.dns_names.empty() ? Json::array() : Json(Split(tls.dns_names, ','))},
           {"serial_number", tls.serial_number},
           {"fingerprint_sha256", tls.fingerprint_sha256},
           {"expiry", FormatTime(tls.earliest_expiry)}};
@@ -65,7 +57,7 @@ std::string_view CheckOutcomeName(const monitor::RoundResult& round) {
 
 std::string FormatCheckJson(const CheckResult& check) {
   const prober::ProbeResult& probe = check.round.probe;
-  CheckJson json = {
+  Json json = {
       {"target", check.name},
       {"url", check.url},
       {"module", check.module},
@@ -75,16 +67,16 @@ std::string FormatCheckJson(const CheckResult& check) {
       {"duration_seconds", ToSeconds(probe.duration)},
       {"address", AddressJson(probe.lookup ? probe.lookup->address : std::nullopt)},
       {"phase_seconds", PhasesJson(probe.phases)},
-      {"tls", probe.tls ? TlsJson(*probe.tls) : CheckJson()},
-      {"soonest_certificate_expiry", TimeJson(probe.soonest_cert_expiry)},
+      {"tls", probe.tls ? TlsJson(*probe.tls) : Json()},
+      {"soonest_certificate_expiry", exporter::TimeOrNull(probe.soonest_cert_expiry)},
       {"own_seconds", ToSeconds(probe.own_time)},
       {"endpoints", exporter::EndpointsJson(check.round.endpoints)},
       {"pods", exporter::PodsJson(check.round.pods)},
       {"leader", exporter::LeaderJson(check.round.leader ? &*check.round.leader : nullptr)},
-      {"details", CheckJson::object()},
+      {"details", Json::object()},
       {"hops", exporter::ArrayOf(HopsOf(probe), HopJson)},
       {"steps", exporter::ArrayOf(StepsOf(probe), CheckedStepJson)},
-      {"log", CheckJson::array()},
+      {"log", Json::array()},
   };
   for (const CheckFact& fact : FactsOf(probe)) {
     std::visit([&](const auto& value) { json["details"][fact.name] = value; }, fact.value);
@@ -92,7 +84,7 @@ std::string FormatCheckJson(const CheckResult& check) {
   for (const prober::ProbeLogLine& line : probe.log) {
     json["log"].push_back({{"seconds", ToSeconds(line.since_start)}, {"message", line.message}});
   }
-  return json.dump(2, ' ', /*ensure_ascii=*/false, CheckJson::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace sloprobe::app

@@ -8,6 +8,7 @@
 #include "app/output.h"
 #include "base/clock.h"
 #include "base/secret.h"
+#include "prober/grpc/health.h"
 
 namespace sloprobe::app {
 namespace {
@@ -51,7 +52,8 @@ CheckFacts FactsOfDetails(const prober::IcmpDetails& icmp) {
 CheckFacts FactsOfDetails(const prober::GrpcDetails& grpc) {
   if (!grpc.called) return {};
   CheckFacts facts = {{"status_code", int64_t{grpc.status_code}}};
-  if (grpc.serving_status) facts.push_back({"serving", *grpc.serving_status == 1});
+  if (grpc.serving_status)
+    facts.push_back({"serving", *grpc.serving_status == prober::kGrpcServing});
   return facts;
 }
 

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "monitor/shard.h"
 
 namespace sloprobe::app {
 namespace {
@@ -341,9 +342,9 @@ std::vector<FlagSpec> MakeFlagTable() {
      }},
 
     {"shard.count", "N", sharded, "How many processes share the targets", "1",
-     [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, 10'000); }},
+     [](Flags& flags, Text text) { return AssignWithin(flags.shard.count, text, 1, monitor::kMostShards); }},
     {"shard.index", "N", sharded, "Which of them this is, from 0", "0",
-     [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, 9'999); }},
+     [](Flags& flags, Text text) { return AssignWithin(flags.shard.index, text, 0, monitor::kMostShards - 1); }},
     Plain({"shard.retiring", "", {kServe},
            "A shard beyond the count: it tracks nothing, and is ready once its peers have its history"},
           &Flags::shard, &ShardFlags::retiring),

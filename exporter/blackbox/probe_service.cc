@@ -22,9 +22,8 @@ struct ProbeService::Running {
   std::shared_ptr<ProbeRecord> record;  // Made at the end, so that a hanging probe holds less.
 };
 
-ProbeService::ProbeService(monitor::Monitor& monitor,
-                           std::vector<monitor::Monitor::ProbeThread> threads, const Clock& clock,
-                           const Options& options)
+ProbeService::ProbeService(monitor::Monitor& monitor, std::vector<monitor::ProbeThread> threads,
+                           const Clock& clock, const Options& options)
     : monitor_(monitor),
       threads_(std::move(threads)),
       clock_(clock),
@@ -41,7 +40,7 @@ Cancel ProbeService::Start(const Request& request, Finish finish) {
 
   const auto running = std::make_shared<Running>(
       Running{std::get<ProbeCall>(std::move(read)), clock_.Now(), std::move(finish)});
-  const monitor::Monitor::ProbeThread thread = threads_[next_thread_++ % threads_.size()];
+  const monitor::ProbeThread thread = threads_[next_thread_++ % threads_.size()];
 
   thread.loop->Post([this, thread, running] {
     running->pending = thread.prober->Start(

@@ -26,7 +26,7 @@ class ProbeService {
     LogLevel log_level = LogLevel::kInfo;
   };
 
-  ProbeService(monitor::Monitor& monitor, std::vector<monitor::Monitor::ProbeThread> threads,
+  ProbeService(monitor::Monitor& monitor, std::vector<monitor::ProbeThread> threads,
                const Clock& clock, const Options& options);
 
   // A DeferredHandler.
@@ -45,7 +45,7 @@ class ProbeService {
   void Adopt(const monitor::Adoption& adoption, ProbeRecord& record, std::string& metrics);
 
   monitor::Monitor& monitor_;
-  const std::vector<monitor::Monitor::ProbeThread> threads_;
+  const std::vector<monitor::ProbeThread> threads_;
   const Clock& clock_;
   const Options options_;
   size_t next_thread_ = 0;

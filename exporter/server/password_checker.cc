@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <ctime>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "base/clock.h"
 #include "base/text.h"
 
 namespace sloprobe::exporter {
@@ -48,12 +48,6 @@ bool MatchesBcrypt(const std::string& password, const std::string& hash) {
   const char* made = crypt_rn(password.c_str(), hash.c_str(), scratch.get(), sizeof *scratch);
   return made != nullptr && std::string_view(made).size() == hash.size() &&
          CRYPTO_memcmp(made, hash.data(), hash.size()) == 0;
-}
-
-Duration ThreadCpuTime() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return std::chrono::seconds(used.tv_sec) + Duration(used.tv_nsec);
 }
 
 }  // namespace
@@ -96,9 +90,9 @@ PasswordStatus PasswordChecker::Check(const config::WebConfig& config,
 }
 
 void PasswordChecker::Judge(const Attempt& attempt) {
-  const Duration before = ThreadCpuTime();
+  const Duration before = SystemClock().ThreadCpu();
   const bool matches = MatchesBcrypt(attempt.password.Reveal(), attempt.hash.Reveal());
-  const Duration cost = ThreadCpuTime() - before;
+  const Duration cost = SystemClock().ThreadCpu() - before;
   const PasswordStatus status =
       matches && attempt.user_exists ? PasswordStatus::kRight : PasswordStatus::kWrong;
 

@@ -19,7 +19,7 @@ std::string WhySkipped(const Route& route) {
   if (!route.why_unprobeable.empty()) return route.why_unprobeable;
   const bool is_pattern = route.path.find_first_of("*+()[]{}^$|?#\\") != std::string::npos;
   if (is_pattern || !route.path.starts_with('/')) {
-    return "its path is a pattern; name one to probe in sloprobe.io/path";
+    return kPathIsPattern;
   }
   return "";
 }

@@ -11,6 +11,9 @@
 // What Ingresses and HTTPRoutes share.
 namespace sloprobe::monitor {
 
+inline constexpr const char* kPathIsPattern =
+    "its path is a pattern; name one to probe in sloprobe.io/path";
+
 // One host and path that an object routes.
 struct Route {
   bool operator==(const Route&) const = default;

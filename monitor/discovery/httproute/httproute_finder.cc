@@ -32,7 +32,7 @@ Route ReadMatch(JsonView match) {
   Route route = {.path = match["path"]["value"].Text()};
   const std::string method = match["method"].Text();
   if (match["path"]["type"].Text() == "RegularExpression") {
-    route.why_unprobeable = "its path is a pattern; name one to probe in sloprobe.io/path";
+    route.why_unprobeable = kPathIsPattern;
   } else if (!match["headers"].Items().empty() || !match["queryParams"].Items().empty() ||
              (!method.empty() && method != "GET")) {
     route.why_unprobeable = "it matches only some headers, parameters or methods";
