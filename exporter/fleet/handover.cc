@@ -19,7 +19,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "exporter/fleet/fleet_copies.h"
+#include "exporter/fleet/member_copies.h"
 
 namespace sloprobe::exporter {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/run_id.h"
-#include "exporter/fleet/fleet_copies.h"
+#include "exporter/fleet/member_copies.h"
 #include "slo/replicas/wire.h"
 
 namespace sloprobe::exporter {
