@@ -16,7 +16,6 @@
 #include "config/target_files.h"
 #include "exporter/status/json_values.h"
 #include "slo/derived/compose.h"
-#include "slo/derived/deriver.h"
 #include "slo/derived/lineage.h"
 #include "slo/report/table.h"
 

@@ -18,7 +18,6 @@
 #include "base/secret.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "exporter/api_response.h"
 #include "exporter/fleet/conversation.h"
 #include "exporter/server/request_parser.h"

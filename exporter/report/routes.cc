@@ -10,10 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/field_error.h"
 #include "base/memory.h"
 #include "base/run_id.h"
-#include "base/status.h"
 #include "base/text.h"
 #include "config/rulebook.h"
 #include "exporter/api_response.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/clock.h"
+#include "base/time.h"
 
 namespace sloprobe::exporter {
 

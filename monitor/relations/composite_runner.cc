@@ -7,7 +7,6 @@
 
 #include "monitor/relations/polling.h"
 #include "monitor/transition_log.h"
-#include "slo/calendar.h"
 
 namespace sloprobe::monitor {
 namespace {

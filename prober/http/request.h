@@ -10,7 +10,7 @@
 #include "base/url.h"
 #include "config/module.h"
 #include "prober/net/file_cache.h"
-#include "prober/net/transfer.h"
+#include "prober/net/transfer_request.h"
 
 namespace sloprobe::prober::http {
 

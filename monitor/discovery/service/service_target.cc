@@ -11,7 +11,6 @@
 #include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "config/address.h"
 #include "config/target_rules.h"
 #include "monitor/discovery/request_annotations.h"
