@@ -185,7 +185,8 @@ absl::Status SetFlags(Words& words, const Environment& environment, Flags& flags
   return absl::OkStatus();
 }
 
-// The text that the arguments ask for in place of running. The last two have kingpin's names.
+// The text that the arguments ask for in place of running. --help-man and --completion-script-bash
+// are named as in blackbox_exporter.
 std::optional<std::string> TextAskedFor(Command command, const Arguments& arguments) {
   for (const std::string& word : arguments) {
     if (word == "--help" || word == "-h") return HelpText(command);

@@ -129,7 +129,7 @@ std::string WindowTable(const Json& windows) {
                        {"Declared by"},
                        {"Ended by"}}};
   for (const Json& window : windows) {
-    // One that excuses nothing is told by what was asked for.
+    // A window that was cut to nothing shows its planned end.
     const Json& to = window.at(window.at("to") == window.at("from") ? "planned_to" : "to");
     const Json& ended_by = window.at("ended_by");
     table.rows.push_back({window.at("id"), window.at("state"), window.at("from"), to,
@@ -152,7 +152,7 @@ int PrintMaintenance(const Flags& all_flags, const Json& answer) {
   // A pipeline that reuses an ID would otherwise deploy with no cover.
   if (!answer.at("ended_at").is_null() || (StartsNow(all_flags) && answer.at("state") == "ended"))
     return Fail(Invalid("{} is over, and stays so; use another ID", id), kExitMisuse);
-  // A span is before now, which is easily taken the other way.
+  // "--from 20m" means 20 minutes ago, and is easily read as "in 20 minutes".
   if (ParseDuration(all_flags.span.from).ok()) {
     Warn(fmt::format("{} excuses the time from {} to {}", id, answer.at("from").get<std::string>(),
                      answer.at("to").get<std::string>()));

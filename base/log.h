@@ -12,7 +12,7 @@
 
 namespace sloprobe {
 
-// No line has the last, so as a threshold it lets none through.
+// kSilent is only a threshold: no line has it, so it lets none through.
 enum class LogLevel { kDebug, kInfo, kWarn, kError, kSilent };
 enum class LogFormat { kLogfmt, kJson };
 

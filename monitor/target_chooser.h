@@ -106,7 +106,7 @@ class TargetChooser {
   Adoptions adoptions_;
 
   std::unordered_map<std::string, NameUse> names_;   // Those with a claim or a chosen target.
-  TargetsByUrlAndModule holders_;                    // Of every name.
+  TargetsByUrlAndModule holders_;                    // The holder of each name.
   std::set<std::string> clashing_names_;             // Those with several claims.
   std::multimap<std::string, TargetPointer> heirs_;  // Chosen targets, by their `renamed_from`.
   std::set<std::string> held_names_;                 // Former names that are still in use.

@@ -16,7 +16,7 @@ namespace sloprobe::app {
 // Puts what a source offers into a registry, and keeps the account that the user is shown.
 class Importer {
  public:
-  // It borrows both. Where the configured has no target, every name is kept.
+  // It borrows both. If no target is configured, every name is kept.
   Importer(const ConfiguredTargets& configured, slo::SeriesRegistry& registry, bool keep_unmatched,
            WallTime now);
 

@@ -24,7 +24,8 @@ AwaitedShards::AwaitedShards(slo::SeriesRegistry& registry, monitor::Shard own, 
   NoteCountIfDone();
 }
 
-// What a replica of ours does not await, it has; and so now have we.
+// A caught-up replica has the past of each shard that it no longer awaits, and we have just taken
+// all that it has.
 void AwaitedShards::TickOff(const Roll& roll) {
   for (const SharedMember& member : roll.members()) {
     if (member->shard.retiring()) indexes_.erase(member->shard.index);

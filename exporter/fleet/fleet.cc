@@ -56,7 +56,7 @@ void Fleet::AddRoutes(Router& router) {
                [this](const Request&) { return JsonResponse(Self().ToJson()); });
   AddPeerRoute(router, "names", Pace::kRollCall,
                [this](const Request&) { return JsonResponse(OwnNames()->hashes()); });
-  // It carries nothing, so no route lets one process write to another.
+  // An alert only starts a roll call, so that no route lets one process write to another.
   AddPeerRoute(router, "alert", Pace::kInstant, [this](const Request&) {
     Wake();
     return Response();

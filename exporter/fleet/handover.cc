@@ -111,7 +111,7 @@ absl::Status Handover::Pass(const std::stop_token& stop) {
   absl::Status status = Take(*conversation, ListInheritances(*conversation), stop);
   if (!status.ok()) return status;
   awaited_.TickOff(conversation->roll());
-  // For that, and for the maintenance that the roll call brought.
+  // TickOff may have changed the stored shard count, and the roll call the maintenance.
   status = AwaitDisk(stop);
   if (!status.ok()) return status;
 

@@ -19,7 +19,7 @@ enum class Pace {
   kSlow,      // Reports and reloads, which may take seconds.
   kCheck,     // `check --server`, which waits for a probe.
   kPipeline,  // The gate and maintenance, which a release waits for.
-  // What peers ask for has workers that never do, or two processes could wait for each other.
+  // These answer peers and never wait for one, or two processes could wait for each other.
   kRollCall,
   kPeerPage,
   kPeerPast,

@@ -127,7 +127,7 @@ void Relations::NoteRemovals(const std::vector<std::string>& untracked) {
   }
 }
 
-// The configuration has none, but annotations and target files can.
+// Loading refuses broken links in the configuration, but annotations and target files can add them.
 void Relations::WarnOfBrokenLinks() {
   std::set<std::string> warnings;
   for (const slo::LineageFault& fault : lineage_.faults()) warnings.insert(fault.Text());

@@ -49,7 +49,7 @@ bool IsStillElecting(const RoundRequest& round, const RoundResult& result, WallT
   const std::optional<WallTime>& idle_until = round.memory.idle_until;
   if (idle_until && now - *idle_until < leader.patience) return true;
   // Many controllers exit without giving up their Lease. A follower then waits out its duration and
-  // a few polls, and nobody asked for a Lease that we found to be held to less.
+  // a few polls, so a Lease that we found by ourselves gets twice the patience.
   const bool holder_has_gone =
       !leader.holder.empty() &&
       std::ranges::none_of(result.endpoints, [&](const EndpointStatus& pod) {

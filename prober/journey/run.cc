@@ -109,7 +109,7 @@ class JourneyRun final : public Pending {
       }
       Record(Unsent(request.status()));
     }
-    // The caller may be starting this still.
+    // Through a timer, since `done` must not run inside StartJourney.
     finish_ =
         network_.loop.MakeTimer([this] { std::exchange(done_, nullptr)(std::move(result_)); });
     finish_->FireAt(EventLoop::kAtOnce);

@@ -24,7 +24,7 @@ MemberLog::Member Poll(const Relative& composite, const Relative& member, const 
   for (const auto& [range, state] : track.stretches) {
     const TimeRange covered =
         stamps.Within({NextStamp(range.from, interval), NextStamp(range.to, interval)});
-    // One that is asked for by name is always missed.
+    // A member that is listed by name stays unknown while it is gone.
     if (covered.empty() || (state == MemberState::kGone && !composite.chooses_by_labels()))
       continue;
     if (changes.size() > of_others && changes.back().time == covered.from) {

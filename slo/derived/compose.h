@@ -32,7 +32,7 @@ struct Composed {
 };
 
 // The verdicts of a composite that are stamped in `stamps`, as far as its members are known. It has
-// one track for each member. Its time goes by how often the members change, not by the stamps.
+// one track for each member. Its cost grows with the members' changes, not with the stamps.
 Composed Compose(const Relative& composite, std::span<const Track* const> tracks, TimeRange stamps);
 
 }  // namespace sloprobe::slo
