@@ -65,7 +65,9 @@ WallTime ReadPlan::LiveDue(WallTime now) const {
 
 PlannedRead ReadPlan::Live(WallTime now) const {
   const WallTime end = std::chrono::floor<std::chrono::minutes>(now);
-  const bool goes_deep = live_answers_ % kDeepReadEvery == kDeepReadEvery - 1 &&
+  // The offset differs between SLOs, so they do not all go deep at once.
+  const bool goes_deep = live_answers_ > 0 &&
+                         (live_answers_ + offset_.count()) % kDeepReadEvery == 0 &&
                          live_length_ == kUsualLiveRead && live_samples_ < kSamplesInOneRead;
   return {{end - (goes_deep ? kDeepLiveRead : live_length_), end}};
 }

@@ -44,7 +44,7 @@ TEST_F(IdleTest, CountsAsExcludedForBothSlos) {
   target.IdleFor(1h);
   target.IdleFor(20s, IdleCause::kStarting);
   target.ProbeFor(10s, false);
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     EXPECT_EQ(Counted(indicator), (Tally{.good = 1min, .bad = 10s, .excluded = 1h + 20s}));
   }
   for (const Figures& figures : history.Read(target.last).slos) {
@@ -114,7 +114,7 @@ TEST_F(IdleTest, LiveAndReplayedAlertsAgree) {
       seen.emplace_back(target.last, history.Read(target.last));
     }
   }
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     const std::vector<AlertSpan> spans = history.Alerts(indicator, kAllTime, target.last).value();
     ASSERT_GT(spans.size(), 10);
     for (const auto& moment : seen) {
@@ -184,7 +184,7 @@ TEST_F(IdleTest, AMergeLeavesOursAlone) {
   target.IdleFor(1min);
   peer.ProbeFor(2min, true);
   history.Fill(other);
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     EXPECT_EQ(Counted(indicator), (Tally{.good = 1min, .excluded = 1min}));
   }
   EXPECT_FALSE(history.Read(peer.last).excluded);

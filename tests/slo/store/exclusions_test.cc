@@ -30,7 +30,7 @@ class StoredExclusionsTest : public StoreTest {
 
   void ExpectAllOfIt(const std::string& name) {
     const History history = registry->Read(name, kWholePast).value();
-    for (const Indicator indicator : kIndicators) {
+    for (const Indicator indicator : kTimedIndicators) {
       EXPECT_EQ(history.Count(indicator, span), (Tally{.good = 1min, .excluded = 3min}));
     }
     EXPECT_EQ(history.Maintenance(span).size(), 3);

@@ -41,7 +41,7 @@ inline std::string Describe(const History& history) {
   for (const auto& [name, value] : history.rules().labels) {
     text += fmt::format("{}={}\n", name, value);
   }
-  for (const Indicator indicator : kIndicators) {
+  for (const Indicator indicator : kTimedIndicators) {
     for (const VerdictRun& run : history.ledger(indicator).Runs()) {
       text +=
           fmt::format("{} {} {} {}\n", Stamp(run.start), run.interval.count(), run.count, run.good);
