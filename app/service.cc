@@ -123,7 +123,7 @@ absl::Status Service::StartProbing(const std::shared_ptr<const config::Config>& 
       engine_);
   if (!started.ok()) return started;
 
-  std::vector<monitor::Monitor::ProbeThread> threads(engine_->size());
+  std::vector<monitor::ProbeThread> threads(engine_->size());
   for (size_t i = 0; i < threads.size(); ++i) threads[i] = {&engine_->loop(i), &engine_->prober(i)};
   const monitor::Shard shard = {static_cast<size_t>(flags_.shard.index),
                                 static_cast<size_t>(flags_.shard.count)};

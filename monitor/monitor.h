@@ -32,8 +32,6 @@ void WarnOfHeldRename(const config::Target& target);
 // which does without it then, and the methods from config() on, which never take it.
 class Monitor {
  public:
-  using ProbeThread = monitor::ProbeThread;
-
   // The threads, the registry and the clock must outlive the tasks that the destructor posts.
   Monitor(const std::vector<ProbeThread>& threads, slo::SeriesRegistry& registry,
           const Clock& clock, Shard shard = {});

@@ -13,7 +13,7 @@
 namespace sloprobe::slo {
 namespace {
 
-WallTime NextWholeMinute(WallTime time) { return std::chrono::ceil<std::chrono::minutes>(time); }
+WallTime NextWholeMinute(WallTime time) { return NextStamp(time, kMinute); }
 
 TimeRange MinuteAt(WallTime stamp) { return {stamp, stamp + kMinute}; }
 

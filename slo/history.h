@@ -167,6 +167,10 @@ class History {
   std::vector<AppliedMaintenance> Maintenance(TimeRange range) const;
   // Maintenance and startup grace, united and cut to `range`. Idle time needs no cutting out.
   std::vector<TimeRange> Excluded(TimeRange range) const;
+  // The same where one SLO has verdicts, which bounds the work however long the range is.
+  std::vector<TimeRange> Excluded(Indicator indicator, TimeRange range) const {
+    return Excluded(range.Within(extent(indicator).range()));
+  }
   // In order, and not cut to `range`.
   std::vector<Outage> Outages(TimeRange range, WallTime now) const;
   std::optional<Outage> LatestOutage(WallTime now) const;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "slo/derived/compose.h"
 #include "slo/history.h"
 #include "slo/idle_spans.h"
 
@@ -49,13 +48,13 @@ std::vector<TimeRange> History::BlockedOrUndecided(WallTime now) const {
 
 Millis History::BlockedTime(Indicator indicator, TimeRange range) const {
   if (!blocking_.blockage) return {};
-  const std::vector<TimeRange> excluded = Excluded(range.Within(extent(indicator).range()));
+  const std::vector<TimeRange> excluded = Excluded(indicator, range);
   return View(indicator, excluded).WeighWithin(blocking_.blockage->ranges, range).bad.time();
 }
 
 std::vector<ParentCost> History::ParentCosts(Indicator indicator, TimeRange range) const {
   if (!blocking_.blockage) return {};
-  const std::vector<TimeRange> excluded = Excluded(range.Within(extent(indicator).range()));
+  const std::vector<TimeRange> excluded = Excluded(indicator, range);
   std::vector<ParentCost> costs;
   costs.reserve(blocking_.blockage->causes.size());
   for (const auto& [parent, ranges] : blocking_.blockage->causes) {
@@ -72,8 +71,7 @@ std::vector<ParentCost> History::ParentsBehind(TimeRange outage) const {
 
 std::vector<MemberCost> History::MemberCosts(TimeRange range) const {
   if (members_.members.empty()) return {};
-  const std::vector<TimeRange> excluded =
-      Excluded(range.Within(extent(Indicator::kAvailability).range()));
+  const std::vector<TimeRange> excluded = Excluded(Indicator::kAvailability, range);
   // A stamp in the range weighs its whole interval, for the member as for the composite.
   const TimeRange stamps = {NextStamp(range.from, rules_.interval),
                             NextStamp(range.to, rules_.interval)};
@@ -91,7 +89,7 @@ void History::ReplayAlertsUntil(WallTime now) {
   SloSeries& availability = series_[Indicator::kAvailability];
   if (!availability.ledger().has_bad()) return;
   const TimeLedger verdicts = availability.ledger().ForManyQuestions();
-  const std::vector<TimeRange> excluded = Excluded(availability.extent().range().Within(held_));
+  const std::vector<TimeRange> excluded = Excluded(Indicator::kAvailability, held_);
   availability.SetAlerts(ReplayAlertStates(
       *rules_.policy, rules_.policy->objective, LedgerView(verdicts, excluded),
       {Instant(now), now, kAllTime, TimeLeftIdle(verdicts), BlockedOrUndecided(now)}));

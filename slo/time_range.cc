@@ -39,11 +39,9 @@ std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRa
 
 std::vector<TimeRange> Subtract(TimeRange range, std::span<const TimeRange> united) {
   std::vector<TimeRange> left;
-  for (const TimeRange& cut : Overlapping(united, range)) {
-    if (range.from < cut.from) left.push_back({range.from, cut.from});
-    range.from = cut.to;
-  }
-  if (!range.empty()) left.push_back(range);
+  SplitBy(united, range, [&](TimeRange part, bool is_inside) {
+    if (!is_inside) left.push_back(part);
+  });
   return left;
 }
 

@@ -46,6 +46,12 @@ constexpr TimeRange Trailing(Millis length, WallTime now) {
 
 constexpr TimeRange Instant(WallTime time) { return {time, time + Millis(1)}; }
 
+// The first stamp at or after `time` on a grid of whole intervals since 1970. Composites and
+// minutes are on such grids, so that every process and every report has the same.
+constexpr WallTime NextStamp(WallTime time, Millis interval) {
+  return time + (interval - time.time_since_epoch() % interval) % interval;
+}
+
 // Absent only if both are.
 constexpr std::optional<WallTime> Earlier(std::optional<WallTime> a, std::optional<WallTime> b) {
   return a && (!b || *a < *b) ? a : b;
@@ -58,6 +64,17 @@ std::vector<TimeRange> Unite(std::span<const TimeRange> a, std::span<const TimeR
 
 // Those of `united` that share time with `range`.
 std::span<const TimeRange> Overlapping(std::span<const TimeRange> united, TimeRange range);
+
+// Gives each part of `range` to `take` in order, and says whether it is inside `united`.
+template <typename Take>
+void SplitBy(std::span<const TimeRange> united, TimeRange range, Take take) {
+  for (const TimeRange& cut : Overlapping(united, range)) {
+    if (range.from < cut.from) take(TimeRange{range.from, cut.from}, false);
+    take(cut.Within(range), true);
+    range.from = cut.to;
+  }
+  if (!range.empty()) take(range, false);
+}
 
 // What is left of `range` outside `united`.
 std::vector<TimeRange> Subtract(TimeRange range, std::span<const TimeRange> united);

@@ -43,8 +43,7 @@ TimeRange LastDays(size_t count, absl::TimeZone zone, WallTime now) {
 
 std::vector<DayTally> DailyHistory(const History& history, Indicator indicator, TimeRange range,
                                    absl::TimeZone zone, int days_in_one) {
-  const std::vector<TimeRange> excluded =
-      history.Excluded(range.Within(history.extent(indicator).range()));
+  const std::vector<TimeRange> excluded = history.Excluded(indicator, range);
   const LedgerView verdicts = history.View(indicator, excluded);
   std::vector<DayTally> days;
   WallTime from = range.from;
@@ -60,8 +59,7 @@ std::vector<BudgetPoint> BurnDown(const History& history, Indicator indicator, c
                                   int steps) {
   const auto [start, end] = period.so_far;
   const Objective objective = *ObjectiveOf(*history.rules().policy, indicator);
-  const std::vector<TimeRange> excluded =
-      history.Excluded(period.so_far.Within(history.extent(indicator).range()));
+  const std::vector<TimeRange> excluded = history.Excluded(indicator, period.so_far);
   const LedgerView verdicts = history.View(indicator, excluded);
   const Amount base = verdicts.ledger().BudgetBase(period.whole, verdicts.Weigh(period.so_far));
 

@@ -77,10 +77,6 @@ MemberState Decide(const Relative& composite, MemberVotes votes) {
   return up + unknown < needed ? MemberState::kDown : MemberState::kUnknown;
 }
 
-WallTime NextStamp(WallTime time, Millis interval) {
-  return time + (interval - time.time_since_epoch() % interval) % interval;
-}
-
 Composed Compose(const Relative& composite, std::span<const Track* const> tracks,
                  TimeRange stamps) {
   const Millis interval = composite.rules.interval;

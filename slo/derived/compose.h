@@ -19,10 +19,6 @@ using MemberVotes = std::array<size_t, kMemberStateNames.size()>;
 // What `composite` is, given its members' votes: never gone.
 MemberState Decide(const Relative& composite, MemberVotes votes);
 
-// The first stamp at or after `time`. A composite's stamps are whole intervals since 1970, so that
-// every process and every report has the same.
-WallTime NextStamp(WallTime time, Millis interval);
-
 struct Composed {
   std::vector<VerdictRun> runs;
   MemberLog members;

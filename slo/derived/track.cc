@@ -6,18 +6,7 @@
 namespace sloprobe::slo {
 namespace {
 
-// Gives each part of `range` to `take` in order, and says whether it is inside `united`.
-template <typename Take>
-void SplitBy(std::span<const TimeRange> united, TimeRange range, Take take) {
-  for (const TimeRange& cut : Overlapping(united, range)) {
-    if (range.from < cut.from) take(TimeRange{range.from, cut.from}, false);
-    take(cut.Within(range), true);
-    range.from = cut.to;
-  }
-  if (!range.empty()) take(range, false);
-}
-
-// The same for the verdicts of a run, which go by their stamps.
+// SplitBy for the verdicts of a run, which go by their stamps.
 template <typename Take>
 void SplitRunBy(std::span<const TimeRange> united, const VerdictRun& run, Take take) {
   SplitBy(united, {run.start, run.end()}, [&](TimeRange stamps, bool inside) {
