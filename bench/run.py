@@ -11,6 +11,7 @@ import footprint
 import history
 import journeys
 import peers
+import request_slos
 import throttle
 import views
 import volume
@@ -27,7 +28,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "volume": volume.volume, "page": views.page, "html": views.html_report,
     "kubernetes": workloads.kubernetes, "peers": peers.peers, "polling": peers.polling,
     "journey": journeys.journey, "composites": composites.overhead,
-    "composite-past": composites.past}
+    "composite-past": composites.past, "requests": request_slos.running,
+    "request-ledgers": request_slos.ledgers, "request-fill": request_slos.fill}
 
 
 def main() -> None:
