@@ -40,7 +40,8 @@ def prometheus(module_rig):
 def server(module_rig, prometheus):
     server = Sloprobe(module_rig, reading(
         prometheus, request_slo("cart", labels=SHOP), request_slo("search"), request_slo("idle"),
-        request_slo("api", by=["handler"]), {"name": "mistyped", "bad": MARKUP, "total": MARKUP},
+        request_slo("api", by=["handler"]),
+        {"name": "mistyped", "bad": "errors_total", "total": MARKUP},
         slo_files=[str(module_rig.write("ratio.yaml", RATIO))],
         targets=[{"name": "front", "url": HttpMock(module_rig).url, "interval": "1s",
                   "labels": SHOP}]))

@@ -5,6 +5,7 @@ import * as format from "./format.js";
 
 const MARKS = {
   good: "No failure",
+  few: "Few bad requests",
   slow: "Slow",
   dented: "Failures, objective met",
   bad: "Objective missed",
@@ -13,6 +14,7 @@ const MARKS = {
   blank: "No data",
 };
 const NOTABLE_GAP = 0.05;
+const FEW_OF_ALLOWED = 0.5;
 const DAY_SECONDS = 86400;
 
 // Failures count against latency too, and do not make a day slow.
@@ -33,9 +35,13 @@ const hasGap = (day, { interval_seconds: interval, requests }) =>
 const availabilityOf = ({ availability, good_seconds: good, bad_seconds: bad }) =>
   availability ?? good / (good + bad);
 
-function outcome(day) {
+// A busy service has some bad requests every day, which would leave its whole strip amber.
+const hasFewBad = (day, { requests, slos }) =>
+  requests && 1 - day.availability < FEW_OF_ALLOWED * (1 - slos[0].objective);
+
+function outcome(day, target) {
   if (day.met === false) return "bad";
-  if (day.met && availabilityOf(day) < 1) return "dented";
+  if (day.met && availabilityOf(day) < 1) return hasFewBad(day, target) ? "few" : "dented";
   if (isSlow(day)) return null;
   return day.met === null ? "blank" : "good";
 }
@@ -46,7 +52,9 @@ function marksOf(day, target) {
   const share = day.unknown_seconds / (known + day.unknown_seconds);
   const partial = known > 0 && hasGap(day, target) && share > NOTABLE_GAP;
   const excused = day.excluded_seconds > 0 && "maintenance";
-  return [outcome(day), isSlow(day) && "slow", partial && "partial", excused].filter(Boolean);
+  return [outcome(day, target), isSlow(day) && "slow", partial && "partial", excused].filter(
+    Boolean,
+  );
 }
 
 function figure(day, target) {
@@ -91,14 +99,16 @@ export const dayEnds = ({ days, timezone }) => [format.date(days[0].date), `toda
 
 export const dayAxis = (target) => html("div", { class: "ends" }, spans(dayEnds(target)));
 
-export const dayLegend = () =>
-  html(
-    "p",
-    { class: "legend" },
-    Object.entries(MARKS).map(([mark, name]) =>
-      html("span", {}, html("i", { class: `day ${mark}` }), name),
-    ),
-  );
+export function dayLegend(targets) {
+  const unused = {
+    few: !targets.some(({ requests }) => requests),
+    slow: targets.length > 0 && targets.every(({ requests }) => requests),
+  };
+  const entries = Object.entries(MARKS)
+    .filter(([mark]) => !unused[mark])
+    .map(([mark, name]) => html("span", {}, html("i", { class: `day ${mark}` }), name));
+  return html("p", { class: "legend" }, entries);
+}
 
 // What the strip's tooltips say, for a keyboard or a finger.
 function dayTable(target) {
@@ -124,6 +134,6 @@ export const daysCard = (target) =>
     "Last 30 days",
     dayStrip(target),
     dayAxis(target),
-    dayLegend(),
+    dayLegend([target]),
     folded("Day by day", dayTable(target)),
   );

@@ -171,7 +171,7 @@ export function render(page) {
       html(
         "div",
         { class: "below" },
-        dayLegend(),
+        dayLegend(page.targets),
         pager(page, page.targets.length, page.next && { after: page.next }),
       ),
       skippedTargets(page),
