@@ -14,7 +14,9 @@ void LogTransitions(const std::string& name, const slo::Transitions& changes,
   for (const slo::AlertChange& alert : changes.alerts) {
     const LogField slo("slo", Name(alert.indicator));
     const LogField severity("severity", Name(alert.severity));
-    if (alert.firing) {
+    if (alert.firing && last_verdict.empty()) {
+      Log(LogLevel::kWarn, "alert is firing", {{"target", name}, slo, severity});
+    } else if (alert.firing) {
       Log(LogLevel::kWarn, "alert is firing",
           {{"target", name}, slo, severity, {"last_probe", last_verdict}});
     } else {

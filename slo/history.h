@@ -143,7 +143,7 @@ class History {
   // These are for an SLO on requests; history_requests.cc has them.
 
   // As those of RequestSeries. Minutes outside held() are passed over.
-  void CountRequests(std::span<const MinuteCount> minutes, WallTime now);
+  void CountRequests(std::span<const MinuteCount> minutes, WallTime live_since, WallTime now);
   Transitions JudgeRequests();
   void NoteCountedAs(uint32_t digest);
   void NoteReading(std::shared_ptr<const RequestReading> reading) { reading_ = std::move(reading); }

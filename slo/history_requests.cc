@@ -8,10 +8,12 @@
 
 namespace sloprobe::slo {
 
-void History::CountRequests(std::span<const MinuteCount> minutes, WallTime now) {
+void History::CountRequests(std::span<const MinuteCount> minutes, WallTime live_since,
+                            WallTime now) {
   if (!cache_span_.Contains(now)) RefreshExcluded(now);
   const AlertStates before = requests_.alerts();
-  requests_.Count(MinutesIn(minutes, held_), TermsOf(Indicator::kRequests, cached_excluded_), now);
+  requests_.Count(MinutesIn(minutes, held_), TermsOf(Indicator::kRequests, cached_excluded_),
+                  live_since);
   unsaved_.state |= requests_.alerts() != before;
 }
 

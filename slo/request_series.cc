@@ -20,10 +20,10 @@ constexpr Millis kRecentCorrection = std::chrono::minutes(15);
 }  // namespace
 
 void RequestSeries::Count(std::span<const MinuteCount> minutes, const SloTerms& terms,
-                          WallTime now) {
+                          WallTime live_since) {
   if (!totals_from_) {
-    const bool goes_on = !extent_.empty() && !IsLongGap(extent_.last, now);
-    totals_from_ = goes_on ? extent_.last.to : std::chrono::floor<std::chrono::minutes>(now);
+    const bool goes_on = !extent_.empty() && !IsLongGap(extent_.last, live_since);
+    totals_from_ = goes_on ? extent_.last.to : std::chrono::floor<std::chrono::minutes>(live_since);
   }
   const std::vector<MinuteCount> changed = ledger_.Differing(minutes);
   if (changed.empty()) return;

@@ -19,8 +19,8 @@ namespace sloprobe::slo {
 // order and may be corrected, so counting them and judging the alerts are two steps.
 class RequestSeries {
  public:
-  // `now` tells the minutes that count towards the totals from a past that is being filled.
-  void Count(std::span<const MinuteCount> minutes, const SloTerms& terms, WallTime now);
+  // `live_since` tells the minutes that count towards the totals from a past that is being filled.
+  void Count(std::span<const MinuteCount> minutes, const SloTerms& terms, WallTime live_since);
 
   // Brings the alerts up to the newest minute, and appends what they did to `changes`. Where an
   // older past has changed, they become what a replay of it gives.

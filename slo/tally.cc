@@ -61,7 +61,8 @@ Tally LedgerView::Count(TimeRange range) const {
   Tally tally = {.good = counted.good,
                  .bad = counted.bad,
                  .excluded = counted.idle,
-                 .unknown = std::max(range.length() - ledger_.Covered(range), Millis(0))};
+                 .unknown = std::max(
+                     ledger_.Coverable(range, range.length()) - ledger_.Covered(range), Millis(0))};
   for (const TimeRange& cut : Overlapping(excluded_, range)) {
     tally.excluded += ledger_.Covered(cut.Within(range));
   }

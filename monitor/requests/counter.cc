@@ -1,5 +1,7 @@
 #include "monitor/requests/counter.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "base/label_filter.h"
+#include "base/text.h"
 #include "slo/minute_count.h"
 
 namespace sloprobe::monitor {
@@ -43,6 +46,13 @@ std::pair<std::string, std::string> ScrapeTargetOf(const Labels& labels) {
 
 }  // namespace
 
+Labels IdentityOf(Labels labels, std::span<const std::string> replica_labels) {
+  for (const std::string& name : replica_labels) labels.erase(name);
+  if (const std::optional<double> bound = ParseNumber(ValueOf(labels, "le")))
+    labels["le"] = fmt::format("{}", *bound);
+  return labels;
+}
+
 std::vector<Counter> JoinReplicas(std::vector<prober::TimeSeries> series,
                                   std::span<const std::string> replica_labels) {
   std::ranges::sort(series, {}, &prober::TimeSeries::labels);
@@ -52,7 +62,7 @@ std::vector<Counter> JoinReplicas(std::vector<prober::TimeSeries> series,
     // VictoriaMetrics gives out the marker of a series' end, which Prometheus keeps to itself.
     std::erase_if(points, [](const SamplePoint& point) { return !std::isfinite(point.value); });
     if (points.empty()) continue;
-    for (const std::string& name : replica_labels) labels.erase(name);
+    labels = IdentityOf(std::move(labels), replica_labels);
     if (const auto [place, is_new] = places.try_emplace(labels, counters.size()); is_new) {
       const WallTime first = points.front().time;
       counters.push_back({std::move(labels), std::move(points), first});

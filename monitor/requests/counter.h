@@ -22,12 +22,16 @@ namespace sloprobe::monitor {
 inline constexpr Millis kStaleAfter = std::chrono::minutes(5);
 
 struct Counter {
-  Labels labels;                                  // Without those of a replica.
+  Labels labels;                                  // As IdentityOf gives them.
   std::vector<prober::TimeSeries::Point> points;  // In order, finite, and not empty.
   WallTime first_seen;                            // By any replica.
   // What it stood at before its first point. Without that, the point is only a baseline.
   std::optional<double> before;
 };
+
+// What a series is known by: its labels without those of a replica, and with one spelling of a
+// bucket's bound, since Prometheus 3 stores as "1.0" what version 2 kept as "1".
+Labels IdentityOf(Labels labels, std::span<const std::string> replica_labels);
 
 // One counter for each series, however many replicas of Prometheus have it. Their samples are never
 // interleaved, since a slightly older reading would pass for a reset: the first replica by its

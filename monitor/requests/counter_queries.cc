@@ -71,8 +71,7 @@ absl::Status FindEarlierValues(const prober::AskPrometheus& ask,
   auto answer = ask({fmt::to_string(fmt::join(parts, " or ")), before});
   if (!answer.ok()) return answer.status();
   for (auto& [labels, points] : *answer) {
-    for (const std::string& name : replica_labels) labels.erase(name);
-    const auto found = wanted.find(labels);
+    const auto found = wanted.find(IdentityOf(std::move(labels), replica_labels));
     if (found == wanted.end() || points.empty() || !std::isfinite(points.back().value)) continue;
     // Of several replicas, the one that saw most saw it last.
     found->second->before = std::max(found->second->before, std::optional(points.back().value));

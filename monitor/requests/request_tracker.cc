@@ -49,6 +49,7 @@ uint32_t DigestOfQueries(const config::RequestSlo& slo) {
 void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
                                Maintenance maintenance, WallTime now) {
   slo_ = std::move(slo);
+  if (!running_since_) running_since_ = now;
   maintenance_ = std::move(maintenance);
   const Millis window = NominalLength(slo_->rules.policy->window);
   if (const uint32_t digest = DigestOfQueries(*slo_); std::exchange(digest_, digest) != digest) {
@@ -111,7 +112,9 @@ RequestTracker::Tracked* RequestTracker::Track(const std::string& name, const La
   registry_.Configure(tracked.listed.history, std::move(rules), now);
   {
     const auto history = tracked.listed.history->Lock();
-    if (history->extent().empty()) history->NoteCountedAs(digest_);
+    // While it is being counted anew, it is by neither the old queries nor the new.
+    const bool is_ours = history->extent().empty() || history->state().counted_as == digest_;
+    history->NoteCountedAs(is_ours ? digest_ : 0);
     history->NoteReading(std::make_shared<const slo::RequestReading>(config::Describe(*slo_)));
   }
   registry_.directory().List(tracked.listed);
@@ -166,7 +169,8 @@ void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts
         found != tracked_.end() ? &found->second : Track(name, value.labels, now);
     if (tracked == nullptr) continue;
     for (const slo::TimeRange& range : wanted)
-      tracked->listed.history->Lock()->CountRequests(MinutesIn(value.minutes, range), now);
+      tracked->listed.history->Lock()->CountRequests(MinutesIn(value.minutes, range),
+                                                     *running_since_, now);
   }
   plan_->NoteAnswer(read, known, counts.samples, now);
   if (read.is_past) return;

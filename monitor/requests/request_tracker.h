@@ -63,6 +63,7 @@ class RequestTracker {
   const Shard shard_;
   std::shared_ptr<const config::RequestSlo> slo_;
   Maintenance maintenance_;
+  std::optional<WallTime> running_since_;
   uint32_t digest_ = 0;
   std::optional<ReadPlan> plan_;
   std::map<std::string, Tracked> tracked_;

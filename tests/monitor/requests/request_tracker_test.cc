@@ -120,6 +120,19 @@ TEST_F(RequestTrackerTest, OtherQueriesCountThePastAnew) {
   EXPECT_EQ(Figures().tally.bad.events(), 6000);
 }
 
+TEST_F(RequestTrackerTest, ARecountThatWasBrokenOffIsNotTakenForTheOldCounts) {
+  Start();
+  RunFor(0s);
+  failing = slo::kAllTime;
+  Start("other_requests");
+  ReadOnce();
+  ReadOnce();
+  failing = {};
+  Start();
+  RunFor(0s);
+  EXPECT_EQ(Figures().tally.bad.events(), 0);
+}
+
 TEST_F(RequestTrackerTest, PagesAndClearsByTheMinute) {
   failing = {start + 5min, start + 7min};
   Start();

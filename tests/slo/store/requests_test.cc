@@ -43,11 +43,11 @@ TEST_F(StoredRequestsTest, CountsCorrectionsAndAlertsSurviveARestart) {
   Restart();
   {
     const SharedHistory history = Open();
-    history->Lock()->CountRequests(Minutes(0h, 1h, 1), clock.Now());
+    history->Lock()->CountRequests(Minutes(0h, 1h, 1), end, clock.Now());
     store->Flush();
-    history->Lock()->CountRequests(Minutes(1h, 9 * kDay, 0), clock.Now());
+    history->Lock()->CountRequests(Minutes(1h, 9 * kDay, 0), end, clock.Now());
     store->Flush();
-    history->Lock()->CountRequests(Minutes(0h, 10min, 50), clock.Now());
+    history->Lock()->CountRequests(Minutes(0h, 10min, 50), end, clock.Now());
     history->Lock()->JudgeRequests();
     history->Lock()->NoteCountedAs(77);
     store->Flush();
@@ -65,13 +65,13 @@ TEST_F(StoredRequestsTest, CountsCorrectionsAndAlertsSurviveARestart) {
 TEST_F(StoredRequestsTest, APeersCopyPassesWholeAndFillsOnlyOnce) {
   Restart();
   History theirs = Open()->Copy();
-  theirs.CountRequests(Minutes(0h, 5h, 2), clock.Now());
+  theirs.CountRequests(Minutes(0h, 5h, 2), end, clock.Now());
   const CopyRequest request = {"cart/pay", kWholePast};
   const HistoryCopy copy = {"peer", true, theirs};
   const History received =
       DecodeAnswer(EncodeCopies({&request, 1}, {&copy, 1}, {})).value().copies.at(0).history;
 
-  Open()->Lock()->CountRequests(Minutes(0h, 1h, 2), clock.Now());
+  Open()->Lock()->CountRequests(Minutes(0h, 1h, 2), end, clock.Now());
   EXPECT_TRUE(registry->FillWithCopy("cart/pay", received).value());
   EXPECT_FALSE(registry->FillWithCopy("cart/pay", received).value());
   EXPECT_EQ(Stored().bad.events(), 600);
