@@ -25,13 +25,6 @@ using ClusterJson = nlohmann::json;
 constexpr std::string_view kExecV1 = "client.authentication.k8s.io/v1";
 constexpr std::string_view kExecV1Beta1 = "client.authentication.k8s.io/v1beta1";
 
-// A kubeconfig is written for kubectl, so keys that we do not know are no mistake.
-yaml::Value KubeconfigKey(const yaml::Value& map, std::string_view key) {
-  yaml::Fields fields(map);
-  fields.IgnoreRest();
-  return fields[key];
-}
-
 // A relative path starts at the folder of the file that gives it.
 std::string KubeconfigPath(const yaml::Value& path) {
   return std::filesystem::path(path.place().file).parent_path() / path.Word();
@@ -46,8 +39,8 @@ std::string KubeconfigFile(const yaml::Value& path) {
 // The contents that `map` gives in base64 under `data_key`, else as a file under `file_key`.
 std::string KubeconfigContents(const yaml::Value& map, std::string_view data_key,
                                std::string_view file_key) {
-  const yaml::Value data = KubeconfigKey(map, data_key);
-  if (data.Word().empty()) return KubeconfigFile(KubeconfigKey(map, file_key));
+  const yaml::Value data = map[data_key];
+  if (data.Word().empty()) return KubeconfigFile(map[file_key]);
   std::string decoded;
   if (!absl::Base64Unescape(std::string(data.Word()), &decoded)) data.Error("it is not base64");
   return decoded;
@@ -68,15 +61,15 @@ ClusterJson ExtensionJson(const yaml::Node& node) {
 
 // The `spec.cluster` of an ExecCredential.
 Secret ClusterInfo(const yaml::Value& cluster, const ClusterAccess& access) {
-  ClusterJson info = {{"server", KubeconfigKey(cluster, "server").Word()}, {"config", nullptr}};
+  ClusterJson info = {{"server", cluster["server"].Word()}, {"config", nullptr}};
   if (!access.tls_server_name.empty()) info["tls-server-name"] = access.tls_server_name;
   if (access.insecure_skip_verify) info["insecure-skip-tls-verify"] = true;
   if (!access.ca.empty()) info["certificate-authority-data"] = absl::Base64Escape(access.ca);
   if (!access.proxy_url.empty()) info["proxy-url"] = access.proxy_url.Reveal();
-  if (KubeconfigKey(cluster, "disable-compression").Bool()) info["disable-compression"] = true;
-  for (const yaml::Value& item : KubeconfigKey(cluster, "extensions").Items()) {
-    if (KubeconfigKey(item, "name").Word() != "client.authentication.k8s.io/exec") continue;
-    if (const yaml::Value extension = KubeconfigKey(item, "extension")) {
+  if (cluster["disable-compression"].Bool()) info["disable-compression"] = true;
+  for (const yaml::Value& item : cluster["extensions"].Items()) {
+    if (item["name"].Word() != "client.authentication.k8s.io/exec") continue;
+    if (const yaml::Value extension = item["extension"]) {
       info["config"] = ExtensionJson(*extension.node());
     }
   }
@@ -85,25 +78,25 @@ Secret ClusterInfo(const yaml::Value& cluster, const ClusterAccess& access) {
 
 ExecPlugin ReadExecPlugin(const yaml::Value& exec) {
   ExecPlugin plugin;
-  const yaml::Value version = KubeconfigKey(exec, "apiVersion");
+  const yaml::Value version = exec["apiVersion"];
   plugin.api_version = version.Word();
   if (plugin.api_version != kExecV1 && plugin.api_version != kExecV1Beta1) {
     version.Error("it must be {} or {}", kExecV1, kExecV1Beta1);
   }
-  const yaml::Value command = KubeconfigKey(exec, "command");
+  const yaml::Value command = exec["command"];
   plugin.command = command.Required("aws").Word();
   if (plugin.command.find('/') != std::string::npos) plugin.command = KubeconfigPath(command);
-  for (const yaml::Value& arg : KubeconfigKey(exec, "args").Items()) {
+  for (const yaml::Value& arg : exec["args"].Items()) {
     plugin.args.emplace_back(arg.Text());
   }
-  for (const yaml::Value& item : KubeconfigKey(exec, "env").Items()) {
-    plugin.env.emplace_back(KubeconfigKey(item, "name").Required("AWS_PROFILE").Word(),
-                            Secret(std::string(KubeconfigKey(item, "value").Text())));
+  for (const yaml::Value& item : exec["env"].Items()) {
+    plugin.env.emplace_back(item["name"].Required("AWS_PROFILE").Word(),
+                            Secret(std::string(item["value"].Text())));
   }
   // kubectl demands it with v1. To do without harms nobody.
-  plugin.terminal = KubeconfigKey(exec, "interactiveMode")
-                        .Choice({"Never", "IfAvailable", "Always"}, plugin.terminal);
-  plugin.install_hint = KubeconfigKey(exec, "installHint").Word();
+  plugin.terminal =
+      exec["interactiveMode"].Choice({"Never", "IfAvailable", "Always"}, plugin.terminal);
+  plugin.install_hint = exec["installHint"].Word();
   return plugin;
 }
 
@@ -117,11 +110,11 @@ class KubeconfigReader {
     const yaml::Value context =
         Named("contexts", "context", asked.Word().empty() ? CurrentContext() : asked);
     if (!context) return {};
-    const std::string_view ns = KubeconfigKey(context, "namespace").Word();
+    const std::string_view ns = context["namespace"].Word();
     if (!ns.empty()) access_.home_namespace = ns;
-    const yaml::Value cluster = Named("clusters", "cluster", KubeconfigKey(context, "cluster"));
+    const yaml::Value cluster = Named("clusters", "cluster", context["cluster"]);
     if (cluster) ReadCluster(cluster);
-    if (const yaml::Value user = KubeconfigKey(context, "user"); !user.Word().empty()) {
+    if (const yaml::Value user = context["user"]; !user.Word().empty()) {
       ReadUser(Named("users", "user", user), cluster);
     }
     return access_;
@@ -130,48 +123,48 @@ class KubeconfigReader {
  private:
   yaml::Value CurrentContext() const {
     for (const yaml::Value& file : files_) {
-      const yaml::Value name = KubeconfigKey(file, "current-context");
+      const yaml::Value name = file["current-context"];
       if (!name.Word().empty()) return name;
     }
-    return KubeconfigKey(files_.front(), "current-context");
+    return files_.front()["current-context"];
   }
 
   // The `part` of the first item of `list` that has `name`.
   yaml::Value Named(std::string_view list, std::string_view part, const yaml::Value& name) const {
     for (const yaml::Value& file : files_) {
-      for (const yaml::Value& item : KubeconfigKey(file, list).Items()) {
-        if (KubeconfigKey(item, "name").Word() != name.Word()) continue;
-        const yaml::Value found = KubeconfigKey(item, part);
+      for (const yaml::Value& item : file[list].Items()) {
+        if (item["name"].Word() != name.Word()) continue;
+        const yaml::Value found = item[part];
         if (!found && part != "user") found.Error("it is missing");
         return found;
       }
     }
     name.Error("{} names none of the {}", Quote(name.Word()), list);
-    return KubeconfigKey(files_.front(), "");
+    return files_.front()[""];
   }
 
   void ReadCluster(const yaml::Value& cluster) {
-    const yaml::Value server = KubeconfigKey(cluster, "server");
+    const yaml::Value server = cluster["server"];
     access_.server = server.Word();
     while (access_.server.ends_with('/')) access_.server.pop_back();
     if (!access_.server.starts_with("https://") && !access_.server.starts_with("http://")) {
       server.Error("it must be a URL such as https://kubernetes.example.com:6443");
     }
     access_.ca = KubeconfigContents(cluster, "certificate-authority-data", "certificate-authority");
-    access_.tls_server_name = KubeconfigKey(cluster, "tls-server-name").Word();
-    access_.insecure_skip_verify = KubeconfigKey(cluster, "insecure-skip-tls-verify").Bool();
-    access_.proxy_url = Secret(std::string(KubeconfigKey(cluster, "proxy-url").Word()));
+    access_.tls_server_name = cluster["tls-server-name"].Word();
+    access_.insecure_skip_verify = cluster["insecure-skip-tls-verify"].Bool();
+    access_.proxy_url = Secret(std::string(cluster["proxy-url"].Word()));
   }
 
   void ReadUser(const yaml::Value& user, const yaml::Value& cluster) {
     // Ignoring one of these would run us as somebody other than the file says.
     for (const std::string_view key : {"auth-provider", "username", "as"}) {
-      if (const yaml::Value unsupported = KubeconfigKey(user, key)) {
+      if (const yaml::Value unsupported = user[key]) {
         unsupported.Error("not supported; use exec, token, tokenFile or a client certificate");
       }
     }
-    const yaml::Value file = KubeconfigKey(user, "tokenFile");
-    const yaml::Value source = file.Word().empty() ? KubeconfigKey(user, "token") : file;
+    const yaml::Value file = user["tokenFile"];
+    const yaml::Value source = file.Word().empty() ? user["token"] : file;
     const absl::StatusOr<Secret> token =
         ToBearerToken(file.Word().empty() ? std::string(source.Text()) : KubeconfigFile(file));
     if (source.Check(token.status())) access_.token = *token;
@@ -183,10 +176,10 @@ class KubeconfigReader {
     }
 
     // As with kubectl, credentials in the file leave the plugin unused.
-    const yaml::Value exec = KubeconfigKey(user, "exec");
+    const yaml::Value exec = user["exec"];
     if (!exec || !access_.token.empty() || !access_.client_cert.empty()) return;
     access_.plugin = ReadExecPlugin(exec);
-    if (KubeconfigKey(exec, "provideClusterInfo").Bool()) {
+    if (exec["provideClusterInfo"].Bool()) {
       access_.plugin->cluster_info = ClusterInfo(cluster, access_);
     }
   }

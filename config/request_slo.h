@@ -52,6 +52,7 @@ struct EstimatedEvents {
 // An SLO on requests, from `request_slos` or an SLO file.
 struct RequestSlo {
   static constexpr size_t kMostValues = 100;
+  static constexpr size_t kHighestMaxValues = 1000;
 
   std::string name;
   std::variant<CountedEvents, EstimatedEvents> events;

@@ -16,16 +16,6 @@ constexpr int kLongestStreak = 1000;
 constexpr size_t kMostTiers = 16;
 constexpr Millis kLongestWindow = std::chrono::days(3660);
 
-absl::StatusOr<Millis> ParseWindowLength(std::string_view text) {
-  const absl::StatusOr<Duration> span = ParseDuration(text);
-  if (!span.ok()) return span.status();
-  if (*span < Millis(100) || *span > kLongestWindow) {
-    return Invalid("{} is out of range; use 100ms to {}", Quote(text),
-                   FormatDuration(kLongestWindow));
-  }
-  return std::chrono::round<Millis>(*span);
-}
-
 absl::StatusOr<int64_t> ParseFactor(std::string_view text) {
   std::string digits(text);
   std::ranges::replace(digits, ',', '.');
@@ -95,6 +85,16 @@ void ReadAlerts(const yaml::Value& value, slo::AlertPolicy& alerts) {
 }
 
 }  // namespace
+
+absl::StatusOr<Millis> ParseWindowLength(std::string_view text) {
+  const absl::StatusOr<Duration> span = ParseDuration(text);
+  if (!span.ok()) return span.status();
+  if (*span < Millis(100) || *span > kLongestWindow) {
+    return Invalid("{} is out of range; use 100ms to {}", Quote(text),
+                   FormatDuration(kLongestWindow));
+  }
+  return std::chrono::round<Millis>(*span);
+}
 
 void ReadPolicy(yaml::Fields& target, slo::Policy& policy, bool& latency_has_objective) {
   policy.failure_threshold =

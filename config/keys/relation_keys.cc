@@ -115,9 +115,7 @@ slo::Lineage LineageOf(const Config& config) {
 void CheckNamesExist(std::string_view owner, const yaml::Value& list, std::string_view meanwhile,
                      const std::vector<std::string_view>& known, const Config& config) {
   if (list.is_map()) {
-    yaml::Fields fields(list);
-    fields.IgnoreRest();
-    CheckNamesExist(owner, fields["targets"], meanwhile, known, config);
+    CheckNamesExist(owner, list["targets"], meanwhile, known, config);
     return;
   }
   for (const yaml::Value& item : list.Items()) {

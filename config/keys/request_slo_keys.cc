@@ -26,7 +26,6 @@
 namespace sloprobe::config {
 namespace {
 
-constexpr int kHighestMaxValues = 1000;
 constexpr size_t kMostByLabels = 8;
 constexpr std::string_view kUsualSelector = R"(http_requests_total{job="cart"})";
 constexpr std::string_view kLatencyAdvice =
@@ -48,26 +47,11 @@ absl::StatusOr<Secret> ParsePrometheusUrl(std::string_view url) {
   return Secret(std::string(url));
 }
 
-// Prometheus 3 lets a label have any name, but a comma or a space is likelier a slip.
-std::vector<std::string> ReadSeriesLabels(const yaml::Value& list) {
-  std::vector<std::string> names;
-  for (const yaml::Value& item : list.Items()) {
-    const std::string_view name = item.Word();
-    if (name.empty() || !IsPrintable(name) || name.find_first_of(", ()") != std::string::npos) {
-      item.Error("{} is not a label name; write a list, such as [handler, method]", Quote(name));
-    } else if (std::ranges::count(names, name) != 0) {
-      item.Error("{} is listed twice", Quote(name));
-    }
-    names.emplace_back(name);
-  }
-  return names;
-}
-
 // A selector, or the sum of rates that a dashboard would have for it.
 std::vector<CounterTerm> ReadCounters(const yaml::Value& value,
                                       const std::vector<std::string>& by) {
-  const std::optional<promql::Expression> query =
-      value && value.Word().empty() ? std::nullopt : value.Parsed(promql::Parse);
+  if (value.RequiredWord(kUsualSelector).empty()) return {};
+  const std::optional<promql::Expression> query = value.Parsed(promql::Parse);
   if (!query) return {};
   if (query->kind == promql::Expression::Kind::kSelector && !query->modified) {
     return {{promql::WithAnyBoundSpelling(query->selector)}};
@@ -94,13 +78,11 @@ CountedEvents ReadCountedEvents(const yaml::Value& item, yaml::Fields& fields,
   const yaml::Value good = fields["good"];
   yaml::AtMostOne({bad, good});
   const yaml::Value& part = good ? good : bad;
-  if (part) {
-    part.Required(kUsualSelector);
-  } else {
+  if (!part) {
     item.Error(R"(needs bad or good, such as bad: http_requests_total{{code=~"5.."}})");
   }
-  CountedEvents events = {ReadCounters(fields["total"].Required(kUsualSelector), by),
-                          ReadCounters(part, by)};
+  CountedEvents events = {ReadCounters(fields["total"], by),
+                          part ? ReadCounters(part, by) : std::vector<CounterTerm>()};
   if (!events.total.empty() && events.bad == events.total) {
     part.Error("is the same as total, so every event would be {}", part.key());
   }
@@ -121,12 +103,13 @@ void RefuseKeysOfTargets(yaml::Fields& fields) {
 }
 
 RequestSlo ReadRequestSlo(const yaml::Value& item, yaml::Fields& fields, RequestSlo slo) {
-  slo.name = fields["name"].Required("cart-requests").Word();
+  slo.name = fields["name"].RequiredWord("cart-requests");
   fields["name"].Check(CheckTargetName(slo.name));
   slo.by = ReadSeriesLabels(fields["by"]);
   if (slo.by.size() > kMostByLabels) fields["by"].Error("holds more than {}", kMostByLabels);
   slo.events = ReadCountedEvents(item, fields, slo.by);
-  slo.max_values = fields["max_values"].Integer(1, kHighestMaxValues, RequestSlo::kMostValues);
+  slo.max_values =
+      fields["max_values"].Integer(1, RequestSlo::kHighestMaxValues, RequestSlo::kMostValues);
   if (fields["max_values"] && !fields["by"]) fields["max_values"].Error("has no use without by");
 
   ReadLabelsAndRunbook(fields, slo.rules.labels, slo.runbook);
@@ -143,6 +126,21 @@ RequestSlo ReadRequestSlo(const yaml::Value& item, yaml::Fields& fields, Request
 
 }  // namespace
 
+// Prometheus 3 lets a label have any name, but a comma or a space is likelier a slip.
+std::vector<std::string> ReadSeriesLabels(const yaml::Value& list) {
+  std::vector<std::string> names;
+  for (const yaml::Value& item : list.Items()) {
+    const std::string_view name = item.Word();
+    if (name.empty() || !IsPrintable(name) || name.find_first_of(", ()") != std::string::npos) {
+      item.Error("{} is not a label name; write a list, such as [handler, method]", Quote(name));
+    } else if (std::ranges::count(names, name) != 0) {
+      item.Error("{} is listed twice", Quote(name));
+    }
+    names.emplace_back(name);
+  }
+  return names;
+}
+
 std::optional<PrometheusSource> ReadPrometheus(const yaml::Value& value) {
   constexpr std::string_view kExample = "http://prometheus.monitoring.svc:9090";
   if (!value) return std::nullopt;
@@ -152,7 +150,7 @@ std::optional<PrometheusSource> ReadPrometheus(const yaml::Value& value) {
     return source;
   }
   yaml::Fields fields(value);
-  if (const yaml::Value url = fields["url"].Required(kExample); !url.Word().empty()) {
+  if (const yaml::Value url = fields["url"]; !url.RequiredWord(kExample).empty()) {
     source.url = url.Parsed(ParsePrometheusUrl).value_or(Secret());
   }
   source.timeout = fields["timeout"].Parsed(ParsePositiveDuration).value_or(source.timeout);

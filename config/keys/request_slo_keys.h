@@ -2,6 +2,8 @@
 #define SLOPROBE_CONFIG_KEYS_REQUEST_SLO_KEYS_H_
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "config/config.h"
 #include "config/request_slo.h"
@@ -10,6 +12,9 @@
 // The keys `prometheus` and `request_slos`.
 
 namespace sloprobe::config {
+
+// A list of the names of labels that series in Prometheus have.
+std::vector<std::string> ReadSeriesLabels(const yaml::Value& list);
 
 std::optional<PrometheusSource> ReadPrometheus(const yaml::Value& value);
 

@@ -61,15 +61,9 @@ Selector WithAnyBoundSpelling(Selector selector) {
 }
 
 std::string WithAnyBoundSpelling(std::string_view query, const Expression& parsed) {
-  std::string text;
-  size_t copied = 0;
-  for (const Expression* found : SelectorsIn(parsed)) {
-    const Selector wider = WithAnyBoundSpelling(found->selector);
-    if (wider == found->selector) continue;
-    text.append(query.substr(copied, found->begin - copied)).append(wider.Text());
-    copied = found->end;
-  }
-  return text.append(query.substr(copied));
+  return ReplaceSelectors(query, parsed, [](const Selector& selector) {
+    return WithAnyBoundSpelling(selector).Text();
+  });
 }
 
 }  // namespace sloprobe::config::promql

@@ -14,7 +14,7 @@ namespace sloprobe::config::promql {
 
 Selector WithAnyBoundSpelling(Selector selector);
 
-// `parsed` is what Parse gave for `query`. The rest of the text stays as it is.
+// `parsed` is what Parse gave for `query`.
 std::string WithAnyBoundSpelling(std::string_view query, const Expression& parsed);
 
 }  // namespace sloprobe::config::promql

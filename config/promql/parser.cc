@@ -6,8 +6,10 @@
 #include <iterator>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "config/address.h"
 #include "config/pattern.h"
 #include "config/promql/lexer.h"
 
@@ -273,7 +275,9 @@ class QueryParser {
     }
     const absl::StatusOr<Pattern> pattern = Pattern::Compile(matcher.value);
     if (pattern.ok()) return pattern->FoundIn("") == (matcher.test == Test::kMatches);
-    status_.Update(Invalid("{}", Message(pattern.status())));
+    // RE2 repeats a part of the pattern as it is.
+    const std::string why(Message(pattern.status()));
+    status_.Update(Invalid("{}", IsPrintable(why) ? why : Quote(why)));
     return false;
   }
 
@@ -349,6 +353,21 @@ std::vector<const Expression*> SelectorsIn(const Expression& expression) {
     std::ranges::copy(SelectorsIn(operand), std::back_inserter(selectors));
   }
   return selectors;
+}
+
+std::string ReplaceSelectors(std::string_view query, const Expression& parsed,
+                             const std::function<std::string(const Selector&)>& rewrite) {
+  std::string text;
+  size_t copied = 0;
+  for (const Expression* found : SelectorsIn(parsed)) {
+    text.append(query.substr(copied, found->begin - copied));
+    // A name must not run into the word before it or after it.
+    if (!text.empty() && absl::ascii_isalnum(text.back())) text += ' ';
+    text += rewrite(found->selector);
+    copied = found->end;
+    if (copied < query.size() && absl::ascii_isalnum(query[copied])) text += ' ';
+  }
+  return text.append(query.substr(copied));
 }
 
 }  // namespace sloprobe::config::promql

@@ -2,6 +2,7 @@
 #define SLOPROBE_CONFIG_PROMQL_PARSER_H_
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,6 +47,10 @@ absl::StatusOr<Expression> Parse(std::string_view query);
 
 // In the order of the query.
 std::vector<const Expression*> SelectorsIn(const Expression& expression);
+
+// `query` with the text that `rewrite` gives for each selector. `parsed` is what Parse gave for it.
+std::string ReplaceSelectors(std::string_view query, const Expression& parsed,
+                             const std::function<std::string(const Selector&)>& rewrite);
 
 }  // namespace sloprobe::config::promql
 

@@ -38,13 +38,17 @@ bool NeedsNoQuotes(std::string_view name, std::string_view also_allowed) {
 
 }  // namespace
 
+std::string LabelNameText(const std::string& name) {
+  return NeedsNoQuotes(name, "_") ? name : PromqlString(name);
+}
+
 std::string Selector::Text() const {
   const bool plain =
       NeedsNoQuotes(metric, "_:") && std::ranges::count(kNoMetricNames, ToLower(metric)) == 0;
   std::vector<std::string> parts;
   if (!plain && !metric.empty()) parts.push_back("__name__=" + PromqlString(metric));
   for (const auto& [name, test, value] : matchers) {
-    parts.push_back(fmt::format("{}{}{}", NeedsNoQuotes(name, "_") ? name : PromqlString(name),
+    parts.push_back(fmt::format("{}{}{}", LabelNameText(name),
                                 kMatcherSigns[static_cast<size_t>(test)], PromqlString(value)));
   }
   if (plain && parts.empty()) return metric;

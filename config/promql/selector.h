@@ -21,6 +21,9 @@ struct LabelMatcher {
 // In the order of LabelMatcher::Test.
 inline constexpr std::array<std::string_view, 4> kMatcherSigns = {"=", "!=", "=~", "!~"};
 
+// In quotes if it needs them, which only Prometheus 3 reads.
+std::string LabelNameText(const std::string& name);
+
 // A series selector of PromQL. Every query that sloprobe builds is written from these, so no label
 // value can become syntax.
 struct Selector {

@@ -77,23 +77,28 @@ class MeteredInput : public std::streambuf {
   int separators_ = 0;
 };
 
+enum class Documents { kOne, kSeveral };
+
 class EventReader : public YAML::EventHandler {
  public:
-  EventReader(std::string& text, const char* file, Arena& arena, Problems& problems)
+  EventReader(std::string& text, const char* file, Documents allowed, Arena& arena,
+              Problems& problems)
       : file_(file),
+        allowed_(allowed),
         arena_(arena),
         problems_(problems),
         input_(text, file, problems),
         builder_(text.size(), arena, problems) {}
 
-  // The one document that is not empty, if any. Throws Abandoned and yaml-cpp's exceptions.
-  const Node* Read() {
+  // The documents that are not empty. Throws Abandoned and yaml-cpp's exceptions.
+  std::vector<const Node*> Read() {
     std::istream stream(&input_);
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(*this)) {
-      if (const Node* root = builder_.TakeRoot(); root != nullptr && !root->is_null()) root_ = root;
+      const Node* root = builder_.TakeRoot();
+      if (root != nullptr && !root->is_null()) roots_.push_back(root);
     }
-    return root_;
+    return roots_;
   }
 
   Place last_scalar() const { return last_scalar_; }
@@ -149,7 +154,7 @@ class EventReader : public YAML::EventHandler {
   Place At(const YAML::Mark& mark) const { return {file_, mark.line + 1}; }
 
   void CheckContent(const YAML::Mark& mark, std::string_view tag) {
-    if (root_ != nullptr) {
+    if (allowed_ == Documents::kOne && !roots_.empty()) {
       Refuse(mark, "this comes after the end of the document; a file holds only one");
     }
     if (tag == "?" || tag == "!") return;
@@ -178,11 +183,12 @@ class EventReader : public YAML::EventHandler {
   }
 
   const char* file_;
+  Documents allowed_;
   Arena& arena_;
   Problems& problems_;
   MeteredInput input_;
   TreeBuilder builder_;
-  const Node* root_ = nullptr;
+  std::vector<const Node*> roots_;
   int document_start_ = -1;
   Place last_scalar_ = {file_, 1};
 };
@@ -198,7 +204,7 @@ Place FindUnclosedQuote(std::string text, const char* file) {
   text += '\n';
   Arena arena;
   Problems ignored;
-  EventReader reader(text, file, arena, ignored);
+  EventReader reader(text, file, Documents::kSeveral, arena, ignored);
   try {
     reader.Read();
   } catch (const std::exception&) {
@@ -243,32 +249,43 @@ void ReportSyntaxError(const YAML::Exception& error, std::string_view text, cons
   }
 }
 
-}  // namespace
-
-const Node& Parse(std::string bytes, const std::string& file_name, Arena& arena,
-                  Problems& problems) {
-  const char* file = arena.FileName(file_name);
-  const Node& nothing = *arena.Null({file, 1});
+std::vector<const Node*> ParseFile(std::string bytes, const char* file, Documents allowed,
+                                   Arena& arena, Problems& problems) {
   if (bytes.size() > kMaxFileSize) {
-    problems.Error(nothing.place, "", "the file is larger than the limit of 32 MiB");
-    return nothing;
+    problems.Error({file, 1}, "", "the file is larger than the limit of 32 MiB");
+    return {};
   }
   std::optional<std::string> text = PrepareSourceText(std::move(bytes), file, problems);
-  if (!text) return nothing;
+  if (!text) return {};
   EndWithComment(*text);
   try {
-    const Node* root = EventReader(*text, file, arena, problems).Read();
-    return root != nullptr ? *root : nothing;
+    return EventReader(*text, file, allowed, arena, problems).Read();
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
       problems.Error(FindUnclosedQuote(*text, file), "", "this quote is never closed");
     } else {
       ReportSyntaxError(error, *text, file, problems);
     }
-    return nothing;
+    return {};
   } catch (const Abandoned&) {
-    return nothing;
+    return {};
   }
+}
+
+}  // namespace
+
+const Node& Parse(std::string bytes, const std::string& file_name, Arena& arena,
+                  Problems& problems) {
+  const char* file = arena.FileName(file_name);
+  const std::vector<const Node*> roots =
+      ParseFile(std::move(bytes), file, Documents::kOne, arena, problems);
+  return roots.empty() ? *arena.Null({file, 1}) : *roots.front();
+}
+
+std::vector<const Node*> ParseDocuments(std::string bytes, const std::string& file_name,
+                                        Arena& arena, Problems& problems) {
+  return ParseFile(std::move(bytes), arena.FileName(file_name), Documents::kSeveral, arena,
+                   problems);
 }
 
 }  // namespace sloprobe::config::yaml

@@ -2,6 +2,7 @@
 #define SLOPROBE_CONFIG_YAML_PARSE_H_
 
 #include <string>
+#include <vector>
 
 #include "config/yaml/node.h"
 #include "config/yaml/problems.h"
@@ -12,6 +13,10 @@ namespace sloprobe::config::yaml {
 // a null node if the text holds nothing or could not be parsed; `problems` tells which.
 const Node& Parse(std::string bytes, const std::string& file_name, Arena& arena,
                   Problems& problems);
+
+// The same for a file that may hold several. Gives those that are not empty.
+std::vector<const Node*> ParseDocuments(std::string bytes, const std::string& file_name,
+                                        Arena& arena, Problems& problems);
 
 }  // namespace sloprobe::config::yaml
 

@@ -59,6 +59,14 @@ const Value& Value::Required(std::string_view example) const {
   return *this;
 }
 
+std::string Value::RequiredWord(std::string_view example) const {
+  const std::string_view word = Word();
+  if (word.empty() && (!*this || node_->is_scalar())) {
+    Error("is required, such as {}: {}", key_, example);
+  }
+  return std::string(word);
+}
+
 bool Value::IsScalar() const {
   if (!*this) return false;
   if (!node_->is_scalar()) {
@@ -145,10 +153,15 @@ std::vector<Value> Value::Entries() const {
   return values;
 }
 
+Value Value::operator[](std::string_view key) const {
+  const Node::Map entries = AsMap();
+  const auto found = std::ranges::find(entries, key, &Entry::name);
+  return found != entries.end() ? Child(*found) : Value(nullptr, key, place_, *problems_);
+}
+
 Fields::Fields(const Value& map) : map_(map), entries_(map.AsMap()) {}
 
 Fields::~Fields() {
-  if (ignore_rest_) return;
   for (const Entry& entry : entries_) {
     if (map_.problems().full()) return;
     if (std::ranges::count(asked_, entry.name()) != 0) continue;
@@ -160,9 +173,7 @@ Fields::~Fields() {
 
 Value Fields::operator[](std::string_view key) {
   if (!entries_.empty() && std::ranges::count(asked_, key) == 0) asked_.push_back(key);
-  const auto found = std::ranges::find(entries_, key, &Entry::name);
-  if (found != entries_.end()) return map_.Child(*found);
-  return {nullptr, key, map_.place(), map_.problems()};
+  return entries_.empty() ? Value(nullptr, key, map_.place(), map_.problems()) : map_[key];
 }
 
 Value Fields::Unlisted(std::string_view key) {

@@ -58,6 +58,8 @@ class Value {
   bool Check(const absl::Status& status) const;
   // Reports a value that is absent or empty, showing `example` as one that would do.
   const Value& Required(std::string_view example) const;
+  // Word(), after reporting likewise if that is empty.
+  std::string RequiredWord(std::string_view example) const;
 
   // Exactly as written. Empty if absent.
   std::string_view Text() const;
@@ -91,6 +93,9 @@ class Value {
   std::vector<std::string> Words() const;
   // The values of a map whose keys are the user's to choose.
   std::vector<Value> Entries() const;
+  // One key of a map in another program's format, whose other keys are not ours to judge. `key`
+  // must outlive the result.
+  Value operator[](std::string_view key) const;
 
  private:
   friend class Fields;
@@ -124,15 +129,12 @@ class Fields {
   Value operator[](std::string_view key);
   // The same for a key that is read only to be refused, and so is never suggested.
   Value Unlisted(std::string_view key);
-  // Accepts whatever else the map holds.
-  void IgnoreRest() { ignore_rest_ = true; }
 
  private:
   Value map_;
   Node::Map entries_;
   std::vector<std::string_view> asked_;
   std::vector<std::string_view> unlisted_;
-  bool ignore_rest_ = false;
 };
 
 // Reports each of `values` that is present after the first such.
