@@ -7,6 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/status.h"
+#include "base/text.h"
+#include "config/address.h"
 #include "tests/fuzz/subjects.h"
 
 namespace sloprobe::fuzz {
@@ -17,10 +20,12 @@ struct Subject {
   void (*run)(std::string_view input);
 };
 
-constexpr std::array<Subject, 10> kSubjects = {{{"--config", FuzzConfig},
+constexpr std::array<Subject, 12> kSubjects = {{{"--config", FuzzConfig},
                                                 {"--duration", FuzzDuration},
                                                 {"--target", FuzzTarget},
                                                 {"--cel", FuzzCel},
+                                                {"--promql", FuzzPromql},
+                                                {"--slofile", FuzzSloFile},
                                                 {"--csv", FuzzCsv},
                                                 {"--grpc", FuzzGrpc},
                                                 {"--response", FuzzResponse},
@@ -43,6 +48,12 @@ void Require(bool holds, std::string_view promise) {
   if (holds) return;
   fmt::print(stderr, "broken promise: {}\n", promise);
   std::abort();
+}
+
+void RequireShowable(const absl::Status& status) {
+  for (const std::string_view line : Split(Message(status), '\n')) {
+    Require(config::IsPrintable(line), "an error is safe on a terminal");
+  }
 }
 
 }  // namespace sloprobe::fuzz

@@ -18,12 +18,6 @@
 namespace sloprobe::fuzz {
 namespace {
 
-void RequireShowable(const absl::Status& status) {
-  for (const std::string_view line : Split(Message(status), '\n')) {
-    Require(config::IsPrintable(line), "an error is safe on a terminal");
-  }
-}
-
 void RequireSound(const config::Target& target) {
   Require(!target.name.empty() && config::IsPrintable(target.name), "a name is one line of text");
   Require(config::IsPrintable(target.url.Reveal()), "a URL cannot split a request");

@@ -3,17 +3,22 @@
 
 #include <string_view>
 
+#include "absl/status/status.h"
+
 // What can be fuzzed. Each function gives the input to a parser, uses the result as the program
 // would, and aborts if a promise is broken. The sanitizers find the rest.
 
 namespace sloprobe::fuzz {
 
 void Require(bool holds, std::string_view promise);
+void RequireShowable(const absl::Status& status);
 
 void FuzzConfig(std::string_view input);
 void FuzzDuration(std::string_view input);
 void FuzzTarget(std::string_view input);
 void FuzzCel(std::string_view input);
+void FuzzPromql(std::string_view input);
+void FuzzSloFile(std::string_view input);
 void FuzzCsv(std::string_view input);
 void FuzzGrpc(std::string_view input);
 void FuzzResponse(std::string_view input);
