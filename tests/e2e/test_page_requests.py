@@ -71,6 +71,7 @@ def test_its_page_counts_in_requests_and_has_nothing_of_probes(server, browser):
     given = target_of(server, "search")["requests"]
     assert browser.texts(".queries code") == [given["total"], given["bad"]]
     assert 'job="search"' in given["total"]
+    assert browser.texts(".strip .day.few") and not browser.texts(".strip .day.dented")
     # Midnight may fall within the hour.
     days = re.findall(r"(\d+) bad of ([\d,]+)", str(table(browser, "Last 30 days")))
     assert sum(int(bad) for bad, _ in days) == 60

@@ -114,10 +114,8 @@ export function render(target) {
         serverNotices(target),
       ),
       stepsCard(target),
-      columns(
-        target.slos.map((slo) => sloCard(slo, target)),
-        countedCard(target),
-      ),
+      columns(target.slos.map((slo) => sloCard(slo, target))),
+      countedCard(target),
       membersCard(target),
       !target.composite && !target.requests && columns(probesCard(target), percentilesCard(target)),
       daysCard(target),
