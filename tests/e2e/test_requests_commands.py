@@ -141,6 +141,13 @@ def test_the_gate_judges_budgets_pages_and_coverage(run):
     run("gate", "misspelt", "--min-coverage=0%", code=3)
 
 
+def test_a_name_stands_for_all_its_values(run):
+    rows = json.loads(run("report", "--window", "--target=routes", "--format=json").stdout)["slos"]
+    assert {row["target"] for row in rows} == {"routes/cart", "routes/search"}
+    run("gate", "routes")
+    run("gate", "routes", "--min-budget=95%", code=1)
+
+
 def test_suggest_gives_the_strictest_objective_that_held(run):
     answer = json.loads(run("suggest", "fine", "--format=json").stdout)
     for each in answer["objectives"]:

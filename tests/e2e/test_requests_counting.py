@@ -135,7 +135,9 @@ PLAIN = [
        "total": f"{REQUESTS}{{handler={quoted(handler)}}}"}
       for number, handler in enumerate(HOSTILE))]
 OTHERS = [request_slo("hostile", by=["handler"]), request_slo("pairs", by=["zone", "method"]),
-          request_slo("orphan", total='misspelt_total{job="orphan"}')]
+          request_slo("orphan", total='misspelt_total{job="orphan"}'),
+          {"name": "no-such-bound", "good": 'seconds_bucket{job="plain",le="2"}',
+           "total": 'seconds_count{job="plain"}'}]
 
 
 @pytest.fixture(scope="module")
@@ -213,9 +215,10 @@ def test_without_traffic_it_is_covered_and_has_no_figures(server, past):
     wait_until_equal(lambda: reported(server, "idle", past.ago(60), past.end)["coverage"], 1)
 
 
-def test_without_a_series_of_all_events_it_is_unknown(server):
-    wait_until_equal(lambda: problem_of(server, "orphan"), "no_series")
-    target = target_of(server, "orphan")
+@pytest.mark.parametrize("name", ["orphan", "no-such-bound"])
+def test_without_a_series_of_all_events_or_of_the_bucket_it_is_unknown(server, name):
+    wait_until_equal(lambda: problem_of(server, name), "no_series")
+    target = target_of(server, name)
     [slo] = target["slos"]
     assert (target["state"], slo["coverage"], slo["budget_remaining"]) == ("unknown", 0, 1)
 
