@@ -81,6 +81,27 @@ composites:
 target_files:
   - targets/*.json
 
+prometheus:
+  url: http://prometheus.monitoring.svc:9090
+
+request_slos:
+  - name: checkout-requests
+    bad: http_requests_total{job="checkout", code=~"5.."}
+    total: http_requests_total{job="checkout"}
+    labels:
+      team: shop
+
+  # One SLO for each handler, such as checkout-latency/pay.
+  - name: checkout-latency
+    good: http_request_duration_seconds_bucket{job="checkout", le="1"}
+    total: http_request_duration_seconds_count{job="checkout"}
+    by: [handler]
+    slo:
+      objective: 99
+
+slo_files:
+  - slos/*.yaml
+
 maintenance:
   - reason: database move
     targets: [checkout]
