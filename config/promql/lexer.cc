@@ -74,7 +74,7 @@ class Scanner {
     const std::string_view rest = query_.substr(at_);
     const auto* sign =
         std::ranges::find_if(kSigns, [rest](std::string_view s) { return rest.starts_with(s); });
-    if (sign == kSigns.end()) return false;
+    if (sign == kSigns.end() || rest.starts_with("{{")) return false;
     if (*sign == "[" || *sign == "]") in_range_ = *sign == "[";
     at_ += sign->size();
     return true;
@@ -118,7 +118,8 @@ class Scanner {
     std::string_view message = "this character is not PromQL";
     if (rest.starts_with("\u201c") || rest.starts_with("\u2018")) message = "use plain quotes";
     if (rest.starts_with("\u00a0")) message = "replace the no-break space with a plain one";
-    if (rest.starts_with('$')) message = "replace the variable with its value";
+    if (rest.starts_with('$') || rest.starts_with('{'))
+      message = "replace the variable with its value";
     if (rest.starts_with('.')) message = R"(a name with a dot needs quotes, as in {"a.b"})";
     return SyntaxError(query_, at_, message);
   }

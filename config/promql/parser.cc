@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <iterator>
 #include <utility>
@@ -201,9 +202,13 @@ class QueryParser {
     char* end = nullptr;
     const double number = std::strtod(digits.c_str(), &end);
     if (*end == '\0') return {.number = number};
-    const absl::StatusOr<Duration> span = ParseDuration(token.text);
+    // Only PromQL has years, of 365 days.
+    const bool has_years = *end == 'y';
+    const double years = has_years ? number * ToSeconds(std::chrono::days(365)) : 0;
+    const std::string_view rest = has_years ? end + 1 : digits.c_str();
+    const absl::StatusOr<Duration> span = rest.empty() ? Duration() : ParseDuration(rest);
     if (!span.ok()) FailAt(token.begin, "expected a number or a duration");
-    return {.number = ToSeconds(span.value_or(Duration()))};
+    return {.number = years + ToSeconds(span.value_or(Duration()))};
   }
 
   void ParseArguments(Expression& call) {

@@ -48,7 +48,10 @@ std::optional<LabelNames> ResultLabels(const Expression& query) {
   }
   if (query.kind == kCall) {
     if (query.name.starts_with("label_")) return std::nullopt;
-    if (names && query.name.starts_with("histogram_")) std::erase(*names, "le");
+    if (names && query.name.starts_with("histogram_")) {
+      std::erase(*names, "le");
+      std::erase(*names, "vmrange");  // The bounds of VictoriaMetrics's buckets.
+    }
     return names;
   }
   const bool keeps_left =

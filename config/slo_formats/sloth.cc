@@ -49,9 +49,8 @@ bool PassOverPlugins(const yaml::Value& plugins, Import& import) {
 std::optional<Query> ReadSlothQuery(const yaml::Value& value, bool metricsql) {
   if (metricsql && !value.Word().empty() && !Query::Parse(value.Word(), kEstimateWindow).ok()) {
     value.Warn("this is not PromQL, and is sent as it is; only VictoriaMetrics may run it");
-    // A bare selector says nothing of labels or units.
-    return Query{WithWindow(value.Word(), kEstimateWindow),
-                 {.kind = promql::Expression::Kind::kSelector}};
+    // Nothing is known of its labels or its unit.
+    return Query{.text = WithWindow(value.Word(), kEstimateWindow)};
   }
   return ReadQuery(value);
 }

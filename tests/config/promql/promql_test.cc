@@ -65,6 +65,7 @@ TEST(PromqlParser, SaysWhatIsWrongAndWhere) {
                   {R"(a{x=~"(5"})", "is not a regular expression"},
                   {"a{x=\u201cy\u201d}", "use plain quotes"},
                   {"rate(a[$__rate_interval])", "replace the variable"},
+                  {"rate(a[{{.window}}])", "replace the variable"},
                   {"http.requests", "needs quotes"},
                   {"{}", "could match every series"},
                   {R"({a="", b=~".*", c!="x", d!~"x"})", "could match every series"},
@@ -84,7 +85,8 @@ TEST(PromqlParser, ReadsTheRestOfTheLanguage) {
   for (const char* query :
        {"SUM BY (a, 'b.c',) (x) / ON (a) GROUP_LEFT (d) y", "topk(3, x) without (a)",
         "max_over_time(rate(x[1h30m] offset -5m)[1d:] @ end())", "x[300] @ 1.6e9", "x[5m*2:1m]",
-        "-x ^ -2 > bool 0x1f unless y atan2 .5e-3", R"(label_replace(x, "a", "$1", "b", ".*"))"}) {
+        "x[1y] offset 1y2w", "-x ^ -2 > bool 0x1f unless y atan2 .5e-3",
+        R"(label_replace(x, "a", "$1", "b", ".*"))"}) {
     EXPECT_EQ(QueryError(query), "") << query;
   }
 }
@@ -189,7 +191,8 @@ TEST(ResultLabels, AreThoseThatSurvive) {
   EXPECT_THAT(of("1 - sum by (x, y) (a) / sum by (x, y) (b)"), Optional(ElementsAre("x", "y")));
   EXPECT_THAT(of("sum by (x) (a) or on() vector(0)"), Optional(ElementsAre("x")));
   EXPECT_THAT(of("sum without (y) (sum by (x, y) (a))"), Optional(ElementsAre("x")));
-  EXPECT_THAT(of("histogram_quantile(0.9, sum by (le, x) (a))"), Optional(ElementsAre("x")));
+  EXPECT_THAT(of("histogram_quantile(0.9, sum by (le, vmrange, x) (a))"),
+              Optional(ElementsAre("x")));
   EXPECT_THAT(of("a / on (x) b"), Optional(ElementsAre("x")));
   EXPECT_THAT(of("sum(sum by (x) (a))"), Optional(IsEmpty()));
   EXPECT_EQ(of("sum without (x) (a)"), std::nullopt);

@@ -181,6 +181,10 @@ TEST_F(SloFormats, MetricsqlPassesOnlyWhereTheFileSaysSo) {
                            .at(0)
                            .events),
             "bad share r[5m] default 0");
+  const std::string pair = "{events: {error_query: 'sum by (x) (b)', total_query: 't default 1'}}";
+  EXPECT_THAT(
+      Read(Sloth(pair) + "slo_plugins: {chain: [{id: validate_victoria_metrics}]}").at(0).by,
+      IsEmpty());
 }
 
 TEST_F(SloFormats, ObjectivesAreReadAsMeant) {
