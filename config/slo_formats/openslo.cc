@@ -1,5 +1,7 @@
 #include "config/slo_formats/openslo.h"
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,10 +14,24 @@
 namespace sloprobe::config::slo_formats {
 namespace {
 
+constexpr std::array<std::string_view, 7> kOpenSloKinds = {"SLO",
+                                                           "SLI",
+                                                           "DataSource",
+                                                           "Service",
+                                                           "AlertPolicy",
+                                                           "AlertCondition",
+                                                           "AlertNotificationTarget"};
+
+// Empty, with an error, for a kind that OpenSLO lacks. A slip there must not drop an SLO unseen.
+std::string_view OpenSloKindOf(const yaml::Value& object) {
+  const std::optional<size_t> kind = object["kind"].OneOf(kOpenSloKinds);
+  return kind ? kOpenSloKinds[*kind] : "";
+}
+
 OpenSloDefinitions FindDefinitions(std::span<const yaml::Value> objects) {
   OpenSloDefinitions definitions;
   for (const yaml::Value& object : objects) {
-    const std::string_view kind = object["kind"].Word();
+    const std::string_view kind = OpenSloKindOf(object);
     if (kind != "SLI" && kind != "DataSource") continue;
     const yaml::Value name = object["metadata"]["name"];
     auto& known = kind == "SLI" ? definitions.indicators : definitions.data_sources;
@@ -69,7 +85,7 @@ void ReadOpenSlo(const yaml::Value& object, const OpenSloDefinitions& definition
 void ReadOpenSloObjects(std::span<const yaml::Value> objects, Import& import) {
   const OpenSloDefinitions definitions = FindDefinitions(objects);
   for (const yaml::Value& object : objects) {
-    if (object["kind"].Word() == "SLO") ReadOpenSlo(object, definitions, import);
+    if (OpenSloKindOf(object) == "SLO") ReadOpenSlo(object, definitions, import);
   }
 }
 

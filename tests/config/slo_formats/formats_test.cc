@@ -366,6 +366,7 @@ TEST_F(SloFormats, AMistakeIsRefusedWithItsLine) {
            {Sloth("{events: {error_query: b}}"), "f:4: total_query: is required"},
            {Sloth("{raw: {error_ratio_query: 'r[{{.windw}}]'}}"), "the only template"},
            {"apiVersion: pyrra.dev/v1alpha1\nkind: ServiceLevel", "f:2: kind: "},
+           {"apiVersion: openslo/v1\nkind: SLOs", "f:2: kind: \"SLOs\" is not known"},
            {Pyrra("{}"), "f:4: indicator: needs ratio"},
            {Pyrra("{ratio: {total: {metric: t}}}"), "f:4: errors: is required"},
            {Pyrra("{bool_gauge: {metric: min(up)}}"), "f:4: metric: must be only a selector"},
