@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "slo/gap_ends.h"
 #include "slo/history.h"
 #include "slo/idle_spans.h"
 #include "slo/maintenance.h"
@@ -43,13 +44,15 @@ std::optional<std::vector<AlertSpan>> History::Alerts(Indicator indicator, TimeR
   if (!excluded.empty() && excluded.back().Contains(stamped.to - Millis(1))) {
     excluded.back().to = kAllTime.to;
   }
-  const auto replay = [&](const Ledger& quick, std::span<const TimeRange> idle) {
+  const auto replay = [&](const Ledger& quick, std::span<const TimeRange> idle,
+                          std::span<const TimeRange> unjudged) {
     return ReplayAlerts(*rules_.policy, *objective, LedgerView(quick, excluded),
-                        {range, now, Known(indicator), idle, BlockedOrUndecided(now)});
+                        {range, now, Known(indicator), idle, unjudged});
   };
-  if (indicator == Indicator::kRequests) return replay(events().ForManyQuestions(), {});
+  if (indicator == Indicator::kRequests)
+    return replay(events().ForManyQuestions(), {}, GapEnds(events()));
   return replay(ledger(indicator).ForManyQuestions(),
-                TimeLeftIdle(ledger(Indicator::kAvailability)));
+                TimeLeftIdle(ledger(Indicator::kAvailability)), BlockedOrUndecided(now));
 }
 
 TimeRange History::Known(Indicator indicator) const {

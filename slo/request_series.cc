@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "slo/alert_replay.h"
+#include "slo/gap_ends.h"
 
 namespace sloprobe::slo {
 namespace {
@@ -71,8 +72,9 @@ void RequestSeries::Judge(const SloTerms& terms, std::vector<AlertChange>& chang
     alerts_ = SteppedFrom(*judged_until_, terms);
   } else {
     const EventLedger minutes = ledger_.ForManyQuestions();
-    alerts_ = ReplayAlertStates(terms.policy, terms.objective, terms.Alerting(minutes),
-                                {Instant(newest), newest});
+    alerts_ =
+        ReplayAlertStates(terms.policy, terms.objective, terms.Alerting(minutes),
+                          {.range = Instant(newest), .now = newest, .blocked = GapEnds(ledger_)});
   }
   judged_until_ = newest + kMinute;
   for (const Severity severity : kSeverities) {
@@ -83,7 +85,8 @@ void RequestSeries::Judge(const SloTerms& terms, std::vector<AlertChange>& chang
 }
 
 AlertStates RequestSeries::SteppedFrom(WallTime time, const SloTerms& terms) const {
-  const LedgerView verdicts = terms.Alerting(ledger_);
+  const std::vector<TimeRange> unjudged = Unite(terms.excluded, GapEnds(ledger_));
+  const LedgerView verdicts(ledger_, unjudged);
   AlertStates states = alerts_;
   for (const MinuteCount& count : ledger_.Minutes({time, kAllTime.to})) {
     if (verdicts.Excludes(count.minute)) continue;

@@ -80,32 +80,50 @@ ScrapeLog::ScrapeLog(std::vector<prober::TimeSeries> series) {
   }
 }
 
+// Only a series that was there at that time is of its target: another pod may have had the address
+// before, or the same one other labels.
+std::vector<std::span<const SamplePoint>> ScrapeLog::OfTarget(const Log& log, const Labels& series,
+                                                              WallTime time) {
+  const auto found = log.find(ScrapeTargetOf(series));
+  if (found == log.end()) return {};
+  std::vector<std::span<const SamplePoint>> all;
+  std::vector<std::span<const SamplePoint>> present;
+  for (const prober::TimeSeries& each : found->second) {
+    all.emplace_back(each.points);
+    if (!PointsIn(each.points, {time - kWithinOneScrape, time + kWithinOneScrape}).empty())
+      present.emplace_back(each.points);
+  }
+  return present.empty() ? all : present;
+}
+
+bool ScrapeLog::WasScraped(const Labels& series, WallTime since, WallTime time) const {
+  const slo::TimeRange before = {std::max(since, time - kStaleAfter), time - kWithinOneScrape};
+  return std::ranges::any_of(
+      OfTarget(scrapes_, series, time), [&](std::span<const SamplePoint> up) {
+        return std::ranges::count(PointsIn(up, before), 1, &SamplePoint::value) > 0;
+      });
+}
+
+std::optional<WallTime> ScrapeLog::StartOfProcess(const Labels& series, WallTime time) const {
+  for (const std::span<const SamplePoint> starts : OfTarget(starts_, series, time)) {
+    const std::span<const SamplePoint> since =
+        PointsIn(starts, {time - kWithinOneScrape, time + slo::kMinute});
+    if (since.empty() || !std::isfinite(since.front().value)) continue;
+    return WallTime(
+        Millis(std::llround(1000 * std::clamp(since.front().value, 0.0, ToUnixSeconds(time)))));
+  }
+  return std::nullopt;
+}
+
 bool ScrapeLog::BeganAtZero(const Counter& counter) const {
   const WallTime born = counter.first_seen;
-  const slo::TimeRange at_birth = {born - kWithinOneScrape, born + kWithinOneScrape};
-  // Only a series that was there at its birth is of its target: another pod may have had the
-  // address before, or the same one other labels.
-  const auto any_at_birth = [&](const auto& log, const auto& holds) {
-    const auto found = log.find(ScrapeTargetOf(counter.labels));
-    if (found == log.end()) return false;
-    const auto was_there = [&](const prober::TimeSeries& each) {
-      return !PointsIn(each.points, at_birth).empty();
-    };
-    const bool can_tell = std::ranges::any_of(found->second, was_there);
-    return std::ranges::any_of(found->second, [&](const prober::TimeSeries& each) {
-      return (!can_tell || was_there(each)) && holds(each.points);
-    });
-  };
-  const auto scraped_before = [&](std::span<const SamplePoint> up) {
-    return std::ranges::count(PointsIn(up, {born - kStaleAfter, at_birth.from}), 1,
-                              &SamplePoint::value) > 0;
-  };
-  const auto just_started = [&](std::span<const SamplePoint> starts) {
-    const std::span<const SamplePoint> since =
-        PointsIn(starts, {at_birth.from, born + slo::kMinute});
-    return !since.empty() && since.front().value >= ToUnixSeconds(born - kStaleAfter);
-  };
-  return any_at_birth(scrapes_, scraped_before) || any_at_birth(starts_, just_started);
+  return WasScraped(counter.labels, slo::kAllTime.from, born) ||
+         StartOfProcess(counter.labels, born) >= born - kStaleAfter;
+}
+
+std::optional<WallTime> ScrapeLog::RestartBefore(const Labels& series, WallTime time) const {
+  const std::optional<WallTime> start = StartOfProcess(series, time);
+  return start && WasScraped(series, *start, time) ? start : std::nullopt;
 }
 
 MinuteSums::MinuteSums(slo::TimeRange range)

@@ -47,11 +47,24 @@ class ScrapeLog {
   // Whether its target was scraped just before without it, or its process had just started.
   bool BeganAtZero(const Counter& counter) const;
 
+  // For a series that is back at `time`: when its process started, if that process has been scraped
+  // without it. A start alone proves no reset, since an exporter may show another's counters.
+  std::optional<WallTime> RestartBefore(const Labels& series, WallTime time) const;
+
  private:
   using Target = std::pair<std::string, std::string>;  // Job and instance.
 
-  std::map<Target, std::vector<prober::TimeSeries>> scrapes_;
-  std::map<Target, std::vector<prober::TimeSeries>> starts_;
+  using Log = std::map<Target, std::vector<prober::TimeSeries>>;
+
+  // The points of those series in `log` that are of the target which gave `series` at `time`.
+  static std::vector<std::span<const prober::TimeSeries::Point>> OfTarget(const Log& log,
+                                                                          const Labels& series,
+                                                                          WallTime time);
+  bool WasScraped(const Labels& series, WallTime since, WallTime time) const;
+  std::optional<WallTime> StartOfProcess(const Labels& series, WallTime time) const;
+
+  Log scrapes_;
+  Log starts_;
 };
 
 // Events by the minute, over a range of whole minutes. A sample tells of the time up to it, so one

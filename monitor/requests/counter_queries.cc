@@ -29,6 +29,8 @@ namespace {
 constexpr Millis kLongestAbsence = std::chrono::days(1);
 // With more targets than this, naming them saves Prometheus little.
 constexpr size_t kMostTargetsNamed = 100;
+// In one read. Any more series that are back after a restart just rise from their last values.
+constexpr size_t kMostReturnsAsked = 10;
 // Tells the answers of several selectors apart.
 constexpr std::string_view kSelectorLabel = "sloprobe_selector";
 
@@ -79,27 +81,86 @@ absl::Status FindEarlierValues(const prober::AskPrometheus& ask,
   return absl::OkStatus();
 }
 
-absl::Status FindBirths(const prober::AskPrometheus& ask, const Newcomers& newcomers,
-                        WallTime now) {
-  std::vector<Counter*> unexplained;
-  slo::TimeRange births;
-  for (const auto& [index, counters] : newcomers) {
-    for (Counter* counter : counters) {
-      if (counter->before) continue;
-      unexplained.push_back(counter);
-      births = births.Joined(slo::Instant(counter->first_seen));
-    }
+// A point that may be the first of a process, though it does not fall.
+struct Doubt {
+  Counter* counter = nullptr;
+  WallTime time;
+  std::optional<WallTime> previous;  // Absent if no earlier point was read.
+};
+
+// Those that follow missing scrapes, by the counter's own rhythm.
+void AddDoubts(Counter& counter, slo::TimeRange range, std::vector<Doubt>& doubts) {
+  const std::vector<prober::TimeSeries::Point>& points = counter.points;
+  const auto is_counted = [&](WallTime time) { return time > range.from && time <= range.to; };
+  if (is_counted(points.front().time) && counter.before != 0 &&
+      counter.before <= points.front().value)
+    doubts.push_back({&counter, points.front().time});
+  Millis rhythm = points.size() > 2 ? kStaleAfter : Millis(0);
+  for (size_t i = 1; i < points.size(); ++i)
+    rhythm = std::min(rhythm, points[i].time - points[i - 1].time);
+  for (size_t i = 1; i < points.size(); ++i) {
+    const auto& [before, value] = points[i - 1];
+    if (is_counted(points[i].time) && value > 0 && value <= points[i].value &&
+        2 * (points[i].time - before) > 3 * rhythm)
+      doubts.push_back({&counter, points[i].time, before});
   }
-  if (unexplained.empty()) return absl::OkStatus();
+}
+
+absl::StatusOr<ScrapeLog> ReadScrapes(const prober::AskPrometheus& ask,
+                                      std::span<const Doubt> doubts, WallTime now) {
+  std::vector<Counter*> counters;
+  counters.reserve(doubts.size());
+  slo::TimeRange times;
+  for (const Doubt& doubt : doubts) {
+    counters.push_back(doubt.counter);
+    times = times.Joined(slo::Instant(doubt.time));
+  }
   const config::Selector scrapes = {.matchers = {{"__name__", config::LabelMatcher::Test::kMatches,
                                                   "up|process_start_time_seconds"}}};
-  auto answer =
-      ask(RawSamples(NarrowedTo(unexplained, scrapes),
-                     {births.from - kStaleAfter, std::min(births.to + slo::kMinute, now)}));
+  auto answer = ask(RawSamples(NarrowedTo(counters, scrapes),
+                               {times.from - kStaleAfter, std::min(times.to + slo::kMinute, now)}));
   if (!answer.ok()) return answer.status();
-  const ScrapeLog log(*std::move(answer));
-  for (Counter* counter : unexplained) {
-    if (log.BeganAtZero(*counter)) counter->before = 0;
+  return ScrapeLog(*std::move(answer));
+}
+
+absl::StatusOr<bool> WasSampledIn(const prober::AskPrometheus& ask, const Counter& counter,
+                                  slo::TimeRange range) {
+  config::Selector selector;
+  for (const auto& [name, value] : counter.labels) {
+    // Ours may not be the spelling that is stored.
+    if (name != "le") selector.matchers.push_back({.name = name, .value = value});
+  }
+  const auto answer = ask({fmt::format("count_over_time({}[{}ms])", selector.Text(),
+                                       std::max(range.length(), Millis(1)).count()),
+                           range.to});
+  if (!answer.ok()) return answer.status();
+  return !answer->empty();
+}
+
+// Gives a counter a zero to rise from wherever it began anew.
+absl::Status SettleDoubts(const prober::AskPrometheus& ask, std::span<const Doubt> doubts,
+                          WallTime sampled_from, WallTime now) {
+  if (doubts.empty()) return absl::OkStatus();
+  const absl::StatusOr<ScrapeLog> log = ReadScrapes(ask, doubts, now);
+  if (!log.ok()) return log.status();
+  size_t asked = 0;
+  for (const auto& [counter, time, previous] : doubts) {
+    if (!previous && !counter->before) {
+      if (log->BeganAtZero(*counter)) counter->before = 0;
+      continue;
+    }
+    const std::optional<WallTime> start = log->RestartBefore(counter->labels, time);
+    if (!start || start <= previous.value_or(sampled_from - kLongestAbsence)) continue;
+    if (!previous && *start < sampled_from) {
+      // Its earlier value came without a time, and may be of this very process.
+      if (++asked > kMostReturnsAsked) continue;
+      const absl::StatusOr<bool> was_sampled = WasSampledIn(ask, *counter, {*start, sampled_from});
+      if (!was_sampled.ok()) return was_sampled.status();
+      if (*was_sampled) continue;
+    }
+    const auto place =
+        std::ranges::lower_bound(counter->points, time, {}, &prober::TimeSeries::Point::time);
+    counter->points.insert(place, {time, 0});
   }
   return absl::OkStatus();
 }
@@ -127,9 +188,14 @@ absl::StatusOr<std::vector<std::vector<Counter>>> FetchCounters(
       if (first > range.from && first <= range.to) newcomers[index].push_back(&counter);
     }
   }
-  if (newcomers.empty()) return counters;
-  absl::Status status = FindEarlierValues(ask, selectors, replica_labels, sampled.from, newcomers);
-  if (status.ok()) status = FindBirths(ask, newcomers, now);
+  absl::Status status;
+  if (!newcomers.empty())
+    status = FindEarlierValues(ask, selectors, replica_labels, sampled.from, newcomers);
+  std::vector<Doubt> doubts;
+  for (std::vector<Counter>& of_selector : counters) {
+    for (Counter& counter : of_selector) AddDoubts(counter, range, doubts);
+  }
+  if (status.ok()) status = SettleDoubts(ask, doubts, sampled.from, now);
   if (!status.ok()) return status;
   return counters;
 }

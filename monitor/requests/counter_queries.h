@@ -16,7 +16,7 @@ namespace sloprobe::monitor {
 inline constexpr size_t kMostSeries = 10'000;  // For one selector, in one read.
 
 // The counters of each of `selectors`, with all that it takes to count their rises in `range`. That
-// is one query for each, and two more if some are new.
+// is one query for each, and two more if some are new or back.
 absl::StatusOr<std::vector<std::vector<Counter>>> FetchCounters(
     const prober::AskPrometheus& ask, std::span<const config::Selector> selectors,
     std::span<const std::string> replica_labels, slo::TimeRange range, WallTime now);

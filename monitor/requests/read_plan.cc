@@ -4,12 +4,14 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "prober/client/prometheus_answer.h"
+#include "slo/gap_ends.h"
 #include "slo/minute_count.h"
 
 namespace sloprobe::monitor {
@@ -29,10 +31,10 @@ constexpr size_t kSamplesInOneRead = 100'000;
 constexpr int kAttemptsAtPast = 3;
 // However many gaps there are to ask for again, they cost no more than this allows.
 constexpr Millis kBetweenRetries = 3 * kMinute;
-// A read that fails at its shortest stands for this much, or a fault would cost thousands.
-constexpr Millis kGivenUpAtOnce = std::chrono::hours(6);
+// Each read in a row that fails for good stands for twice as much, or a fault would cost thousands.
+constexpr int kMostDoublings = 6;
 // The events of a gap in scraping are counted just after it, so that is read again with the gap.
-constexpr Millis kAfterGap = 2 * kMinute;
+constexpr Millis kAfterGap = slo::kEndOfGap;
 
 constexpr Millis kFirstRetry = std::chrono::seconds(2);
 constexpr Millis kSlowestRetry = std::chrono::seconds(30);
@@ -44,6 +46,10 @@ Millis RetryAfter(int failures) {
 }
 
 }  // namespace
+
+bool WillLast(const absl::Status& failure) {
+  return absl::IsResourceExhausted(failure) || absl::IsInvalidArgument(failure);
+}
 
 ReadPlan::ReadPlan(Millis offset, Millis longest_read, std::vector<slo::TimeRange> known)
     : offset_(offset),
@@ -113,11 +119,12 @@ std::vector<slo::TimeRange> ReadPlan::Wanted(const PlannedRead& read,
 
 void ReadPlan::NoteAnswer(const PlannedRead& read, std::span<const slo::TimeRange> known,
                           size_t samples, WallTime now) {
+  if (!read.is_past) ReopenLastMinutes(read.range.from);
   known_ = Unite(known_, known);
   NoteAsked(read.range, now);
   if (read.is_past) {
     past_read_at_ = now;
-    past_failures_ = 0;
+    past_failures_ = given_up_in_a_row_ = 0;
     // Nothing tells how dense the samples are before a gap, so it grows in steps.
     const auto fitting = read.range.length() * static_cast<int64_t>(kSamplesInOneRead) /
                          static_cast<int64_t>(samples + 1);
@@ -132,6 +139,18 @@ void ReadPlan::NoteAnswer(const PlannedRead& read, std::span<const slo::TimeRang
   live_samples_ = samples;
   if (++live_answers_ % kDeepReadEvery == 0)
     live_length_ = std::min(2 * live_length_, kUsualLiveRead);
+}
+
+// The minutes before a break in reading were never read again for their late samples.
+void ReadPlan::ReopenLastMinutes(WallTime read_from) {
+  if (known_.empty()) return;
+  const WallTime end = read_until_.value_or(known_.back().to);
+  if (read_from < end) return;
+  const slo::TimeRange last = {end - kUsualLiveRead, end};
+  for (std::vector<slo::TimeRange>* united : {&known_, &asked_}) {
+    for (const slo::TimeRange& range : std::exchange(*united, {}))
+      std::ranges::copy(Subtract(range, {&last, 1}), std::back_inserter(*united));
+  }
 }
 
 void ReadPlan::NoteAsked(slo::TimeRange range, WallTime now) {
@@ -153,11 +172,12 @@ bool ReadPlan::NoteFailure(const PlannedRead& read, const absl::Status& status, 
         std::max(WholeMinutes((read.range.length() - kAfterGap) / 2), kShortestPastRead);
     return false;
   }
-  past_due_ = now + RetryAfter(++past_failures_);
-  if (past_failures_ < kAttemptsAtPast) return false;
+  if (!WillLast(status)) past_due_ = now + RetryAfter(++past_failures_);
+  if (!WillLast(status) && past_failures_ < kAttemptsAtPast) return false;
   past_failures_ = 0;
   past_read_at_ = now;
-  NoteAsked(read.range.Joined({read.range.to - kGivenUpAtOnce, read.range.to}), now);
+  const Millis given_up = kShortestPastRead * (1 << std::min(given_up_in_a_row_++, kMostDoublings));
+  NoteAsked(read.range.Joined({read.range.to - given_up, read.range.to}), now);
   return true;
 }
 
@@ -169,9 +189,7 @@ bool ReadPlan::NoteLiveFailure(const PlannedRead& read, const absl::Status& stat
     return false;
   }
   ++live_failures_;
-  // Asking sooner helps only where the server may have recovered.
-  const bool lasts = absl::IsResourceExhausted(status) || absl::IsInvalidArgument(status);
-  live_due_ = lasts ? NextMinuteDue(now) : now + RetryAfter(live_failures_);
+  live_due_ = WillLast(status) ? NextMinuteDue(now) : now + RetryAfter(live_failures_);
   return true;
 }
 

@@ -13,6 +13,9 @@
 
 namespace sloprobe::monitor {
 
+// Whether a read failed by what it asked, so that asking again soon would not help.
+bool WillLast(const absl::Status& failure);
+
 struct PlannedRead {
   slo::TimeRange range;  // Of whole minutes.
   bool is_past = false;
@@ -64,6 +67,7 @@ class ReadPlan {
   void NoteAsked(slo::TimeRange range, WallTime now);
   bool NoteLiveFailure(const PlannedRead& read, const absl::Status& status, WallTime now);
   WallTime NextMinuteDue(WallTime now) const;
+  void ReopenLastMinutes(WallTime read_from);
 
   Millis offset_;
   Millis window_{};
@@ -84,6 +88,7 @@ class ReadPlan {
   WallTime past_due_ = slo::kAllTime.from;
   WallTime past_read_at_ = slo::kAllTime.from;
   int past_failures_ = 0;
+  int given_up_in_a_row_ = 0;
 };
 
 }  // namespace sloprobe::monitor

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/label_filter.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "monitor/requests/counter_queries.h"
 
@@ -57,6 +58,14 @@ class SumsByValue {
   absl::Status Finish(const Count& count, RequestCounts& counts) const {
     if (!status_.ok()) return status_;
     for (const auto& [labels, sums] : sums_) {
+      const auto unset =
+          std::ranges::find_if(labels, [](const auto& label) { return label.second.empty(); });
+      if (!sums.has_total && unset != labels.end() &&
+          std::ranges::any_of(sums_, [](const auto& other) { return other.second.has_total; }))
+        return Invalid(
+            "some series of good or bad events lack the label {}, which those of all events have, "
+            "so `by` cannot place them",
+            unset->first);
       if (!sums.has_total) continue;
       const std::string name = NameFor(labels);
       if (name.size() > slo_.name.size() + kLongestValue)
@@ -107,11 +116,16 @@ std::vector<config::Selector> SelectorsOf(const config::CountedEvents& events) {
   return selectors;
 }
 
-// Good events may have no series because there were none. A bucket is always there beside its
-// count, so without one its bound is mistyped, and every request would pass for slow.
-bool IsGoodBucket(const config::CounterTerm& term) {
-  return term.subtracted &&
-         std::ranges::count(term.selector.matchers, "le", &config::LabelMatcher::name) > 0;
+// Good events may have no series because there were none. But a bucket is always there beside its
+// count, so if the two are chosen alike its bound is mistyped, and every request would seem slow.
+bool IsBucketOfTotal(const config::CounterTerm& term, const config::CountedEvents& events) {
+  std::vector<config::LabelMatcher> others = term.selector.matchers;
+  if (!term.subtracted ||
+      std::erase_if(others, [](const auto& each) { return each.name == "le"; }) == 0)
+    return false;
+  return std::ranges::all_of(others, [&](const config::LabelMatcher& matcher) {
+    return std::ranges::count(events.total.front().selector.matchers, matcher) > 0;
+  });
 }
 
 absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
@@ -138,7 +152,8 @@ absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
     }
     counts.samples = std::max(counts.samples, samples);
   }
-  const auto bucket = std::ranges::find_if(events.bad, IsGoodBucket);
+  const auto bucket = std::ranges::find_if(
+      events.bad, [&](const auto& term) { return IsBucketOfTotal(term, events); });
   const bool needs_bucket = bucket != events.bad.end();
   counts.lacking = selectors.front().Text();
   if (needs_bucket && !counters_of(selectors.front()).empty() &&
@@ -162,7 +177,7 @@ absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
       ValueSums* const sums = by_value.For(counter.labels);
       if (sums == nullptr) break;
       sums->part.AddRises(counter, term.subtracted ? -1 : 1);
-      if (IsGoodBucket(term)) sums->part.NoteKnown(counter);
+      if (needs_bucket && &term == &*bucket) sums->part.NoteKnown(counter);
     }
   }
   absl::Status status = by_value.Finish(

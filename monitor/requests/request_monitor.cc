@@ -48,7 +48,8 @@ void RequestMonitor::Configure(std::shared_ptr<const config::Config> config,
     entry.tracker->Remove();
   for (const auto& slo : slos) {
     if (const auto entry = entries_.find(slo->name); entry != entries_.end())
-      entry->second.tracker->Configure(slo, maintenance, clock_.Now());
+      entry->second.tracker->Configure(slo, config_->prometheus->replica_labels, maintenance,
+                                       clock_.Now());
   }
   *slos_.Lock() = std::move(slos);
   if (entries_.empty()) health_.Lock()->outage.clear();
@@ -135,9 +136,7 @@ void RequestMonitor::Finish(const Job& job, const absl::StatusOr<RequestCounts>&
   entry->second.is_being_read = false;
   job.tracker->Take(job.read, job.digest, counts, clock_.Now());
   if (job.read.is_past) return;
-  const bool is_own = counts.ok() || absl::IsResourceExhausted(counts.status()) ||
-                      absl::IsInvalidArgument(counts.status());
-  health_.Lock()->outage = is_own ? "" : Message(counts.status());
+  health_.Lock()->outage = counts.ok() || WillLast(counts.status()) ? "" : Message(counts.status());
 }
 
 }  // namespace sloprobe::monitor

@@ -37,22 +37,25 @@ slo::ReadProblem ProblemOf(const absl::Status& status) {
   return problem;
 }
 
-uint32_t DigestOfQueries(const config::RequestSlo& slo) {
+uint32_t DigestOfQueries(const config::RequestSlo& slo,
+                         std::span<const std::string> replica_labels) {
   const slo::RequestReading what = config::Describe(slo);
-  const std::string text =
-      fmt::format("{}\n{}\n{}\n{}", what.total, what.bad, what.good, fmt::join(slo.by, ","));
+  const std::string text = fmt::format("{}\n{}\n{}\n{}\n{}", what.total, what.bad, what.good,
+                                       fmt::join(slo.by, ","), fmt::join(replica_labels, ","));
   return static_cast<uint32_t>(StableHash(text)) | 1;
 }
 
 }  // namespace
 
 void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
-                               Maintenance maintenance, WallTime now) {
+                               std::span<const std::string> replica_labels, Maintenance maintenance,
+                               WallTime now) {
   slo_ = std::move(slo);
   if (!running_since_) running_since_ = now;
   maintenance_ = std::move(maintenance);
   const Millis window = NominalLength(slo_->rules.policy->window);
-  if (const uint32_t digest = DigestOfQueries(*slo_); std::exchange(digest_, digest) != digest) {
+  if (const uint32_t digest = DigestOfQueries(*slo_, replica_labels);
+      std::exchange(digest_, digest) != digest) {
     if (!slo_->by.empty() || !tracked_.contains(slo_->name)) Remove();
     Resume(now);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,8 @@ class RequestTracker {
   RequestTracker(slo::SeriesRegistry& registry, Shard shard) : registry_(registry), shard_(shard) {}
 
   // Call first, and at each reload. With other queries, it counts the past anew.
-  void Configure(std::shared_ptr<const config::RequestSlo> slo, Maintenance maintenance,
+  void Configure(std::shared_ptr<const config::RequestSlo> slo,
+                 std::span<const std::string> replica_labels, Maintenance maintenance,
                  WallTime now);
 
   // Takes the outcome of a read that was planned while it had the queries `digest`.

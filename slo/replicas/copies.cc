@@ -84,10 +84,18 @@ void Catalog::Add(Catalog other) {
 std::vector<std::string> Catalog::ValuesOf(const std::string& request_slo) const {
   std::vector<std::string> values;
   const std::string prefix = request_slo + '/';
+  WallTime newest = kAllTime.from;
   for (auto entry = entries.lower_bound(prefix);
        entry != entries.end() && entry->first.starts_with(prefix); ++entry) {
-    if (entry->second.rules.request_slo == request_slo) values.push_back(entry->first);
+    if (entry->second.rules.request_slo != request_slo) continue;
+    values.push_back(entry->first);
+    newest = std::max(newest, entry->second.extent.last.to);
   }
+  // It has been counted since under its own name, so it is split no more.
+  const auto whole = entries.find(request_slo);
+  if (whole != entries.end() && !whole->second.extent.empty() &&
+      whole->second.extent.last.to >= newest)
+    return {};
   return values;
 }
 

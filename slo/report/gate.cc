@@ -121,10 +121,13 @@ class Gatekeeper {
   // A value whose series have gone, while others go on, says nothing of a release.
   std::vector<std::string> ValuesInUse(const std::string& request_slo) {
     std::vector<std::string> values = catalog_.ValuesOf(request_slo);
-    const auto has_gone = [&](const std::string& name) {
-      return catalog_.entries[name].extent.last.to + EventLedger::kUsualLag <= request_.now;
+    const auto drop_unless_all = [&](const auto& has_gone) {
+      if (!std::ranges::all_of(values, has_gone)) std::erase_if(values, has_gone);
     };
-    if (!std::ranges::all_of(values, has_gone)) std::erase_if(values, has_gone);
+    drop_unless_all([&](const std::string& name) { return !catalog_.entries[name].tracked; });
+    drop_unless_all([&](const std::string& name) {
+      return catalog_.entries[name].extent.last.to + EventLedger::kUsualLag <= request_.now;
+    });
     return values;
   }
 

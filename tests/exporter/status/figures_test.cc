@@ -147,8 +147,9 @@ TEST(TargetDetailTest, SaysSinceWhenItPagesAndWhatThatHasCost) {
   ProbedTargets probed;
   const Json slo = DetailOf(probed, "++++-----+")["slos"][0];
   EXPECT_EQ(slo["alert_since"], FormatTime(ProbedTargets::kNow - minutes(4)));
-  EXPECT_EQ(slo["alert_cost"],
-            (Json{{"since", FormatTime(ProbedTargets::kNow - minutes(6))}, {"bad_seconds", 300}}));
+  EXPECT_EQ(slo["alert_cost"], (Json{{"since", FormatTime(ProbedTargets::kNow - minutes(6))},
+                                     {"bad_seconds", 300},
+                                     {"bad_events", nullptr}}));
 }
 
 TEST(TargetDetailTest, CountsAStreakThatHasNotChangedTheState) {

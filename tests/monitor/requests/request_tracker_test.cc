@@ -30,17 +30,20 @@ class RequestTrackerTest : public testing::Test {
                            {std::make_shared<const slo::Policy>(policy)}});
     if (tracker) tracker->Remove();
     tracker.emplace(registry, Shard());
-    tracker->Configure(
-        slo, std::make_shared<const std::vector<slo::MaintenanceWindow>>(maintenance), now);
+    tracker->Configure(slo, replica_labels,
+                       std::make_shared<const std::vector<slo::MaintenanceWindow>>(maintenance),
+                       now);
     reads.clear();
   }
 
   absl::StatusOr<RequestCounts> Answer(slo::TimeRange range) const {
     if (!failure.ok()) return failure;
-    if (range.length() > longest_answered) return absl::ResourceExhaustedError("too many samples");
+    if (range.length() > longest_answered || !range.Within(over_limit).empty())
+      return absl::ResourceExhaustedError("too many samples");
     RequestCounts counts;
     range = range.Within(retained);
     for (WallTime minute = range.from; minute < range.to; minute += 1min) {
+      if (unscraped.Contains(minute)) continue;
       for (const std::string& name : names)
         counts.values[name].minutes.push_back(
             {minute, 100'000, failing.Contains(minute) ? 100'000 : 0});
@@ -76,6 +79,9 @@ class RequestTrackerTest : public testing::Test {
   slo::Policy policy = {.window = {.length = 96h}};
   std::vector<slo::MaintenanceWindow> maintenance;
   std::vector<std::string> names = {"cart"};
+  std::vector<std::string> replica_labels;
+  slo::TimeRange unscraped;
+  slo::TimeRange over_limit;
   slo::TimeRange retained = slo::kAllTime;
   slo::TimeRange failing;
   Millis longest_answered = 1000h;
@@ -100,14 +106,16 @@ TEST_F(RequestTrackerTest, FillsItsWindowNewestFirstAndThenReadsOnceAMinute) {
   EXPECT_EQ(Figures().good_total.events(), 2000);
 }
 
-TEST_F(RequestTrackerTest, AfterARestartItReadsOnlyWhatItLacks) {
+TEST_F(RequestTrackerTest, AfterARestartItReadsOnlyWhatItLacksOrMayHaveReadTooEarly) {
   Start();
   RunFor(0s);
   now += 50min;
+  failing = {start - 1min, start};
   Start();
   RunFor(0s);
   ASSERT_EQ(reads.size(), 2);
-  EXPECT_EQ(reads.back().range.from, start);
+  EXPECT_EQ(reads.back().range.from, start - 10min);
+  EXPECT_EQ(Figures().tally.bad.events(), 100);
   EXPECT_EQ(Figures().coverage, 1);
 }
 
@@ -131,6 +139,34 @@ TEST_F(RequestTrackerTest, ARecountThatWasBrokenOffIsNotTakenForTheOldCounts) {
   Start();
   RunFor(0s);
   EXPECT_EQ(Figures().tally.bad.events(), 0);
+}
+
+TEST_F(RequestTrackerTest, OtherReplicaLabelsCountThePastAnew) {
+  Start();
+  RunFor(0s);
+  failing = {start - 50h, start - 49h};
+  replica_labels = {"ha"};
+  Start();
+  RunFor(0s);
+  EXPECT_EQ(Figures().tally.bad.events(), 6000);
+}
+
+TEST_F(RequestTrackerTest, TheEventsOfAGapCountButPageNobody) {
+  unscraped = {start + 5min, start + 65min};
+  failing = {start + 65min, start + 66min};
+  Start();
+  for (int minute = 0; minute < 75; ++minute) {
+    RunFor(50s);
+    ASSERT_FALSE(Pages());
+  }
+  EXPECT_EQ(Figures().tally.bad.events(), 100);
+}
+
+TEST_F(RequestTrackerTest, AFewMinutesPastALimitCostLittleOfThePast) {
+  over_limit = {start - 3h, start - 3h + 10min};
+  Start();
+  RunFor(0s);
+  EXPECT_THAT(Figures().tally.unknown, testing::AllOf(testing::Ge(10min), testing::Le(35min)));
 }
 
 TEST_F(RequestTrackerTest, PagesAndClearsByTheMinute) {

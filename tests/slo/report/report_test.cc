@@ -134,7 +134,7 @@ TEST_F(Reporting, FiltersAndGroupsByLabel) {
               HasSubstr("\n## No team\n\n0 missed, 0 met, 1 with no data.\n\n| "));
   EXPECT_THAT(FormatJson(report),
               HasSubstr(R"({"group": "shop", "missed": 1, "met": 1, "no_data": 0})"));
-  EXPECT_THAT(FormatCsv(report), HasSubstr(",UTC,,\"team=shop,tier=1\",shop,0,,0,\n"));
+  EXPECT_THAT(FormatCsv(report), HasSubstr(",UTC,,\"team=shop,tier=1\",shop,0,,0,,,,false\n"));
 
   ASSERT_TRUE(request.labels.Add("team=shop").ok() && request.labels.Add("tier=").ok());
   ASSERT_EQ(Make(request).slos.size(), 1);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "slo/replicas/wire.h"
@@ -13,8 +14,8 @@ namespace {
 
 class StoredRequestsTest : public StoreTest {
  protected:
-  SharedHistory Open() {
-    SharedHistory history = registry->Open("cart/pay");
+  SharedHistory Open(const std::string& name = "cart/pay") {
+    SharedHistory history = registry->Open(name);
     registry->Configure(
         history,
         {.policy = std::make_shared<const Policy>(Policy{.counting = Counting::kExact}),
@@ -60,6 +61,19 @@ TEST_F(StoredRequestsTest, CountsCorrectionsAndAlertsSurviveARestart) {
   EXPECT_EQ(stored.state().counted_as, 77);
   EXPECT_EQ(stored.TakeGlance(clock.Now()).alert(), Severity::kPage);
   EXPECT_EQ(stored.extent().range(), (TimeRange{end - 9 * kDay - 1h, end}));
+}
+
+TEST_F(StoredRequestsTest, ItsNameStandsForItsValuesUntilItIsSplitNoMore) {
+  Restart();
+  Open()->Lock()->CountRequests(Minutes(1h, 1h, 0), end, clock.Now());
+  const auto values = [&] {
+    return RegistryCopies(*registry, "here")
+        .ReadCatalog(std::vector<std::string>{"cart"})
+        ->ValuesOf("cart");
+  };
+  EXPECT_EQ(values(), std::vector<std::string>{"cart/pay"});
+  Open("cart")->Lock()->CountRequests(Minutes(0h, 2h, 0), end, clock.Now());
+  EXPECT_TRUE(values().empty());
 }
 
 TEST_F(StoredRequestsTest, APeersCopyPassesWholeAndFillsOnlyOnce) {
