@@ -27,6 +27,9 @@ constexpr size_t kLongestValue = 300;
 // What a minute weighs where only its ratio is known.
 constexpr double kEventsForRatio = 1000;
 
+// NaN does not.
+bool FitsInLedger(double amount) { return std::abs(amount) <= slo::MinuteCount::kLargest; }
+
 // The sums of one value of `by`.
 struct ValueSums {
   explicit ValueSums(slo::TimeRange range) : total(range), part(range) {}
@@ -77,8 +80,7 @@ class SumsByValue {
         if (!events) continue;
         const double total = events->first * slo::Amount::kOneEvent;
         const double bad = events->second * slo::Amount::kOneEvent;
-        if (!(std::abs(total) <= slo::MinuteCount::kLargest &&
-              std::abs(bad) <= slo::MinuteCount::kLargest))
+        if (!FitsInLedger(total) || !FitsInLedger(bad))
           return absl::ResourceExhaustedError("a minute has more than a hundred billion events");
         value.minutes.push_back({range_.from + static_cast<int64_t>(minute) * slo::kMinute,
                                  std::llround(total), std::llround(bad)});
@@ -128,6 +130,36 @@ bool IsBucketOfTotal(const config::CounterTerm& term, const config::CountedEvent
   });
 }
 
+// With no values yet.
+RequestCounts MatchesOf(std::span<const config::Selector> selectors,
+                        std::span<const std::vector<Counter>> counters, slo::TimeRange range) {
+  RequestCounts counts;
+  MinuteSums scratch(range);
+  for (size_t index = 0; index < selectors.size(); ++index) {
+    RequestCounts::Match match = {selectors[index].Text()};
+    size_t samples = 0;
+    for (const Counter& counter : counters[index]) {
+      match.series.emplace_back(counter.labels, scratch.AddRises(counter, 1));
+      samples += counter.points.size();
+    }
+    counts.matches.push_back(std::move(match));
+    counts.samples = std::max(counts.samples, samples);
+  }
+  return counts;
+}
+
+void AddTerm(const config::CounterTerm& term, std::span<const Counter> counters,
+             MinuteSums ValueSums::* side, bool makes_known, SumsByValue& by_value) {
+  for (const Counter& counter : counters) {
+    ValueSums* const sums = by_value.For(counter.labels);
+    if (sums == nullptr) return;
+    (sums->*side).AddRises(counter, term.subtracted ? -1 : 1);
+    if (!makes_known) continue;
+    (sums->*side).NoteKnown(counter);
+    sums->has_total |= side == &ValueSums::total;
+  }
+}
+
 absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
                                            const config::RequestSlo& slo,
                                            std::span<const std::string> replica_labels,
@@ -140,18 +172,7 @@ absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
     return (*fetched)[std::ranges::find(selectors, selector) - selectors.begin()];
   };
 
-  RequestCounts counts;
-  MinuteSums unused(range);
-  for (const config::Selector& selector : selectors) {
-    RequestCounts::Match& match =
-        counts.matches.emplace_back(RequestCounts::Match{selector.Text()});
-    size_t samples = 0;
-    for (const Counter& counter : counters_of(selector)) {
-      match.series.emplace_back(counter.labels, unused.AddRises(counter, 1));
-      samples += counter.points.size();
-    }
-    counts.samples = std::max(counts.samples, samples);
-  }
+  RequestCounts counts = MatchesOf(selectors, *fetched, range);
   const auto bucket = std::ranges::find_if(
       events.bad, [&](const auto& term) { return IsBucketOfTotal(term, events); });
   const bool needs_bucket = bucket != events.bad.end();
@@ -163,23 +184,11 @@ absl::StatusOr<RequestCounts> CountExactly(const prober::AskPrometheus& ask,
   }
 
   SumsByValue by_value(slo, range);
-  for (const config::CounterTerm& term : events.total) {
-    for (const Counter& counter : counters_of(term.selector)) {
-      ValueSums* const sums = by_value.For(counter.labels);
-      if (sums == nullptr) break;
-      sums->total.AddRises(counter, term.subtracted ? -1 : 1);
-      if (!term.subtracted) sums->total.NoteKnown(counter);
-      sums->has_total |= !term.subtracted;
-    }
-  }
-  for (const config::CounterTerm& term : events.bad) {
-    for (const Counter& counter : counters_of(term.selector)) {
-      ValueSums* const sums = by_value.For(counter.labels);
-      if (sums == nullptr) break;
-      sums->part.AddRises(counter, term.subtracted ? -1 : 1);
-      if (needs_bucket && &term == &*bucket) sums->part.NoteKnown(counter);
-    }
-  }
+  for (const config::CounterTerm& term : events.total)
+    AddTerm(term, counters_of(term.selector), &ValueSums::total, !term.subtracted, by_value);
+  for (const config::CounterTerm& term : events.bad)
+    AddTerm(term, counters_of(term.selector), &ValueSums::part, needs_bucket && &term == &*bucket,
+            by_value);
   absl::Status status = by_value.Finish(
       [&](const ValueSums& sums, size_t minute) -> std::optional<std::pair<double, double>> {
         if (!sums.total.known(minute) || (needs_bucket && !sums.part.known(minute)))
