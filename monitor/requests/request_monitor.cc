@@ -99,7 +99,7 @@ void RequestMonitor::Work(const std::stop_token& stop) {
 std::optional<RequestMonitor::Job> RequestMonitor::TakeJob() {
   const WallTime now = clock_.Now();
   for (const auto& [name, entry] : entries_) {
-    if (entry.tracker->plan().IsOverdue(now)) entry.tracker->NoteOverdue();
+    if (entry.tracker->plan().IsOverdue(now)) entry.tracker->NoteOverdue(now);
   }
   if (clock_.Steady() < busy_until_) return std::nullopt;
   Entry* chosen = nullptr;

@@ -27,6 +27,7 @@ namespace {
 // A scrape at the very end of a minute takes a moment to be stored.
 constexpr Millis kEarliestRead = std::chrono::seconds(5);
 constexpr uint64_t kReadsSpreadOverMillis = 15'000;
+constexpr Millis kLongestWaitForPast = std::chrono::minutes(15);
 
 slo::ReadProblem ProblemOf(const absl::Status& status) {
   using enum slo::ReadProblem::Reason;
@@ -61,7 +62,7 @@ void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
   }
   for (const auto& [name, tracked] : std::map(tracked_)) Track(name, tracked.by, now);
   plan_->SetWindow(std::max(window, now - WindowAt(slo_->rules.policy->window, now).from));
-  Publish();
+  Publish(now);
 }
 
 // Goes on from what the store has by the present queries.
@@ -100,6 +101,9 @@ RequestTracker::Tracked* RequestTracker::Track(const std::string& name, const La
                                                WallTime now) {
   if (!shard_.Owns(name)) return nullptr;
   if (IsTaken(name)) {
+    if (!std::exchange(warned_of_taken_name_, true))
+      Log(LogLevel::kWarn, "a target has the name of a request SLO, which is left out",
+          {{"target", name}});
     tracked_.erase(name);
     return nullptr;
   }
@@ -133,11 +137,11 @@ void RequestTracker::Remove() {
   while (!tracked_.empty()) Untrack(std::string(tracked_.begin()->first));
 }
 
-void RequestTracker::NoteOverdue() {
+void RequestTracker::NoteOverdue(WallTime now) {
   if (problem_) return;
   NoteProblem({{slo::ReadProblem::Reason::kUnavailable,
                 "Prometheus is too slow or too busy to be asked in time"}});
-  Publish();
+  Publish(now);
 }
 
 void RequestTracker::Take(const PlannedRead& read, uint32_t digest,
@@ -155,7 +159,7 @@ void RequestTracker::Take(const PlannedRead& read, uint32_t digest,
   } else {
     NoteProblem(ProblemOf(counts.status()));
   }
-  Publish();
+  Publish(now);
 }
 
 void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts, WallTime now) {
@@ -209,7 +213,20 @@ void RequestTracker::NoteProblem(std::optional<slo::ReadProblem> problem) {
   problem_ = std::move(problem);
 }
 
-void RequestTracker::Publish() {
+// With only the newest hours read, a long alert window would take them for all of it. But a past
+// that is slow to come must not keep a page back for ever.
+bool RequestTracker::MayJudge(WallTime now) {
+  const std::vector<Millis> windows = TierWindows(*slo_->rules.policy);
+  const double filled = plan_->Filled(windows.empty() ? slo::kMinute : windows.back());
+  if (filled == 0 || filled == 1) {
+    alerts_wait_since_.reset();
+    return filled == 1;
+  }
+  alerts_wait_since_ = slo::Earlier(alerts_wait_since_, now);
+  return now >= *alerts_wait_since_ + kLongestWaitForPast;
+}
+
+void RequestTracker::Publish(WallTime now) {
   const slo::Policy& policy = *slo_->rules.policy;
   auto reading = std::make_shared<slo::RequestReading>(config::Describe(*slo_));
   reading->filled = plan_->Filled(NominalLength(policy.window));
@@ -217,9 +234,7 @@ void RequestTracker::Publish() {
   const bool has_filled = !std::exchange(is_filled_, reading->filled == 1) && is_filled_;
   if (has_filled)
     Log(LogLevel::kInfo, "the window has been read from Prometheus", {{"target", slo_->name}});
-  // With only the newest hours read, a long alert window would take them for all of it.
-  const std::vector<Millis> windows = TierWindows(policy);
-  const bool can_judge = plan_->Filled(windows.empty() ? slo::kMinute : windows.back()) == 1;
+  const bool can_judge = MayJudge(now);
   for (const auto& [name, tracked] : tracked_) {
     slo::Transitions transitions;
     {

@@ -39,7 +39,7 @@ class RequestTracker {
   void Remove();
 
   // Its live read has long been waiting for its turn.
-  void NoteOverdue();
+  void NoteOverdue(WallTime now);
 
   const std::shared_ptr<const config::RequestSlo>& slo() const { return slo_; }
   uint32_t digest() const { return digest_; }
@@ -59,7 +59,8 @@ class RequestTracker {
   void Record(const PlannedRead& read, const RequestCounts& counts, WallTime now);
   void DropStaleValues(WallTime now);
   void NoteProblem(std::optional<slo::ReadProblem> problem);
-  void Publish();
+  bool MayJudge(WallTime now);
+  void Publish(WallTime now);
 
   slo::SeriesRegistry& registry_;
   const Shard shard_;
@@ -71,6 +72,8 @@ class RequestTracker {
   std::map<std::string, Tracked> tracked_;
   std::optional<slo::ReadProblem> problem_;
   bool is_filled_ = false;
+  std::optional<WallTime> alerts_wait_since_;
+  bool warned_of_taken_name_ = false;
 };
 
 }  // namespace sloprobe::monitor

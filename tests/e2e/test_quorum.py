@@ -90,7 +90,7 @@ def test_one_store_reports_as_its_own_folder_does(stores):
 
 def test_every_format_shows_disputed_time(stores):
     [shop] = csv.DictReader(report(stores, "--target=shop", "--format=csv").stdout.splitlines())
-    assert list(shop.items())[-4:-2] == [("disputed_seconds", "900"), ("missing", "")]
+    assert list(shop.items())[-7:-5] == [("disputed_seconds", "900"), ("missing", "")]
     for form in ("table", "markdown", "html"):
         text = report(stores, "--target=shop", f"--format={form}").stdout
         assert "disputed" in text.lower() and "15m" in text and "Incomplete" not in text, form

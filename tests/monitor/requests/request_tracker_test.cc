@@ -190,6 +190,17 @@ TEST_F(RequestTrackerTest, RaisesNoAlertFromAPartOfThePast) {
   EXPECT_EQ(Figures().tally.bad.events(), 100);
 }
 
+TEST_F(RequestTrackerTest, APastThatNeverComesHoldsAPageBackForAQuarterOfAnHour) {
+  failing = slo::kAllTime;
+  Start();
+  for (int minute = 0; minute <= 15; ++minute, now += 1min) {
+    EXPECT_FALSE(Pages());
+    ReadOnce();
+  }
+  EXPECT_TRUE(std::ranges::none_of(reads, &PlannedRead::is_past));
+  EXPECT_TRUE(Pages());
+}
+
 TEST_F(RequestTrackerTest, AnOutageOfPrometheusIsUnknownAndThenMadeUp) {
   Start();
   RunFor(0s);
