@@ -25,8 +25,8 @@ absl::StatusOr<prober::PrometheusData> AskPrometheus(const prober::HttpGet& get,
   absl::StatusOr<prober::PrometheusData> data = prober::ReadPrometheusAnswer(*answer);
   if (!absl::IsUnauthenticated(data.status())) return data;
   return absl::UnavailableError(fmt::format(
-      "{}; give credentials with --prometheus.username or --prometheus.bearer-token-file",
-      Message(data.status())));
+      "HTTP {}: give credentials with --prometheus.username or --prometheus.bearer-token-file",
+      answer->status));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ they pass blackbox_exporter."""
 import concurrent.futures
 import socket
 import struct
+import threading
 import types
 
 import pytest
@@ -143,7 +144,13 @@ def test_a_large_body_is_sent_whole_and_an_early_answer_is_heard(rig):
     assert passes(server, site.url, "it")
     assert site.requests[0].body == body
 
-    refusing = TcpMock(rig, replies(b"HTTP/1.1 413 Too Large\r\n" + SIZED))
+    # It reads no further, but stays: libcurl may meet a reset before it has read the answer.
+    def refuse(peer):
+        replies(b"HTTP/1.1 413 Too Large\r\n" + SIZED)(peer)
+        over.wait()
+    over = threading.Event()
+    refusing = TcpMock(rig, refuse)
+    rig.callback(over.set)
     assert probe(server, refusing.address, "it").value("probe_http_status_code") == 413
 
 
