@@ -20,6 +20,7 @@
 #include "config/request_rules.h"
 #include "monitor/transition_log.h"
 #include "slo/calendar.h"
+#include "slo/gap_ends.h"
 
 namespace sloprobe::monitor {
 namespace {
@@ -36,6 +37,19 @@ slo::ReadProblem ProblemOf(const absl::Status& status) {
   if (absl::IsInvalidArgument(status)) problem.reason = kRefused;
   if (absl::IsResourceExhausted(status)) problem.reason = kLimit;
   return problem;
+}
+
+// Where Prometheus lacks time that we have, as from a peer or from before its retention, its first
+// minutes after that are either short of a baseline or hold the events of that time again.
+std::vector<slo::TimeRange> AfterWhatOnlyWeHave(std::span<const slo::MinuteCount> answered,
+                                                slo::TimeRange asked, const slo::EventLedger& own) {
+  std::vector<slo::TimeRange> doubtful;
+  for (const slo::TimeRange& stretch : TimeOf(answered)) {
+    if (stretch.from > asked.from &&
+        own.Covered({stretch.from - slo::kMinute, stretch.from}) > Millis(0))
+      doubtful.push_back({stretch.from, stretch.from + slo::kEndOfGap});
+  }
+  return slo::Unite(std::move(doubtful));
 }
 
 uint32_t DigestOfQueries(const config::RequestSlo& slo,
@@ -175,9 +189,13 @@ void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts
     const Tracked* tracked =
         found != tracked_.end() ? &found->second : Track(name, value.labels, now);
     if (tracked == nullptr) continue;
-    for (const slo::TimeRange& range : wanted)
-      tracked->listed.history->Lock()->CountRequests(MinutesIn(value.minutes, range),
-                                                     *running_since_, now);
+    const auto history = tracked->listed.history->Lock();
+    const std::vector<slo::TimeRange> doubtful =
+        AfterWhatOnlyWeHave(value.minutes, read.range, history->events());
+    for (const slo::TimeRange& range : wanted) {
+      for (const slo::TimeRange& part : Subtract(range, doubtful))
+        history->CountRequests(MinutesIn(value.minutes, part), *running_since_, now);
+    }
   }
   plan_->NoteAnswer(read, known, counts.samples, now);
   if (read.is_past) return;

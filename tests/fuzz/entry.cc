@@ -20,12 +20,14 @@ struct Subject {
   void (*run)(std::string_view input);
 };
 
-constexpr std::array<Subject, 12> kSubjects = {{{"--config", FuzzConfig},
+constexpr std::array<Subject, 14> kSubjects = {{{"--config", FuzzConfig},
                                                 {"--duration", FuzzDuration},
                                                 {"--target", FuzzTarget},
                                                 {"--cel", FuzzCel},
                                                 {"--promql", FuzzPromql},
                                                 {"--slofile", FuzzSloFile},
+                                                {"--answer", FuzzAnswer},
+                                                {"--minutes", FuzzMinutes},
                                                 {"--csv", FuzzCsv},
                                                 {"--grpc", FuzzGrpc},
                                                 {"--response", FuzzResponse},

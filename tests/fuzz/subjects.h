@@ -19,6 +19,8 @@ void FuzzTarget(std::string_view input);
 void FuzzCel(std::string_view input);
 void FuzzPromql(std::string_view input);
 void FuzzSloFile(std::string_view input);
+void FuzzAnswer(std::string_view input);
+void FuzzMinutes(std::string_view input);
 void FuzzCsv(std::string_view input);
 void FuzzGrpc(std::string_view input);
 void FuzzResponse(std::string_view input);

@@ -151,6 +151,16 @@ TEST_F(RequestTrackerTest, OtherReplicaLabelsCountThePastAnew) {
   EXPECT_EQ(Figures().tally.bad.events(), 6000);
 }
 
+TEST_F(RequestTrackerTest, AGapThatItHasCountedIsNotCountedAgainAtItsEnd) {
+  Start();
+  RunFor(0s);
+  unscraped = {start - 8min, start - 2min};
+  failing = {start - 2min, start - 1min};
+  RunFor(2min);
+  EXPECT_EQ(Figures().tally.bad.events(), 0);
+  EXPECT_EQ(Figures().coverage, 1);
+}
+
 TEST_F(RequestTrackerTest, TheEventsOfAGapCountButPageNobody) {
   unscraped = {start + 5min, start + 65min};
   failing = {start + 65min, start + 66min};
