@@ -10,7 +10,7 @@ constexpr const char* kFieldPayload = "sloprobe/field";
 }  // namespace
 
 absl::Status AboutField(std::string_view field, absl::Status error) {
-  error.SetPayload(kFieldPayload, absl::Cord(std::string(field)));
+  error.SetPayload(kFieldPayload, absl::Cord(absl::string_view(field.data(), field.size())));
   return error;
 }
 
