@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "slo/gap_ends.h"
+
 namespace sloprobe::slo {
 namespace {
 
@@ -74,17 +76,20 @@ std::vector<MinuteCount> EventLedger::Differing(std::span<const MinuteCount> off
 }
 
 std::vector<MinuteCount> EventLedger::GainFrom(const EventLedger& other) const {
+  if (other.empty()) return {};
   const std::vector<TimeRange> known = Known();
-  std::vector<MinuteCount> gained;
-  for (const TimeRange& offered : other.Known()) {
-    for (const TimeRange& gap : Subtract(offered, known)) {
-      // Where the other's own gap ends within ours, that first minute has events which we have.
-      const bool repeats_ours = gap.from == offered.from && other.LastBefore(gap.from) &&
-                                Covered({other.LastBefore(gap.from)->to, gap.from}) > Millis(0);
-      const TimeRange taken = {repeats_ours ? gap.from + kMinute : gap.from, gap.to + kMinute};
-      if (taken.from < gap.to) std::ranges::copy(other.Minutes(taken), std::back_inserter(gained));
+  const std::vector<TimeRange> offered = other.Known();
+  const std::vector<TimeRange> repeating = GapEndsThatRepeat(*this, offered, offered.front().from);
+  std::vector<TimeRange> taken;
+  for (const TimeRange& stretch : offered) {
+    for (const TimeRange& usable : Subtract(stretch, repeating)) {
+      for (const TimeRange& gap : Subtract(usable, known))
+        taken.push_back(usable.Within({gap.from, gap.to + kEndOfGap}));
     }
   }
+  std::vector<MinuteCount> gained;
+  for (const TimeRange& range : Unite(std::move(taken)))
+    std::ranges::copy(other.Minutes(range), std::back_inserter(gained));
   return gained;
 }
 

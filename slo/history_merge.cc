@@ -68,6 +68,12 @@ std::vector<TimeRange> BadTimeWithin(std::span<const TimeRange> united, const Ti
   return Unite(std::move(bad));
 }
 
+bool TakeRulesIfLacking(Rules& own, const Rules& offered) {
+  if (own.configured() || !offered.configured()) return false;
+  own = offered;
+  return true;
+}
+
 }  // namespace
 
 Weights History::Fill(std::span<const PastProbe> probes, const std::string& source_name) {
@@ -147,6 +153,20 @@ void History::TakeOverFrom(const History& former) {
   cache_span_ = {};
 }
 
+void History::FillRequests(const History& other) {
+  const Extent before = requests_.extent();
+  if (!requests_.Fill(other.events())) return;
+  // The state goes with the newest minutes.
+  if (requests_.extent().last != before.last) {
+    requests_.SetAlerts(other.requests_.alerts());
+    presence_.gone_since = other.presence_.gone_since;
+  }
+  if (before.empty()) counted_as_ = other.counted_as_;
+  unsaved_.rules |= TakeRulesIfLacking(rules_, other.rules_);
+  unsaved_.state = true;
+  cache_span_ = {};
+}
+
 // Gives what availability gained.
 std::vector<VerdictRun> History::FillVerdicts(const History& other) {
   const TimeLedger& availability = ledger(Indicator::kAvailability);
@@ -167,10 +187,7 @@ std::vector<VerdictRun> History::FillVerdicts(const History& other) {
   }
   if (std::ranges::all_of(added.values, &std::vector<VerdictRun>::empty)) return {};
 
-  if (!rules_.configured() && other.rules_.configured()) {
-    rules_ = other.rules_;
-    unsaved_.rules = true;
-  }
+  unsaved_.rules |= TakeRulesIfLacking(rules_, other.rules_);
   first_seen_ = Earlier(first_seen_, other.first_seen_);
   first_success_ = Earlier(first_success_, other.first_success_);
   InheritFormerName(other);

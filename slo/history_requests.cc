@@ -1,6 +1,7 @@
 // A History as an SLO on requests uses it.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -12,9 +13,12 @@ void History::CountRequests(std::span<const MinuteCount> minutes, WallTime live_
                             WallTime now) {
   if (!cache_span_.Contains(now)) RefreshExcluded(now);
   const AlertStates before = requests_.alerts();
+  const TimeRange newest = requests_.extent().last;
   requests_.Count(MinutesIn(minutes, held_), TermsOf(Indicator::kRequests, cached_excluded_),
                   live_since);
   unsaved_.state |= requests_.alerts() != before;
+  if (requests_.extent().last != newest)
+    unsaved_.state |= std::exchange(presence_.gone_since, std::nullopt).has_value();
 }
 
 Transitions History::JudgeRequests() {
@@ -43,20 +47,6 @@ Glance History::GlanceAtRequests(std::span<const TimeRange> excluded, WallTime n
       requests_.Firing(TermsOf(Indicator::kRequests, excluded), now);
   if (glance.alert()) glance.cause = Name(Indicator::kRequests);
   return glance;
-}
-
-void History::FillRequests(const History& other) {
-  const Extent before = requests_.extent();
-  if (!requests_.Fill(other.events())) return;
-  // The state of the alerts goes with the newest minutes.
-  if (requests_.extent().last != before.last) requests_.SetAlerts(other.requests_.alerts());
-  if (before.empty()) counted_as_ = other.counted_as_;
-  if (!rules_.configured() && other.rules_.configured()) {
-    rules_ = other.rules_;
-    unsaved_.rules = true;
-  }
-  unsaved_.state = true;
-  cache_span_ = {};
 }
 
 }  // namespace sloprobe::slo

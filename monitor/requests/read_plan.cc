@@ -17,6 +17,7 @@
 namespace sloprobe::monitor {
 namespace {
 
+using slo::kEndOfGap;
 using slo::kMinute;
 
 constexpr Millis kUsualLiveRead = 10 * kMinute;
@@ -33,8 +34,6 @@ constexpr int kAttemptsAtPast = 3;
 constexpr Millis kBetweenRetries = 3 * kMinute;
 // Each read in a row that fails for good stands for twice as much, or a fault would cost thousands.
 constexpr int kMostDoublings = 6;
-// The events of a gap in scraping are counted just after it, so that is read again with the gap.
-constexpr Millis kAfterGap = slo::kEndOfGap;
 
 constexpr Millis kFirstRetry = std::chrono::seconds(2);
 constexpr Millis kSlowestRetry = std::chrono::seconds(30);
@@ -90,7 +89,7 @@ std::optional<PlannedRead> ReadPlan::Past(WallTime now) const {
   if (lacking.empty()) return std::nullopt;
   const slo::TimeRange reach = {lacking.back().to - past_length_, lacking.back().to};
   const WallTime from = std::max(reach.from, Overlapping(lacking, reach).front().from);
-  return PlannedRead{{from, std::min(reach.to + kAfterGap, *read_until_)}, true};
+  return PlannedRead{{from, std::min(reach.to + kEndOfGap, *read_until_)}, true};
 }
 
 // One gap or none.
@@ -112,7 +111,7 @@ std::vector<slo::TimeRange> ReadPlan::Wanted(const PlannedRead& read,
   std::vector<slo::TimeRange> wanted;
   for (const slo::TimeRange& answered : known) {
     for (const slo::TimeRange& gained : Subtract(answered, known_))
-      wanted.push_back({gained.from, gained.to + kAfterGap});
+      wanted.push_back({gained.from, gained.to + kEndOfGap});
   }
   return slo::Unite(std::move(wanted));
 }
@@ -167,9 +166,9 @@ void ReadPlan::NoteAsked(slo::TimeRange range, WallTime now) {
 bool ReadPlan::NoteFailure(const PlannedRead& read, const absl::Status& status, WallTime now) {
   if (!read.is_past) return NoteLiveFailure(read, status, now);
   if (prober::CallsForSmallerQuestion(status) &&
-      read.range.length() > kShortestPastRead + kAfterGap) {
+      read.range.length() > kShortestPastRead + kEndOfGap) {
     past_length_ = past_ceiling_ =
-        std::max(WholeMinutes((read.range.length() - kAfterGap) / 2), kShortestPastRead);
+        std::max(WholeMinutes((read.range.length() - kEndOfGap) / 2), kShortestPastRead);
     return false;
   }
   if (!WillLast(status)) past_due_ = now + RetryAfter(++past_failures_);

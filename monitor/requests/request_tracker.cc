@@ -39,24 +39,13 @@ slo::ReadProblem ProblemOf(const absl::Status& status) {
   return problem;
 }
 
-// Where Prometheus lacks time that we have, as from a peer or from before its retention, its first
-// minutes after that are either short of a baseline or hold the events of that time again.
-std::vector<slo::TimeRange> AfterWhatOnlyWeHave(std::span<const slo::MinuteCount> answered,
-                                                slo::TimeRange asked, const slo::EventLedger& own) {
-  std::vector<slo::TimeRange> doubtful;
-  for (const slo::TimeRange& stretch : TimeOf(answered)) {
-    if (stretch.from > asked.from &&
-        own.Covered({stretch.from - slo::kMinute, stretch.from}) > Millis(0))
-      doubtful.push_back({stretch.from, stretch.from + slo::kEndOfGap});
-  }
-  return slo::Unite(std::move(doubtful));
-}
-
-uint32_t DigestOfQueries(const config::RequestSlo& slo,
-                         std::span<const std::string> replica_labels) {
+uint32_t DigestOfQueries(const config::RequestSlo& slo, std::span<const std::string> replica_labels,
+                         const Shard& shard) {
   const slo::RequestReading what = config::Describe(slo);
-  const std::string text = fmt::format("{}\n{}\n{}\n{}\n{}", what.total, what.bad, what.good,
-                                       fmt::join(slo.by, ","), fmt::join(replica_labels, ","));
+  std::string text = fmt::format("{}\n{}\n{}\n{}\n{}", what.total, what.bad, what.good,
+                                 fmt::join(slo.by, ","), fmt::join(replica_labels, ","));
+  // With other shards it gets other values, of which it has read nothing.
+  if (!slo.by.empty() && shard.count > 1) text += fmt::format("\n{}", shard.count);
   return static_cast<uint32_t>(StableHash(text)) | 1;
 }
 
@@ -69,7 +58,7 @@ void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
   if (!running_since_) running_since_ = now;
   maintenance_ = std::move(maintenance);
   const Millis window = NominalLength(slo_->rules.policy->window);
-  if (const uint32_t digest = DigestOfQueries(*slo_, replica_labels);
+  if (const uint32_t digest = DigestOfQueries(*slo_, replica_labels, shard_);
       std::exchange(digest_, digest) != digest) {
     if (!slo_->by.empty() || !tracked_.contains(slo_->name)) Remove();
     Resume(now);
@@ -79,21 +68,34 @@ void RequestTracker::Configure(std::shared_ptr<const config::RequestSlo> slo,
   Publish(now);
 }
 
-// Goes on from what the store has by the present queries.
-void RequestTracker::Resume(WallTime now) {
+// Tracks what the store has by the present queries, and gives the time that need not be read again.
+std::vector<slo::TimeRange> RequestTracker::TrackStored(WallTime now) {
   std::vector<std::string> names = {slo_->name};
   if (!slo_->by.empty()) names = registry_.Names(slo_->name + '/');
   std::vector<slo::TimeRange> known;
+  WallTime counted_otherwise_until = slo::kAllTime.from;
   for (const std::string& name : names) {
     const absl::StatusOr<slo::History> head = registry_.Read(name, {});
-    if (!head.ok() || head->rules().request_slo != slo_->name ||
-        head->state().counted_as != digest_)
-      continue;
+    if (!head.ok() || head->rules().request_slo != slo_->name) continue;
     Labels by;
     for (const std::string& label : slo_->by) by[label] = ValueOf(head->rules().labels, label);
-    if (const Tracked* tracked = Track(name, by, now))
+    const bool is_ours = head->state().counted_as == digest_;
+    if (const Tracked* tracked = is_ours ? Track(name, by, now) : nullptr) {
       known = Unite(known, tracked->listed.history->Lock()->events().Known());
+    } else if (!slo_->by.empty() && !head->empty()) {
+      if (!head->presence().gone_since) registry_.Open(name)->Lock()->NoteRemoval();
+      if (shard_.Owns(name))
+        counted_otherwise_until = std::max(counted_otherwise_until, head->extent().last.to);
+    }
   }
+  if (known.empty() || known.back().to > counted_otherwise_until) return known;
+  // Other queries have run since. The values that they passed over cannot vouch for the rest.
+  for (const auto& [name, tracked] : tracked_) tracked.listed.history->Lock()->NoteCountedAs(0);
+  return {};
+}
+
+void RequestTracker::Resume(WallTime now) {
+  std::vector<slo::TimeRange> known = TrackStored(now);
   DropStaleValues(now);
   // With no value yet, it is listed under its own name, so that it can be seen why.
   if (tracked_.empty() || slo_->by.empty()) Track(slo_->name, {}, now);
@@ -190,20 +192,31 @@ void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts
         found != tracked_.end() ? &found->second : Track(name, value.labels, now);
     if (tracked == nullptr) continue;
     const auto history = tracked->listed.history->Lock();
+    // We may have time that Prometheus lacks, from a peer or from before its retention.
     const std::vector<slo::TimeRange> doubtful =
-        AfterWhatOnlyWeHave(value.minutes, read.range, history->events());
+        GapEndsThatRepeat(history->events(), TimeOf(value.minutes), read.range.from);
     for (const slo::TimeRange& range : wanted) {
       for (const slo::TimeRange& part : Subtract(range, doubtful))
         history->CountRequests(MinutesIn(value.minutes, part), *running_since_, now);
     }
   }
   plan_->NoteAnswer(read, known, counts.samples, now);
+  if (!slo_->by.empty() && !known.empty()) NoteEndedValues(known.back().to);
   if (read.is_past) return;
   DropStaleValues(now);
   if (tracked_.empty() && counts.values.empty()) Track(slo_->name, {}, now);
   const slo::ReadProblem lack = {slo::ReadProblem::Reason::kNoSeries,
                                  counts.lacking + " matches no series"};
   NoteProblem(counts.values.empty() ? std::optional(lack) : std::nullopt);
+}
+
+// Only an answer can tell a value whose series have ended from one that cannot be read.
+void RequestTracker::NoteEndedValues(WallTime answered_until) {
+  answered_until_ = std::max(answered_until_, answered_until);
+  for (const auto& [name, tracked] : tracked_) {
+    const auto history = tracked.listed.history->Lock();
+    if (history->extent().last.to + slo::kEndOfGap <= answered_until_) history->NoteRemoval();
+  }
 }
 
 // Those with nothing left in their window go, and past the limit those that are silent longest.
@@ -260,6 +273,8 @@ void RequestTracker::Publish(WallTime now) {
       history->NoteReading(reading);
       if (is_filled_) history->NoteCountedAs(digest_);
       if (can_judge) transitions = history->JudgeRequests();
+      // Its alerts ended with its counts.
+      if (IsLongGap(history->extent().last, now)) continue;
     }
     LogTransitions(name, transitions, "", "");
   }

@@ -51,12 +51,14 @@ class RequestTracker {
     slo::ListedHistory listed;
   };
 
+  std::vector<slo::TimeRange> TrackStored(WallTime now);
   void Resume(WallTime now);
   // Null if the name is another shard's, or a target's.
   Tracked* Track(const std::string& name, const Labels& by, WallTime now);
   void Untrack(const std::string& name);
   bool IsTaken(const std::string& name) const;
   void Record(const PlannedRead& read, const RequestCounts& counts, WallTime now);
+  void NoteEndedValues(WallTime answered_until);
   void DropStaleValues(WallTime now);
   void NoteProblem(std::optional<slo::ReadProblem> problem);
   bool MayJudge(WallTime now);
@@ -70,6 +72,7 @@ class RequestTracker {
   uint32_t digest_ = 0;
   std::optional<ReadPlan> plan_;
   std::map<std::string, Tracked> tracked_;
+  WallTime answered_until_;  // For any value, on any shard.
   std::optional<slo::ReadProblem> problem_;
   bool is_filled_ = false;
   std::optional<WallTime> alerts_wait_since_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "slo/gap_ends.h"
 #include "slo/replicas/merge.h"
 
 namespace sloprobe::slo {
@@ -30,8 +31,8 @@ TimeRange OpenWithin(TimeRange offered, const History& own) {
     std::ranges::copy(Subtract({run.start, run.end()}, copied), std::back_inserter(first_hand));
   const std::vector<TimeRange> open = Subtract(offered, Unite(std::move(first_hand)));
   if (open.empty()) return {};
-  // The minute that ends a gap goes with it.
-  return {open.front().from, open.back().to + (own.events().empty() ? Millis(0) : kMinute)};
+  // The end of a gap in requests goes with it.
+  return {open.front().from, open.back().to + (own.events().empty() ? Millis(0) : kEndOfGap)};
 }
 
 // One for each want, in order.

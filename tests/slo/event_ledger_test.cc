@@ -137,6 +137,27 @@ TEST(EventLedger, TheEventsOfAGapInScrapingAreNotTakenTwice) {
   EXPECT_THAT(own.GainFrom(EventLedgerOf(lumped)), testing::IsEmpty());
 }
 
+TEST(EventLedger, NorAreThoseOfATargetThatIsScrapedAMinuteLater) {
+  std::vector<MinuteCount> steady(7);
+  for (size_t minute = 0; minute < steady.size(); ++minute)
+    steady[minute] = EventsAt(static_cast<int64_t>(minute), 10);
+  const std::vector lumped = {EventsAt(0, 10), EventsAt(3, 15), EventsAt(4, 25), EventsAt(5, 10),
+                              EventsAt(6, 10)};
+  EventLedger own = EventLedgerOf(lumped);
+  own.Overwrite(own.GainFrom(EventLedgerOf(steady)));
+  EXPECT_EQ(own.Minutes(), steady);
+
+  for (const int known : {2, 3, 4}) {
+    own = EventLedgerOf({steady.begin(), steady.begin() + known});
+    EXPECT_THAT(own.GainFrom(EventLedgerOf(lumped)), testing::ElementsAre(steady[5], steady[6]));
+  }
+}
+
+TEST(EventLedger, GapsCloseTogetherGainEachMinuteOnce) {
+  const std::vector whole = {EventsAt(0, 1), EventsAt(1, 2), EventsAt(2, 3), EventsAt(3, 4)};
+  EXPECT_EQ(EventLedgerOf({whole[1], whole[3]}).GainFrom(EventLedgerOf(whole)), whole);
+}
+
 }  // namespace
 
 }  // namespace sloprobe::slo

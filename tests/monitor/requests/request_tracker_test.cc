@@ -29,7 +29,7 @@ class RequestTrackerTest : public testing::Test {
                            2,
                            {std::make_shared<const slo::Policy>(policy)}});
     if (tracker) tracker->Remove();
-    tracker.emplace(registry, Shard());
+    tracker.emplace(registry, shard);
     tracker->Configure(slo, replica_labels,
                        std::make_shared<const std::vector<slo::MaintenanceWindow>>(maintenance),
                        now);
@@ -87,6 +87,7 @@ class RequestTrackerTest : public testing::Test {
   Millis longest_answered = 1000h;
   absl::Status failure;
   std::vector<PlannedRead> reads;
+  Shard shard;
   slo::SeriesRegistry registry;
   std::optional<RequestTracker> tracker;
 };
@@ -264,6 +265,55 @@ TEST_F(RequestTrackerTest, MaintenanceOfItsNameCutsWholeMinutesFromEveryValue) {
   RunFor(0s);
   EXPECT_EQ(Status("cart/a").slos.front().tally.bad.events(), 100);
   EXPECT_FALSE(registry.directory().Find("cart"));
+}
+
+TEST_F(RequestTrackerTest, GoingBackToFormerQueriesCountsEveryValueAnew) {
+  const slo::TimeRange outage = {start - 50h, start - 49h};
+  const auto run_with = [&](const std::string& metric, std::vector<std::string> values,
+                            slo::TimeRange bad) {
+    names = std::move(values);
+    failing = bad;
+    Start(metric, {"handler"});
+    RunFor(0s);
+  };
+  run_with("requests", {"cart/a", "cart/b"}, outage);
+  run_with("mistyped", {"cart/a"}, {});
+  run_with("requests", {"cart/a", "cart/b"}, outage);
+  EXPECT_EQ(Status("cart/a").slos.front().tally.bad.events(), 6000);
+
+  run_with("requests", {"cart/a", "cart/b"}, outage);
+  EXPECT_LE(reads.size(), 2) << "a restart reads only what it lacks";
+}
+
+TEST_F(RequestTrackerTest, AShardThatGainsValuesReadsTheirPast) {
+  names = {"cart/a", "cart/b"};
+  while (ShardOf(names[0], 2) == ShardOf(names[1], 2)) names[1] += 'b';
+  shard = {.count = 2};
+  Start("requests", {"handler"});
+  RunFor(0s);
+  shard = {};
+  Start("requests", {"handler"});
+  RunFor(0s);
+  for (const std::string& name : names) EXPECT_EQ(Status(name).slos.front().coverage, 1) << name;
+}
+
+TEST_F(RequestTrackerTest, AValueHasEndedOnlyWhileAnswersLackIt) {
+  const auto has_ended = [&] {
+    return registry.Read("cart/a", {})->presence().gone_since.has_value();
+  };
+  names = {"cart/a", "cart/b"};
+  Start("requests", {"handler"});
+  RunFor(0s);
+  failure = absl::UnavailableError("503");
+  RunFor(10min);
+  EXPECT_FALSE(has_ended());
+  failure = absl::OkStatus();
+  names = {"cart/b"};
+  RunFor(2min);
+  EXPECT_TRUE(has_ended());
+  names = {"cart/a", "cart/b"};
+  RunFor(2min);
+  EXPECT_FALSE(has_ended());
 }
 
 TEST_F(RequestTrackerTest, ValuesComeBackAfterARestartAndTheLongestSilentMakesRoom) {

@@ -63,6 +63,23 @@ TEST_F(StoredRequestsTest, CountsCorrectionsAndAlertsSurviveARestart) {
   EXPECT_EQ(stored.extent().range(), (TimeRange{end - 9 * kDay - 1h, end}));
 }
 
+TEST_F(StoredRequestsTest, MinutesGoOnceTheyAreOlderThanTheRetention) {
+  Restart({.needed_now = true, .retention = 40 * kDay});
+  Open()->Lock()->CountRequests(Minutes(20 * kDay, 1h, 7), end, clock.Now());
+  Open()->Lock()->CountRequests(Minutes(0h, 1h, 1), end, clock.Now());
+  const auto bad_after = [&](int days) {
+    for (int day = 0; day < days; ++day) {
+      clock.Advance(kDay);
+      store->Flush();
+    }
+    return Stored().bad.events();
+  };
+  EXPECT_EQ(bad_after(19), 60 * 8);
+  EXPECT_EQ(bad_after(3), 60);
+  Restart({.needed_now = true, .retention = 40 * kDay});
+  EXPECT_EQ(Stored().total().events(), 6000);
+}
+
 TEST_F(StoredRequestsTest, ItsNameStandsForItsValuesUntilItIsSplitNoMore) {
   Restart();
   Open()->Lock()->CountRequests(Minutes(1h, 1h, 0), end, clock.Now());
