@@ -106,6 +106,16 @@ TEST_F(Replicated, GateHeedsTheShardThatATargetHasLeftOnlyWhileItsWordIsFresh) {
   EXPECT_EQ(Gate(request, 10min).result, GateResult::kGo);
 }
 
+TEST_F(Replicated, GateByLabelPassesOverATargetThatHasJustBeenRemoved) {
+  AddStore(kNow - 3min, [](SimulatedTarget& target) {
+    target.ProbeFor(3min, false);
+    target.history.NoteRemoval();
+  });
+  GateRequest request;
+  ASSERT_TRUE(request.labels.Add("team=shop").ok());
+  EXPECT_THAT(Gate(request).reasons, testing::ElementsAre("no target has those labels"));
+}
+
 TEST_F(Replicated, SuggestsWhatEveryMonthHeldAndCountsAThinMonthThatOverspent) {
   AddStoreThatLost(30min, kNow - At("2026-11-01T00:00:00Z"));
   const Suggestion suggestion = Suggested();
