@@ -1,4 +1,4 @@
 sloprobe_layer(prober
   PUBLIC sloprobe_config Boost::headers CURL::libcurl OpenSSL::SSL
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::brotli PkgConfig::cares PkgConfig::ldns
-          PkgConfig::psl ZLIB::ZLIB)
+          PkgConfig::psl protozero ZLIB::ZLIB)

@@ -2,15 +2,16 @@
 
 #include <array>
 #include <cstdint>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 
 #include "absl/status/status.h"
 
 namespace sloprobe::prober {
 namespace {
 
-// A protocol buffer field starts with its number times 8, plus one of these.
-enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kSized = 2, kFixed32 = 5 };
-constexpr uint8_t kFirstField = 1 << 3;
+constexpr protozero::pbf_tag_type kServiceField = 1;
+constexpr protozero::pbf_tag_type kStatusField = 1;
 
 // "Not compressed", then the size in four bytes.
 std::string FrameHeader(size_t size) {
@@ -19,39 +20,12 @@ std::string FrameHeader(size_t size) {
   return header;
 }
 
-std::optional<uint64_t> TakeVarint(std::string_view& bytes) {
-  uint64_t value = 0;
-  for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-    const auto byte = static_cast<uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    value |= uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return value;
-  }
-  return std::nullopt;
-}
-
-bool SkipField(std::string_view& bytes, uint64_t wire_type) {
-  if (wire_type == kVarint) return TakeVarint(bytes).has_value();
-  std::optional<uint64_t> size;
-  if (wire_type == kFixed64) size = 8;
-  if (wire_type == kFixed32) size = 4;
-  if (wire_type == kSized) size = TakeVarint(bytes);
-  if (!size || *size > bytes.size()) return false;
-  bytes.remove_prefix(*size);
-  return true;
-}
-
 }  // namespace
 
 std::string EncodeHealthRequest(std::string_view service) {
   std::string message;
-  if (!service.empty()) {
-    message += static_cast<char>(kFirstField | kSized);
-    size_t size = service.size();
-    for (; size >= 0x80; size >>= 7) message += static_cast<char>(size | 0x80);
-    message += static_cast<char>(size);
-    message += service;
-  }
+  if (!service.empty())
+    protozero::pbf_writer(message).add_string(kServiceField, service.data(), service.size());
   return FrameHeader(message.size()) + message;
 }
 
@@ -62,16 +36,13 @@ std::optional<int> DecodeHealthResponse(std::string_view body) {
   }
   body.remove_prefix(kHeaderSize);
   int status = 0;
-  while (!body.empty()) {
-    const std::optional<uint64_t> tag = TakeVarint(body);
-    if (!tag || *tag < kFirstField) return std::nullopt;
-    if (*tag == (kFirstField | kVarint)) {
-      const std::optional<uint64_t> value = TakeVarint(body);
-      if (!value) return std::nullopt;
-      status = static_cast<int>(*value);
-    } else if (!SkipField(body, *tag & 7)) {
-      return std::nullopt;
+  try {
+    for (protozero::pbf_reader message(body.data(), body.size());
+         message.next(kStatusField, protozero::pbf_wire_type::varint);) {
+      status = message.get_enum();
     }
+  } catch (const protozero::exception&) {
+    return std::nullopt;
   }
   return status;
 }
