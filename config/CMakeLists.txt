@@ -1,3 +1,3 @@
 sloprobe_layer(config
   PUBLIC sloprobe_slo PkgConfig::re2
-  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::ldns PkgConfig::yaml)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ldns PkgConfig::yaml)

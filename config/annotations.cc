@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "base/label_filter.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/keys/target_keys.h"
@@ -90,10 +91,7 @@ class AnnotationMap {
 
   void Put(const std::vector<std::string_view>& path, const yaml::Node& value) {
     const yaml::Node* node = &value;
-    for (size_t depth = path.size(); depth-- > 0;) {
-      const yaml::Entry entry = {arena_.Scalar(value.place, path[depth]), node};
-      node = arena_.Map(value.place, {&entry, 1});
-    }
+    for (size_t depth = path.size(); depth-- > 0;) node = arena_.MapOfOne(path[depth], *node);
     root_ = arena_.Overlay(*root_, *node);
   }
 
@@ -134,8 +132,7 @@ absl::Status ApplyAnnotations(const Annotations& annotations, std::string_view n
 }  // namespace
 
 std::string AnnotationValue(const Annotations& annotations, std::string_view name) {
-  const auto found = annotations.find(name);
-  return found == annotations.end() ? "" : found->second;
+  return std::string(ValueOf(annotations, name));
 }
 
 absl::Status CheckAnnotationNames(const Annotations& annotations,

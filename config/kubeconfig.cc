@@ -84,7 +84,7 @@ ExecPlugin ReadExecPlugin(const yaml::Value& exec) {
     version.Error("it must be {} or {}", kExecV1, kExecV1Beta1);
   }
   const yaml::Value command = exec["command"];
-  plugin.command = command.Required("aws").Word();
+  plugin.command = command.RequiredWord("aws");
   if (plugin.command.find('/') != std::string::npos) plugin.command = KubeconfigPath(command);
   for (const yaml::Value& arg : exec["args"].Items()) {
     plugin.args.emplace_back(arg.Text());
@@ -159,7 +159,8 @@ class KubeconfigReader {
   void ReadUser(const yaml::Value& user, const yaml::Value& cluster) {
     // Ignoring one of these would run us as somebody other than the file says.
     for (const std::string_view key : {"auth-provider", "username", "as"}) {
-      if (const yaml::Value unsupported = user[key]) {
+      const yaml::Value unsupported = user[key];
+      if (unsupported.is_map() || !unsupported.Word().empty()) {
         unsupported.Error("not supported; use exec, token, tokenFile or a client certificate");
       }
     }

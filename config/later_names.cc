@@ -1,7 +1,5 @@
 #include "config/later_names.h"
 
-#include <algorithm>
-
 namespace sloprobe::config {
 
 bool FindsMoreTargets(const Config& config) {
@@ -13,12 +11,6 @@ bool MayTurnUp(std::string_view name, const Config& config) {
   if (name.find('*') != std::string_view::npos) return false;
   if (!config.target_files.empty() || !config.on_demand.adopt.empty()) return true;
   return FindsMoreTargets(config) && name.find('/') != std::string_view::npos;
-}
-
-bool NamesRequestSlo(std::string_view name, const Config& config) {
-  return std::ranges::any_of(config.request_slos, [name](const auto& slo) {
-    return name == slo->name || (!slo->by.empty() && name.starts_with(slo->name + "/"));
-  });
 }
 
 std::string_view HintForUnknownName(std::string_view name, const Config& config) {

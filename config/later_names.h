@@ -14,9 +14,6 @@ bool FindsMoreTargets(const Config& config);
 // Whether a target that `targets` lacks could yet turn up under this name.
 bool MayTurnUp(std::string_view name, const Config& config);
 
-// Whether it is the name of an SLO in `request_slos`, or could be that of one of its values.
-bool NamesRequestSlo(std::string_view name, const Config& config);
-
 // The end of a message about a name that cannot. It may be empty.
 std::string_view HintForUnknownName(std::string_view name, const Config& config);
 

@@ -31,8 +31,7 @@ std::string SumText(std::span<const CounterTerm> terms, bool negated = false) {
 slo::Rules RulesOf(const RequestSlo& slo, const Labels& by) {
   const auto policy = std::make_shared<slo::Policy>(*slo.rules.policy);
   policy->counting = CountingOf(slo);
-  policy->latency.reset();
-  policy->startup_grace = {};
+
   slo::Rules rules = {.policy = policy,
                       .interval = slo::kMinute,
                       .labels = slo.rules.labels,

@@ -12,12 +12,12 @@
 #include "base/url.h"
 #include "config/address.h"
 #include "config/yaml/problems.h"
+#include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
 namespace {
 
 constexpr size_t kLongestName = 1024;
-constexpr Millis kShortestInterval{100};
 constexpr Millis kLongestInterval = std::chrono::days(1);
 
 constexpr std::array<std::string_view, 17> kReservedLabels = {
@@ -170,9 +170,9 @@ absl::Status CheckLabelsSuit(const Labels& labels, const Module& module) {
 absl::StatusOr<Millis> ParseInterval(std::string_view text) {
   const absl::StatusOr<Duration> span = ParseDuration(text);
   if (!span.ok()) return span.status();
-  if (*span < kShortestInterval || *span > kLongestInterval) {
+  if (*span < slo::kShortestInterval || *span > kLongestInterval) {
     return Invalid("{} is out of range; use {} to {}", Quote(text),
-                   FormatDuration(kShortestInterval), FormatDuration(kLongestInterval));
+                   FormatDuration(slo::kShortestInterval), FormatDuration(kLongestInterval));
   }
   return std::chrono::round<Millis>(*span);
 }

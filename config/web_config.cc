@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 
+#include "config/keys/client_keys.h"
 #include "config/pattern.h"
 #include "config/yaml/parse.h"
 #include "config/yaml/reader.h"
@@ -31,11 +32,10 @@ void ReadWebTlsAlgorithms(yaml::Fields& fields, WebTls& tls) {
   constexpr std::array<std::string_view, 4> kGoCurves = {"CurveP256", "CurveP384", "CurveP521",
                                                          "X25519"};
   constexpr std::array<std::string_view, 4> kCurves = {"P-256", "P-384", "P-521", "X25519"};
-  const std::initializer_list<std::string_view> versions = {"TLS10", "TLS11", "TLS12", "TLS13"};
 
-  tls.min_version = fields["min_version"].Choice(versions, tls.min_version);
+  tls.min_version = ReadTlsVersion(fields["min_version"], tls.min_version);
   const yaml::Value max_version = fields["max_version"];
-  tls.max_version = max_version.Choice(versions, tls.max_version);
+  tls.max_version = ReadTlsVersion(max_version, tls.max_version);
   if (tls.max_version < tls.min_version) max_version.Error("is below min_version");
   tls.cipher_suites = fields["cipher_suites"].Words();
   tls.prefer_server_cipher_suites = fields["prefer_server_cipher_suites"].Bool(true);

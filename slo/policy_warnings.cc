@@ -14,8 +14,6 @@
 namespace sloprobe::slo {
 namespace {
 
-constexpr Millis kShortestInterval{100};
-
 double FactorOf(const Tier& tier) { return static_cast<double>(tier.factor_thousandths) / 1000; }
 
 std::string DescribeTier(const Tier& tier) {

@@ -9,6 +9,9 @@
 
 namespace sloprobe::slo {
 
+// The shortest that a configuration may give.
+inline constexpr Millis kShortestInterval{100};
+
 // What keeps the alerts of a valid policy from working as meant, each with a value that would work.
 // The texts name no target and no place.
 std::vector<std::string> PolicyWarnings(const Policy& policy, Millis interval);

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "absl/strings/ascii.h"
+#include "base/http_text.h"
 #include "base/text.h"
 #include "config/address.h"
 
@@ -155,18 +155,19 @@ InlineOrFile ReadInlineOrFile(const yaml::Value& text, const yaml::Value& file) 
   return {Secret(std::string(text.Text())), std::string(file.Word())};
 }
 
+TlsVersion ReadTlsVersion(const yaml::Value& value, TlsVersion fallback) {
+  return value.Choice({"TLS10", "TLS11", "TLS12", "TLS13"}, fallback);
+}
+
 TlsConfig ReadTlsConfig(const yaml::Value& value) {
   yaml::Fields fields(value);
-  const auto version = [&fields](std::string_view key, TlsVersion fallback) {
-    return fields[key].Choice({"TLS10", "TLS11", "TLS12", "TLS13"}, fallback);
-  };
   TlsConfig tls = {.insecure_skip_verify = fields["insecure_skip_verify"].Bool(),
                    .ca = ReadSecret(fields, {"ca", "ca_file", "ca_ref"}),
                    .cert = ReadSecret(fields, {"cert", "cert_file", "cert_ref"}),
                    .key = ReadSecret(fields, {"key", "key_file", "key_ref"}),
                    .server_name = std::string(fields["server_name"].Word())};
-  tls.min_version = version("min_version", tls.min_version);
-  tls.max_version = version("max_version", tls.max_version);
+  tls.min_version = ReadTlsVersion(fields["min_version"], tls.min_version);
+  tls.max_version = ReadTlsVersion(fields["max_version"], tls.max_version);
   if (tls.max_version < tls.min_version) {
     fields["max_version"].Lenient().Error(
         "is below min_version, which is TLS12 unless set; lower that too");
@@ -179,20 +180,15 @@ TlsConfig ReadTlsConfig(const yaml::Value& value) {
 }
 
 std::string CheckedToken(const yaml::Value& place, std::string_view word) {
-  constexpr std::string_view kPunctuation = "!#$%&'*+-.^_`|~";
-  const auto allowed = [kPunctuation](char c) {
-    return absl::ascii_isalnum(c) || kPunctuation.find(c) != std::string_view::npos;
-  };
-  if (word.empty() || !std::ranges::all_of(word, allowed)) {
+  if (!IsHttpToken(word)) {
     place.Lenient().Error("is not one word that HTTP allows; use only letters, digits and {}",
-                          kPunctuation);
+                          kHttpTokenPunctuation);
   }
   return std::string(word);
 }
 
 void CheckOneLine(const yaml::Value& value) {
-  const auto splits = [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; };
-  if (std::ranges::any_of(value.Text(), splits)) {
+  if (!IsHeaderValue(value.Text())) {
     value.Lenient().Error(
         "a header cannot hold a line break or control character; remove it, or use |-");
   }

@@ -15,6 +15,7 @@ namespace sloprobe::config {
 // A secret given as `text` or as `file`.
 InlineOrFile ReadInlineOrFile(const yaml::Value& text, const yaml::Value& file);
 
+TlsVersion ReadTlsVersion(const yaml::Value& value, TlsVersion fallback);
 TlsConfig ReadTlsConfig(const yaml::Value& value);
 
 // Returns `word`, after reporting it at `place` unless HTTP allows it as a name or a method.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "config/address.h"
 #include "config/keys/kubernetes_keys.h"
 #include "config/keys/module_catalog.h"
@@ -15,6 +16,7 @@
 #include "config/keys/request_slo_keys.h"
 #include "config/keys/target_reader.h"
 #include "config/later_names.h"
+#include "config/request_rules.h"
 #include "slo/policy_warnings.h"
 
 namespace sloprobe::config {
@@ -23,20 +25,15 @@ namespace {
 constexpr size_t kMostBuckets = 32;
 
 absl::StatusOr<std::string> ParseDnsServer(std::string_view text) {
-  std::string_view host = text;
-  int64_t port = 53;
-  if (const size_t colon = text.rfind(':');
-      colon != std::string_view::npos && !text.ends_with(']') && !IpAddress::Parse(text)) {
-    host = text.substr(0, colon);
-    port = ParseInteger(text.substr(colon + 1)).value_or(0);
-  }
+  auto [host, written_port] = SplitAuthority(text);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   const std::optional<IpAddress> address = IpAddress::Parse(host);
-  if (!address || port < 1 || port > UINT16_MAX) {
+  const std::optional<uint16_t> port = ParsePortNumber(written_port.value_or("53"));
+  if (!address || !port) {
     return Invalid("{} is not an IP address with an optional port, such as 10.0.0.10:53",
                    Quote(text));
   }
-  return address->WithPort(static_cast<uint16_t>(port));
+  return address->WithPort(*port);
 }
 
 DnsSettings ReadDnsSettings(const yaml::Value& value) {
@@ -142,7 +139,8 @@ void ReadMaintenance(const yaml::Value& value, Config& config) {
   for (const yaml::Value& item : value.Items()) {
     config.maintenance.push_back(ReadMaintenanceWindow(item));
     for (const std::string& name : config.maintenance.back().targets) {
-      if (names.contains(name) || MayTurnUp(name, config) || NamesRequestSlo(name, config))
+      if (names.contains(name) || MayTurnUp(name, config) ||
+          FindRequestSlo(config.request_slos, name))
         continue;
       if (!config.slo_files.empty() && name.find('*') == std::string::npos) continue;
       item.Warn("no target is named {}{}", Quote(RedactUrl(name)),

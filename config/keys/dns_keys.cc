@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 6> kClassNames = {"IN", "CS", "CH", "HS",
 constexpr std::array<uint16_t, 6> kClassCodes = {1, 2, 3, 4, 254, 255};
 
 std::string ReadQueryName(const yaml::Value& value) {
-  std::string name(value.Required("example.com").Word());
+  std::string name = value.RequiredWord("example.com");
   ldns_rdf* parsed = ldns_dname_new_frm_str(name.c_str());
   if (!name.empty() && parsed == nullptr)
     value.Lenient().Error("{} is not a domain name", Quote(name));

@@ -112,10 +112,10 @@ std::vector<HeaderRule> ReadHeaderRules(const yaml::Value& value) {
   std::vector<HeaderRule> rules;
   for (const yaml::Value& item : value.Items()) {
     yaml::Fields fields(item);
-    const std::string_view header = fields["header"].Required("Content-Type").Word();
+    const std::string header = fields["header"].RequiredWord("Content-Type");
     const std::optional<Pattern> pattern = ReadPattern(fields["regexp"].Required("'.*'"));
     const bool allow_missing = fields["allow_missing"].Bool();
-    if (pattern) rules.push_back({std::string(header), *pattern, allow_missing});
+    if (pattern) rules.push_back({header, *pattern, allow_missing});
   }
   return rules;
 }

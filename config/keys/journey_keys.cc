@@ -79,7 +79,7 @@ InlineOrFile ReadVariable(const yaml::Value& entry) {
   CheckVariableName(entry);
   if (entry.is_map()) {
     yaml::Fields fields(entry);
-    return {.file = std::string(fields["file"].Required("/run/secrets/password").Word())};
+    return {.file = fields["file"].RequiredWord("/run/secrets/password")};
   }
   if (!entry) entry.Error(R"(needs a value, or {{file: PATH}}; write "" for none)");
   // Not an error, as a password may hold anything.

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "config/keys/policy_keys.h"
+#include "config/keys/target_keys.h"
 #include "config/target_rules.h"
 #include "slo/time_zone.h"
 
@@ -80,10 +81,7 @@ slo::WeeklyRecurrence ReadWeekly(yaml::Fields& fields, std::optional<absl::TimeZ
 
 void ReadScope(yaml::Fields& fields, slo::MaintenanceWindow& window) {
   window.targets = fields["targets"].Words();
-  for (const yaml::Value& label : fields["labels"].Entries()) {
-    if (label.Word().empty()) label.Error("needs the value to match");
-    label.Check(SetLabel(window.labels, label.key(), label.Word()));
-  }
+  window.labels = ReadLabelsToMatch(fields["labels"]);
   for (const yaml::Value& scope : {fields["targets"], fields["labels"]}) {
     const yaml::Node* node = scope.node();
     if (node != nullptr && !node->is_scalar() && node->items().empty() && node->entries().empty()) {

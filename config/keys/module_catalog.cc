@@ -152,11 +152,12 @@ std::shared_ptr<const Module> ModuleCatalog::Variant(std::string_view name,
 
   const yaml::Node* node = definition.node;
   for (const yaml::Value& block : blocks)
-    node = arena_.Overlay(*node, *Wrap(block.key(), *block.node()));
+    node = arena_.Overlay(*node, *arena_.MapOfOne(block.key(), *block.node()));
   std::string own_name(name);
   if (ProberName(*definition.module) == "http" &&
       std::ranges::count(blocks, "journey", &yaml::Value::key) > 0) {
-    node = arena_.Overlay(*node, *Wrap("prober", *arena_.Scalar(blocks.back().place(), "journey")));
+    node = arena_.Overlay(
+        *node, *arena_.MapOfOne("prober", *arena_.Scalar(blocks.back().place(), "journey")));
     own_name = name == "http_2xx" ? "journey" : own_name + "+journey";
   }
   const size_t earlier_errors = problems.error_count();
@@ -169,20 +170,17 @@ std::shared_ptr<const Module> ModuleCatalog::Variant(std::string_view name,
 void ModuleCatalog::CheckAlone(const yaml::Value& block) {
   const yaml::Node* node = block.node();
   if (block.key() == "dns") {
-    node = arena_.Overlay(*Wrap("query_name", *arena_.Scalar(block.place(), ".")), *node);
+    node =
+        arena_.Overlay(*arena_.MapOfOne("query_name", *arena_.Scalar(block.place(), ".")), *node);
   }
   if (block.key() == "journey") {
-    const yaml::Node* step = Wrap("name", *arena_.Scalar(block.place(), "any"));
-    node = arena_.Overlay(*Wrap("steps", *arena_.List(block.place(), {&step, 1})), *node);
+    const yaml::Node* step = arena_.MapOfOne("name", *arena_.Scalar(block.place(), "any"));
+    node =
+        arena_.Overlay(*arena_.MapOfOne("steps", *arena_.List(block.place(), {&step, 1})), *node);
   }
   Module unused;
-  yaml::Fields fields(yaml::Value(*Wrap(block.key(), *node), block.problems()));
+  yaml::Fields fields(yaml::Value(*arena_.MapOfOne(block.key(), *node), block.problems()));
   ReadProbeInto(block.key(), fields, unused);
-}
-
-const yaml::Node* ModuleCatalog::Wrap(std::string_view key, const yaml::Node& value) {
-  const yaml::Entry entry = {arena_.Scalar(value.place, key), &value};
-  return arena_.Map(value.place, {&entry, 1});
 }
 
 }  // namespace sloprobe::config

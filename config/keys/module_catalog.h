@@ -55,7 +55,6 @@ class ModuleCatalog {
   std::shared_ptr<Module> Read(std::string_view name, const yaml::Value& value) const;
   void ReadProbeInto(std::string_view prober, yaml::Fields& fields, Module& module) const;
   void CheckUnusedBlock(const yaml::Value& block, yaml::Fields& fields) const;
-  const yaml::Node* Wrap(std::string_view key, const yaml::Node& value);
 
   bool http3_available_;
   bool has_modules_key_;

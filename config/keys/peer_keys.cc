@@ -40,7 +40,6 @@ std::optional<PeerSettings> ReadPeers(const yaml::Value& value) {
   const std::vector<yaml::Value> items = addresses.Items();
   if (addresses && items.empty()) addresses.Error("is empty; name the peers, or remove `peers`");
   for (const yaml::Value& item : items) {
-    if (!item) item.Error("has an empty item");
     if (auto name = item.Parsed(ParsePeerName)) peers.names.push_back(*std::move(name));
   }
   if (fields["scheme"].Choice({"http", "https"}, 0) == 1) {

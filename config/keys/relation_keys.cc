@@ -12,6 +12,7 @@
 #include "config/keys/policy_keys.h"
 #include "config/keys/target_keys.h"
 #include "config/later_names.h"
+#include "config/request_rules.h"
 #include "config/target_rules.h"
 #include "slo/derived/lineage.h"
 #include "slo/policy_warnings.h"
@@ -44,12 +45,9 @@ void ReadMembers(const yaml::Value& value, slo::Composition& composition) {
     return;
   }
   yaml::Fields fields(value);
-  const std::vector<yaml::Value> labels = fields["labels"].Entries();
-  if (labels.empty()) value.Error("needs labels, such as {{labels: {{role: edge}}}}");
-  for (const yaml::Value& label : labels) {
-    if (label.Word().empty()) label.Error("needs the value to match");
-    label.Check(SetLabel(composition.labels, label.key(), label.Word()));
-  }
+  if (fields["labels"].Entries().empty())
+    value.Error("needs labels, such as {{labels: {{role: edge}}}}");
+  composition.labels = ReadLabelsToMatch(fields["labels"]);
 }
 
 // Gives the key that has the members.
@@ -121,7 +119,7 @@ void CheckNamesExist(std::string_view owner, const yaml::Value& list, std::strin
   for (const yaml::Value& item : list.Items()) {
     if (item.problems().full() || std::ranges::binary_search(known, item.Word())) continue;
     const std::string name = Quote(RedactUrl(item.Word()));
-    if (NamesRequestSlo(item.Word(), config)) {
+    if (FindRequestSlo(config.request_slos, item.Word())) {
       item.Error("{} is a request SLO, which is never down; name a target or a composite", name);
       continue;
     }
@@ -188,9 +186,9 @@ void ReadComposites(const yaml::Value& value, Config& config, LinkPlaces& places
   for (const yaml::Value& item : value.Items()) {
     if (value.problems().full()) return;
     yaml::Fields fields(item);
-    if (!item.is_map() && item) continue;
-    const yaml::Value key = fields["name"].Required("shop");
-    const std::string name(key.Word());
+    if (!item.is_map()) continue;
+    const yaml::Value key = fields["name"];
+    const std::string name = key.RequiredWord("shop");
     key.Check(CheckTargetName(name));
     slo::Composition composition;
     const yaml::Value members = ReadComposition(item, fields, composition);

@@ -33,6 +33,15 @@ void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan) {
   if (policy != *target.policy) target.policy = std::make_shared<slo::Policy>(std::move(policy));
 }
 
+Labels ReadLabelsToMatch(const yaml::Value& value) {
+  Labels labels;
+  for (const yaml::Value& label : value.Entries()) {
+    if (label.Word().empty()) label.Error("needs the value to match");
+    label.Check(SetLabel(labels, label.key(), label.Word()));
+  }
+  return labels;
+}
+
 void ReadLabelsAndRunbook(yaml::Fields& fields, Labels& labels, std::string& runbook) {
   for (const yaml::Value& label : fields["labels"].Entries()) {
     label.Check(SetLabel(labels, label.key(), label.Word()));

@@ -18,6 +18,9 @@ void ReadSloKeys(yaml::Fields& fields, TargetPlan& plan);
 // Only the two that a request SLO has too.
 void ReadLabelsAndRunbook(yaml::Fields& fields, Labels& labels, std::string& runbook);
 
+// Labels by which a window or a composite chooses targets.
+Labels ReadLabelsToMatch(const yaml::Value& value);
+
 // Reads `lease` and `min_ready`, once `terms` says whether the target is a workload. A Lease is in
 // the namespace `ns`, which may be empty, unless it names another.
 void ReadClusterKeys(yaml::Fields& fields, std::string_view ns, ClusterTerms& terms);

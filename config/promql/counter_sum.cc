@@ -75,14 +75,11 @@ std::optional<CounterSum> AsCounterSum(const Expression& query) {
   return sum;
 }
 
-std::optional<CounterSum> AsCounterTotal(const Expression& query) {
-  return AsCounterSum(Unguarded(query, 1));
-}
-
 std::optional<CountedEvents> AsCountedEvents(const Expression& part, const Expression& total,
                                              bool part_is_good) {
   const std::optional<CounterSum> some = AsCounterSum(part);
-  const std::optional<CounterSum> all = AsCounterTotal(total);
+  // A divisor may also end in `or vector(1)`.
+  const std::optional<CounterSum> all = AsCounterSum(Unguarded(total, 1));
   if (!some || !all || some->per != all->per) return std::nullopt;
   return CountedEvents{all->terms,
                        part_is_good ? Difference(all->terms, some->terms) : some->terms};

@@ -22,8 +22,6 @@ struct CounterSum {
 // Nothing unless `query` adds and subtracts rates or increases of counters. It may have guards
 // against an empty result or a zero.
 std::optional<CounterSum> AsCounterSum(const Expression& query);
-// The same for a divisor, whose guards may also put a number in place of a zero.
-std::optional<CounterSum> AsCounterTotal(const Expression& query);
 
 // Nothing unless `part` and `total` are such sums, in one unit.
 std::optional<CountedEvents> AsCountedEvents(const Expression& part, const Expression& total,

@@ -131,8 +131,9 @@ class QueryParser {
 
   void ParseMatching(Expression& operation) {
     operation.modified = Accept("bool");
-    if (ParseGrouping("on", "ignoring", operation) &&
-        (Accept("group_left") || Accept("group_right"))) {
+    if (ParseGrouping("on", "ignoring", operation) && (Sees("group_left") || Sees("group_right"))) {
+      operation.groups_right = Sees("group_right");
+      Take();
       operation.modified = true;
       if (Sees("(")) ParseLabelNames();
     }

@@ -39,7 +39,8 @@ struct Expression {
   std::optional<Duration> range;  // Zero if it is given as a calculation.
   Grouping grouping = Grouping::kNone;
   std::vector<std::string> labels;
-  bool modified = false;  // By offset, @, bool, group_left or the like.
+  bool modified = false;      // By offset, @, bool, group_left or the like.
+  bool groups_right = false;  // So the result has the labels of the right operand.
   int depth = 1;
 };
 

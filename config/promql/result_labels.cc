@@ -54,6 +54,7 @@ std::optional<LabelNames> ResultLabels(const Expression& query) {
     }
     return names;
   }
+  if (query.groups_right) return ResultLabels(query.operands[1]);
   const bool keeps_left =
       query.name == "or" || query.name == "and" || query.name == "unless" || query.modified;
   return keeps_left ? names : AfterGrouping(query, names);

@@ -35,6 +35,11 @@ const Node* Arena::Scalar(Place place, std::string_view text) {
 
 const Node* Arena::List(Place place, Node::List items) { return Keep({place, Copy(items)}); }
 
+const Node* Arena::MapOfOne(std::string_view key, const Node& value) {
+  const Entry entry = {Scalar(value.place, key), &value};
+  return Map(value.place, {&entry, 1});
+}
+
 const Node* Arena::Map(Place place, Node::Map entries) { return Keep({place, Copy(entries)}); }
 
 const Node* Arena::Overlay(const Node& base, const Node& over) {

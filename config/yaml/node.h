@@ -52,6 +52,7 @@ class Arena {
   const Node* Null(Place place);
   const Node* Scalar(Place place, std::string_view text);
   const Node* List(Place place, Node::List items);
+  const Node* MapOfOne(std::string_view key, const Node& value);
   const Node* Map(Place place, Node::Map entries);
 
   // `over` laid on `base`: maps merge key by key, and anything else replaces what it covers.

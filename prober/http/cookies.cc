@@ -6,10 +6,10 @@
 #include <optional>
 #include <utility>
 
+#include "base/http_text.h"
 #include "base/ip_address.h"
 #include "base/text.h"
 #include "prober/http/date.h"
-#include "prober/net/header_lines.h"
 #include "prober/net/host_names.h"
 
 namespace sloprobe::prober::http {

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/http_text.h"
 #include "base/text.h"
 #include "config/target_rules.h"
 

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/http_text.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/target_rules.h"

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "base/http_text.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "config/template.h"
-#include "prober/net/header_lines.h"
 
 namespace sloprobe::prober::journey {
 namespace {

@@ -7,11 +7,6 @@
 
 namespace sloprobe::prober {
 
-// Whether `text` can be a header's name or a method.
-bool IsHttpToken(std::string_view text);
-// Whether `text` can be a header's value: it has no control character but tabs.
-bool IsHeaderValue(std::string_view text);
-
 // The header lines of a request.
 class HeaderLines {
  public:

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "base/clock.h"
+#include "base/http_text.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "prober/http/request.h"
-#include "prober/net/header_lines.h"
 #include "prober/stream/stream.h"
 #include "prober/tcp/captures.h"
 #include "prober/websocket/channel.h"

@@ -94,6 +94,10 @@ contexts: [{name: here, context: {cluster: c, user: u}}])")};
   EXPECT_EQ(access->token.Reveal(), "beside");
 }
 
+TEST_F(KubeconfigTest, AnEmptyValueAsksForNothing) {
+  EXPECT_EQ(LoadWith("as: ''").status(), absl::OkStatus());
+}
+
 TEST_F(KubeconfigTest, SaysWhereItIsUnusable) {
   for (const std::string key : {"auth-provider", "username", "as"}) {
     EXPECT_THAT(ErrorOf(LoadWith(key + ": x")), HasSubstr(":7: " + key + ": not supported"));

@@ -36,6 +36,7 @@ TEST(RelationKeysTest, EachMistakeInACompositeHasOneError) {
       std::string(kTwoTargets) + "composites:\n- ", "",
       {
           {"{all_of: [cart]}", ":3: name: "},
+          {"{name: ' ', all_of: [cart]}", ":3: name: is required"},
           {"{name: x}", "needs all_of, any_of, or at_least and of"},
           {"{name: x, all_of: []}", "needs members"},
           {"{name: x, any_of: }", "needs members"},

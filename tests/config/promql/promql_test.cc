@@ -194,6 +194,8 @@ TEST(ResultLabels, AreThoseThatSurvive) {
   EXPECT_THAT(of("histogram_quantile(0.9, sum by (le, vmrange, x) (a))"),
               Optional(ElementsAre("x")));
   EXPECT_THAT(of("a / on (x) b"), Optional(ElementsAre("x")));
+  EXPECT_THAT(of("sum by (x) (a) * on (x) group_right sum by (x, y) (b)"),
+              Optional(ElementsAre("x", "y")));
   EXPECT_THAT(of("sum(sum by (x) (a))"), Optional(IsEmpty()));
   EXPECT_EQ(of("sum without (x) (a)"), std::nullopt);
 }
