@@ -54,10 +54,7 @@ AlertState AlertRule::Step(AlertState state, WallTime now) const {
   return {true, relapse ? std::min(state.rung + 1, top_rung) : 0, state.cleared};
 }
 
-bool AlertRule::Firing(const AlertState& state, WallTime now) const {
-  if (!damped()) return WorkbookFires(Instant(now), Bound::kWorst);
-  return state.firing && first_window_ != Millis(0);
-}
+bool AlertRule::FiresAt(WallTime now) const { return WorkbookFires(Instant(now), Bound::kWorst); }
 
 bool AlertRule::MayChange(const AlertState& state, TimeRange stamps) const {
   if (first_window_ == Millis(0)) return state.firing;

@@ -50,8 +50,8 @@ class AlertRule {
 
   // The state after the good or bad verdict stamped `now`. Later verdicts have no say.
   AlertState Step(AlertState state, WallTime now) const;
-  // Between verdicts a damped alert keeps its state, while a workbook one follows the clock.
-  bool Firing(const AlertState& state, WallTime now) const;
+  // For a workbook alert, which follows the clock between verdicts. A damped one keeps its state.
+  bool FiresAt(WallTime now) const;
 
   // False only if no verdict stamped in `stamps` changes `state`. It is exact for one millisecond,
   // and more cautious the longer the range.

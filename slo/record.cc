@@ -24,11 +24,6 @@ void Extent::Include(const Extent& other) {
   ends_idle = other.ends_idle;
 }
 
-bool HistoryChange::empty() const {
-  return !rules && !state && !replaces_outages && outages.empty() && durations.empty() &&
-         minutes.empty() && std::ranges::all_of(verdicts.values, &std::vector<VerdictRun>::empty);
-}
-
 Reach HistoryChange::reach() const {
   Reach reach;
   for (const auto& runs : verdicts.values) reach.verdicts = reach.verdicts.Joined(StampsOf(runs));

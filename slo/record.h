@@ -73,7 +73,6 @@ struct Reach {
 inline constexpr Reach kWholePast = {kAllTime, kAllTime, kAllTime};
 
 struct HistoryChange {
-  bool empty() const;
   // What must have been read for the change to be applied and written back.
   Reach reach() const;
 

@@ -124,7 +124,7 @@ bool SloSeries::Fires(Severity severity, const SloTerms& terms, WallTime now) co
   if (keeps_state && (!state.firing || LongGapBefore(now))) return false;
   const LedgerView verdicts = terms.Alerting(ledger_);
   const AlertRule rule(terms.policy, terms.objective, severity, verdicts);
-  return keeps_state ? rule.longest_window() > Millis(0) : rule.Firing(state, now);
+  return keeps_state ? rule.longest_window() > Millis(0) : rule.FiresAt(now);
 }
 
 std::vector<VerdictRun> SloSeries::Fill(std::span<const VerdictRun> runs) {

@@ -77,7 +77,7 @@ class SeriesRegistry {
 
   // The rest is for the store, on one thread; series_registry_upkeep.cc has it.
 
-  // Takes the histories of `inventory`. False if some have been shelved already.
+  // Takes the histories of `inventory`. False if there is a store and some are shelved already.
   bool Restore(Inventory& inventory);
   // Shelves what has changed and closes the batch. It gets a fold for each history that requires
   // one, and for each that `wanted` chooses.

@@ -44,7 +44,7 @@ struct CatalogEntry {
 };
 
 // Which histories there are, and the maintenance that bears on them. Adding is independent of
-// order.
+// order, but for the rules of an untracked name whose newest copy was only imported.
 struct Catalog {
   void Add(const std::string& name, CatalogEntry entry);
   void Add(Catalog other);

@@ -43,7 +43,7 @@ class Shelf {
     kPages,    // For a large change, a new history or a new name.
   };
 
-  // False, with nothing changed, if it holds histories already.
+  // If it holds histories already nothing changes, and it is false unless there is no store.
   bool Restore(Inventory& inventory);
   void SetSource(std::unique_ptr<HistorySource> source) { source_ = std::move(source); }
 

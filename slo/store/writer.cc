@@ -61,12 +61,12 @@ void StoreWriter::KeepTime(Millis retention) {
   if (!trusted_) return;
   const SteadyTime steady = clock_.Steady();
   const auto elapsed = std::chrono::floor<Millis>(steady - trusted_at_);
-  if (pruned_at_ && steady - *pruned_at_ < pruning_period_ / 10) return;
+  if (advanced_at_ && steady - *advanced_at_ < pruning_period_ / 10) return;
   trusted_at_ += elapsed;
   retention = std::max(retention, registry_.LongestWindow());
   pruning_period_ = PruningPeriod(retention);
   trusted_->Advance(clock_.Now(), elapsed, retention);
-  pruned_at_ = steady;
+  advanced_at_ = steady;
 
   const WallTime cutoff = trusted_->now - retention;
   if (std::chrono::abs(cutoff - horizons_.verdicts) < pruning_period_ * 9 / 10) return;
@@ -180,7 +180,7 @@ absl::Status StoreWriter::WithDurationsThatFit(
 }
 
 absl::Status StoreWriter::Append(const Batch& batch) {
-  const bool ends_compaction = compacting_to_ && to_fold_.empty();
+  const bool ends_compaction = EndsCompaction();
   if (batch.empty() && !ends_compaction && !SettingsAreStale()) return absl::OkStatus();
   absl::Status status = Connect();
   if (status.ok()) status = MakeRoom(file_, horizons_.durations);
@@ -219,7 +219,7 @@ absl::Status StoreWriter::WriteFolds(Database& database, const Batch& batch,
 
 absl::Status StoreWriter::WriteBatch(const Batch& batch, const Horizons& horizons) {
   const Settings settings = PresentSettings();
-  const bool ends_compaction = compacting_to_ && to_fold_.empty();
+  const bool ends_compaction = EndsCompaction();
   const bool writes_settings = SettingsAreStale();
   std::vector<Folded> folded;
   absl::Status committed = file_.writer().Lock()->Transact([&](Database& database) {

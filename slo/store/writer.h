@@ -69,6 +69,7 @@ class StoreWriter {
   // Calls `write` with fewer and fewer durations, for as long as the disk is too full.
   absl::Status WithDurationsThatFit(const std::function<absl::Status(const Horizons&)>& write);
 
+  bool EndsCompaction() const { return compacting_to_ && to_fold_.empty(); }
   absl::Status Append(const Batch& batch);
   absl::Status Connect();
   absl::Status WriteFolds(Database& database, const Batch& batch, const Horizons& horizons,
@@ -98,7 +99,7 @@ class StoreWriter {
 
   std::optional<TrustedClock> trusted_;  // Absent until a store that lacks one has been read.
   SteadyTime trusted_at_;
-  std::optional<SteadyTime> pruned_at_;
+  std::optional<SteadyTime> advanced_at_;
   Millis pruning_period_ = std::chrono::days(1);
   Horizons horizons_;
 

@@ -44,7 +44,7 @@ Html CauseCell(const Outage& outage) {
 Html CostCell(const ReportedOutage& reported, const SloReport& slo) {
   if (reported.cost == Amount())
     return Html::Text(reported.excused > Millis(0) ? "None: excused" : "None");
-  const double share = ToSeconds(reported.cost.time()) / slo.budget_seconds;
+  const double share = ShareOfBudget(ToSeconds(reported.cost.time()), slo);
   Html cell = Html::Of("{}<small>{} of budget</small>", LengthText(reported.cost.time()),
                        FormatBudgetSpent(share));
   if (reported.excused > Millis(0))
