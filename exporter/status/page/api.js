@@ -85,3 +85,7 @@ export const wantsPassword = (signal) =>
     ({ status }) => status === 401,
     () => false,
   );
+
+// The least answer of the fleet's list: its counts, and whether writes are on.
+export const getCounts = (get) =>
+  get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 });

@@ -1,10 +1,9 @@
 // The causes that stand for blocked targets, so that one outage is one item.
 import { blockedLink } from "./address.js";
-import { folded, targetLinks, targetName } from "./cards.js";
+import { folded, note, targetLinks, targetName } from "./cards.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
 import { conditionOf } from "./states.js";
-import { note } from "./trouble.js";
 
 export const OPEN_CAUSES = 5;
 
@@ -19,7 +18,7 @@ const STANDINGS = {
 };
 
 // Each parent with the number of targets that it blocks, most first. An older release tells none.
-export const causesOf = ({ blocked = {} }) =>
+const causesOf = ({ blocked = {} }) =>
   new Map(Object.entries(blocked).sort(([, one], [, other]) => other - one));
 
 // Those of a list that have no outage among its rows to stand under.

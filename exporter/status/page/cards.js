@@ -81,3 +81,14 @@ export const foldedTable = (kind, headings, rows, open, keys = []) => [
       table(kind, headings, rows.slice(open), keys.slice(open)),
     ),
 ];
+
+export function note(kind, lead, why, ...facts) {
+  return html(
+    "div",
+    { class: `trouble ${kind}` },
+    html("p", {}, html("strong", {}, lead), " ", why && html("span", { class: "why" }, why)),
+    facts.some(Boolean) && html("p", { class: "costs" }, facts.map(sentence)),
+  );
+}
+
+const sentence = (words) => words && [html("span", {}, words, "."), " "];

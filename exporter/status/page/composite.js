@@ -8,7 +8,7 @@ const VOTES = ["up", "down", "unknown", "excluded"];
 // The reason that the API gives to the time when no member has a vote.
 export const ALL_EXCLUDED = "all members excluded";
 
-export const memberCount = ({ members }) => VOTES.reduce((sum, vote) => sum + members[vote], 0);
+const memberCount = ({ members }) => VOTES.reduce((sum, vote) => sum + members[vote], 0);
 
 export const allExcluded = ({ composite }) =>
   composite?.members.excluded > 0 && composite.members.excluded === memberCount(composite);

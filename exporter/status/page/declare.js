@@ -1,6 +1,6 @@
 // The form that declares maintenance. Its fields are named after the keys of the API's body.
 import { parameters, viewLink } from "./address.js";
-import { declareWindow, Failure } from "./api.js";
+import { declareWindow, Failure, getCounts } from "./api.js";
 import { card } from "./cards.js";
 import { html } from "./dom.js";
 import * as fields from "./fields.js";
@@ -134,8 +134,7 @@ export function start() {
   );
 }
 
-// The least answer that says whether writes are on.
-export const load = (get) => get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 });
+export const load = getCounts;
 
 export function render(answer) {
   const title = "Declare maintenance";

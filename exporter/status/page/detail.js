@@ -1,5 +1,6 @@
 // One target's own page.
 import { labelLink, parameter, viewLink } from "./address.js";
+import { getCounts } from "./api.js";
 import { blocksNote } from "./blocked.js";
 import { sloCard } from "./budget.js";
 import { labelChips, spans, wrappable } from "./cards.js";
@@ -34,13 +35,11 @@ const unlessLate = (answer, otherwise) =>
     new Promise((resolve) => setTimeout(resolve, FLEET_PATIENCE_MS, otherwise)),
   ]);
 
-// Only the fleet's list knows whom a target blocks.
-const getCounts = (get) => get("targets", { scope: "fleet", sort: "name", limit: 1, days: 0 });
-
 export async function load(get) {
   const target = await get("target", { name: parameter("target") });
   const mayBlock = target.state === "down" || isFailing(target);
   const [counts, troubledMembers] = await Promise.all([
+    // Only the fleet's list knows whom a target blocks.
     mayBlock ? unlessLate(getCounts(get), {}) : {},
     unlessLate(getTroubledMembers(get, target), []),
   ]);

@@ -1,7 +1,7 @@
 // The pods and shards that an answer lacks.
+import { note } from "./cards.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
-import { note } from "./trouble.js";
 
 const MOST_NAMED = 12;
 

@@ -48,7 +48,7 @@ export function latency(seconds) {
   return seconds > 0 && milliseconds < 1000 ? `${milliseconds} ms` : `${rounded(seconds)} s`;
 }
 
-// A threshold or an interval, as it was configured.
+// A threshold or an interval: exact below a minute, and rounded down as a duration from there.
 export function setting(seconds) {
   if (seconds >= 60) return duration(seconds);
   return seconds < 1 ? `${Number((seconds * 1000).toFixed(3))}ms` : `${seconds}s`;

@@ -1,5 +1,6 @@
 // The list of all targets, a page at a time.
 import { FILTERS, linkWith, parameter, pick } from "./address.js";
+import { getCounts } from "./api.js";
 import { causeNotes, causesWithoutRow, OPEN_CAUSES } from "./blocked.js";
 import { card, spans } from "./cards.js";
 import { dayLegend } from "./days.js";
@@ -86,7 +87,7 @@ export async function load(get) {
   const narrowed = String(pick(["search", "label"])) !== "";
   const [page, everything] = await Promise.all([
     getShownPage(get),
-    narrowed && getTargets(get, { sort: "name", limit: 1, days: 0 }),
+    narrowed && getCounts(get),
   ]);
   return { ...page, everything, parents: await getParents(get, page) };
 }

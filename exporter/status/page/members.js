@@ -22,7 +22,7 @@ const timeOrNone = (seconds) => (seconds > 0 ? format.duration(seconds) : "None"
 
 // The rows of the first members that may be blocked. Only their own shards know by whom.
 export async function getTroubledMembers(get, { members = [] }) {
-  const names = members
+  const names = worthShowing(members)
     .filter(({ state }) => state === "down" || state === "excluded")
     .slice(0, OPEN_MEMBERS)
     .map(({ name }) => ["name", name]);

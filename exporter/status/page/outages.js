@@ -1,5 +1,5 @@
 // When a target failed, and why.
-import { card, foldedTable, quiet, tag, targetLinks, time } from "./cards.js";
+import { card, foldedTable, quiet, tag, targetName, time } from "./cards.js";
 import { failedMembers } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
@@ -15,7 +15,7 @@ function cause({ reason, error, members }) {
 
 const blockers = ({ blocked_by: parents = [] }) =>
   parents.map(({ name, cost_seconds: seconds }) =>
-    html("small", {}, " blocked by ", targetLinks([name]), ` for ${format.duration(seconds)}`),
+    html("small", {}, " blocked by ", targetName(name), ` for ${format.duration(seconds)}`),
   );
 
 function lasted({ start, end, end_seen: seen }, now) {

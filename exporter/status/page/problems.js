@@ -1,8 +1,7 @@
 // What is wrong with sloprobe or its configuration, rather than with a target.
-import { card, foldedTable, table, wrappable } from "./cards.js";
+import { card, foldedTable, note, table, wrappable } from "./cards.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
-import { note } from "./trouble.js";
 
 const OPEN_MISTAKES = 3;
 const MOST_ROWS = 50;

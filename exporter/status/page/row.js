@@ -1,7 +1,7 @@
 // One target in the list.
 import { linkWith, parameters, targetLink } from "./address.js";
 import { blocksNote } from "./blocked.js";
-import { labelChips, wrappable } from "./cards.js";
+import { labelChips, note, wrappable } from "./cards.js";
 import { compositeFacts } from "./composite.js";
 import { dayAxis, dayStrip } from "./days.js";
 import { html } from "./dom.js";
@@ -9,7 +9,7 @@ import { concerns } from "./problems.js";
 import { requestFacts } from "./requests.js";
 import * as figures from "./slo.js";
 import { conditionOf, stateLabel } from "./states.js";
-import { note, troubles } from "./trouble.js";
+import { troubles } from "./trouble.js";
 import { leaderFact, podsFact } from "./workload.js";
 
 function sloLine(slo, zone) {

@@ -102,7 +102,8 @@ export function coverageNote(slo) {
 function badText(amount, slo) {
   if (!isOnRequests(slo)) return format.duration(amount);
   const about = slo.estimated ? "about " : "";
-  return `${about}${format.events(amount)} bad request${amount === 1 ? "" : "s"}`;
+  const shown = format.events(amount);
+  return `${about}${shown} bad request${shown === "1" ? "" : "s"}`;
 }
 
 // Bad seconds or requests, and their share of the budget if all of them, from `start` to `end`, lie

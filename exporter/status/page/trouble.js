@@ -1,5 +1,5 @@
 // What is wrong with a target: since when, why, and what it has cost.
-import { tag, targetLinks, time } from "./cards.js";
+import { note, tag, targetLinks, time } from "./cards.js";
 import { allExcluded, compositeCause, whyUndecided } from "./composite.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
@@ -10,17 +10,6 @@ import { idleCause } from "./workload.js";
 
 // A probe is charged its whole interval at once, so an outage can cost more than it has lasted.
 const NOTABLE_LEAD_SECONDS = 10;
-
-export function note(kind, lead, why, ...facts) {
-  return html(
-    "div",
-    { class: `trouble ${kind}` },
-    html("p", {}, html("strong", {}, lead), " ", why && html("span", { class: "why" }, why)),
-    facts.some(Boolean) && html("p", { class: "costs" }, facts.map(sentence)),
-  );
-}
-
-const sentence = (words) => words && [html("span", {}, words, "."), " "];
 
 // An error such as "status 503" needs no tag "status" before it.
 const blame = ({ reason, error }) => [

@@ -1,9 +1,8 @@
 // The parts that show a declared maintenance window.
 import { labelLink, targetLink } from "./address.js";
-import { card, folded, labelChips, time, wrappable } from "./cards.js";
+import { card, folded, labelChips, note, time, wrappable } from "./cards.js";
 import { html } from "./dom.js";
 import * as format from "./format.js";
-import { note } from "./trouble.js";
 
 const OPEN_NAMES = 4;
 

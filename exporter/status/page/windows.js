@@ -1,12 +1,11 @@
 // The list of declared maintenance windows. The API gives them all, so it is searched and paged here.
 import { linkWith, parameter, viewLink } from "./address.js";
-import { quiet, table } from "./cards.js";
+import { note, quiet, table } from "./cards.js";
 import { byId, html } from "./dom.js";
 import { askToEnd } from "./ending.js";
 import { gapNote } from "./fleet.js";
 import * as format from "./format.js";
 import { lastOffset, PAGE_SIZE, pager } from "./pager.js";
-import { note } from "./trouble.js";
 import * as parts from "./window_parts.js";
 
 const HEADINGS = ["State", "Reason", "Targets", "When", "By"];
