@@ -43,15 +43,17 @@ int CheckComposite(const std::shared_ptr<const config::Config>& config, const Fl
                   Print(flags.check.format == "json" ? check->Json() : check->Text()));
 }
 
-// Absent unless the target is an SLO on requests.
+// Absent unless the target is a request SLO.
 std::optional<int> CheckRequests(const std::shared_ptr<const config::Config>& config,
                                  const Flags& flags) {
+  if (std::ranges::count(config->targets, flags.check.target, &config::Target::name) > 0)
+    return std::nullopt;
   config::SloFiles files(config);
   for (const std::string& error : files.Refresh().errors) Warn(error);
   const auto slo = config::FindRequestSlo(files.slos(), flags.check.target);
   if (!slo) return std::nullopt;
   if (!flags.check.module.empty())
-    return Fail(Invalid("--module: an SLO on requests is not probed"), kExitMisuse);
+    return Fail(Invalid("--module: a request SLO is not probed"), kExitMisuse);
   const RequestCheck check =
       RequestCheck::Run(*config->prometheus, *slo, flags.check.target, SystemClock().Now());
   return std::max(check.exit_code(),

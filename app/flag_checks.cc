@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "exporter/server/route_prefix.h"
 
 namespace sloprobe::app {
 namespace {
@@ -150,9 +151,8 @@ absl::Status CheckCombinations(const Flags& flags) {
   if (flags.web.systemd_socket && url.empty()) {
     return Invalid("--web.systemd-socket needs --web.external-url");
   }
-  if (url.starts_with('"') || url.starts_with('\'') || url.ends_with('"') || url.ends_with('\'')) {
-    return Invalid("--web.external-url must not begin or end with a quote");
-  }
+  if (const auto prefix = exporter::RoutePrefix::Make(url, ""); !prefix.ok())
+    return prefix.status();
   const bool needs_store = ReadsStore(flags);
   if (needs_store && flags.storage.path.empty()) {
     return Invalid("--storage.path is empty, but this command needs a store");

@@ -156,7 +156,7 @@ std::string Importer::Account(bool dry_run, Millis retention) const {
     too_old |= range.from < now_ - retention - std::chrono::days(1);
     table.rows.push_back(
         {match.target, match.source == match.target ? "" : PublicName(match.source),
-         std::to_string(probes), FormatTime(floor<seconds>(range.from)),
+         probes > 0 ? std::to_string(probes) : "-", FormatTime(floor<seconds>(range.from)),
          FormatTime(floor<seconds>(range.to)), slo::FormatRoughly(gained.good.time()),
          slo::FormatRoughly(gained.bad.time()),
          match.is_new ? "new: it matches no target" + (note.empty() ? "" : "; " + note) : note});

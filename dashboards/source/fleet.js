@@ -108,7 +108,7 @@ const others = [
   {
     title: "Request SLOs",
     description:
-      "SLOs on requests in Prometheus. Their pages, tickets and budgets are counted above.",
+      "Request SLOs, counted in Prometheus. Their pages, tickets and budgets are counted above.",
     expr: countOf(counted),
     field: field.count,
   },

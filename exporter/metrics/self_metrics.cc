@@ -165,8 +165,8 @@ void AddDiscoveryFamilies(const monitor::DiscoveryHealth& discovery, SelfFamilie
 
 void AddRequestFamilies(const monitor::PrometheusHealth& prometheus,
                         const SelfReadings::Reload& reload, SelfFamilies& families) {
-  families.AddEach("sloprobe_prometheus_queries_total",
-                   "Queries to Prometheus for SLOs on requests.", "result", {"success", "failure"},
+  families.AddEach("sloprobe_prometheus_queries_total", "Queries to Prometheus for request SLOs.",
+                   "result", {"success", "failure"},
                    std::array{prometheus.answered, prometheus.failed});
   families.Add("sloprobe_slo_files_invalid",
                "SLO files that are invalid now, and keep their last good SLOs.",
