@@ -1,5 +1,6 @@
 """Gives each test file a network of its own, and each test a rig that stops what it started."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from rig.fleet import passing_and_failing_urls
 from rig.kubernetes import Cluster
 from rig.namespace import enter_private_network
 from rig.process import Rig
+
+_namespace_numbers = itertools.count()
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -34,6 +37,12 @@ def module_rig(network, tmp_path_factory):
 def cluster(module_rig):
     """An API server alone, which the tests of one file share."""
     return Cluster(module_rig)
+
+
+@pytest.fixture
+def namespace(cluster):
+    """A new one for each test, in whichever `cluster` its file has."""
+    return cluster.namespace(f"team-{next(_namespace_numbers)}")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Annotations take effect as they change, and no mistake in one ends an SLO in silence."""
 
-import itertools
 import time
 
 import pytest
@@ -13,17 +12,10 @@ from rig.workloads import put_workload
 PROBE = {"probe": "true"}
 MAINTENANCE = "sloprobe.io/maintenance-until"
 
-_numbers = itertools.count()
-
 
 @pytest.fixture(scope="module")
 def cluster(module_rig):
     return RunningCluster(module_rig)
-
-
-@pytest.fixture
-def namespace(cluster):
-    return cluster.namespace(f"team-{next(_numbers)}")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Ingresses, HTTPRoutes and Prometheus Operator Probes as targets."""
 
-import itertools
 from types import SimpleNamespace
 
 import pytest
@@ -16,8 +15,6 @@ GATEWAY_API, OPERATOR = "gateway.networking.k8s.io", "monitoring.coreos.com"
 KINDS = ["ingress", "httproute", "probe"]
 EDGE, PRIVATE = "192.0.2.8", "192.0.2.9"
 
-_numbers = itertools.count()
-
 
 def define_crds(cluster):
     for group, kind in ((GATEWAY_API, "Gateway"), (GATEWAY_API, "HTTPRoute"), (OPERATOR, "Probe")):
@@ -29,11 +26,6 @@ def cluster(module_rig):
     started = Cluster(module_rig)
     define_crds(started)
     return started
-
-
-@pytest.fixture
-def namespace(cluster):
-    return cluster.namespace(f"shop-{next(_numbers)}")
 
 
 @pytest.fixture

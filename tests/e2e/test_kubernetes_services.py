@@ -1,7 +1,5 @@
 """Services whose EndpointSlices the real controller writes, and the tickets that guard them."""
 
-import itertools
-
 import pytest
 
 from rig.kubelet import RunningCluster
@@ -14,19 +12,12 @@ from rig.workloads import container, http_probe, install, put_workload
 PROBE = {"probe": "true"}
 TO_PODS = [{"name": "http", "port": 80, "targetPort": 8080}]
 
-_numbers = itertools.count()
-
 
 @pytest.fixture(scope="module")
 def cluster(module_rig):
     started = RunningCluster(module_rig)
     started.start_dns()
     return started
-
-
-@pytest.fixture
-def namespace(cluster):
-    return cluster.namespace(f"team-{next(_numbers)}")
 
 
 def serve(namespace, name, annotations, replicas=1, ports=TO_PODS, **spec):

@@ -6,18 +6,13 @@ import itertools
 import pytest
 
 from rig.certificates import Authority
-from rig.kubernetes import Cluster, annotated, ca_bundle
+from rig.kubernetes import annotated, ca_bundle
 from rig.mocks import HttpMock
 from rig.tracking import Target, auto, start_as_admin, wait_for_targets
 
 EXPIRY = "sloprobe_tls_cert_expiry_timestamp_seconds"
 
 _numbers = itertools.count(10)
-
-
-@pytest.fixture(scope="module")
-def cluster(module_rig):
-    return Cluster(module_rig)
 
 
 class Hooks:

@@ -16,17 +16,10 @@ from rig.workloads import NOWHERE, container, put_workload
 ONE_AT_A_TIME = {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}
 SLOW = container(image="app:slow")
 
-_numbers = itertools.count()
-
 
 @pytest.fixture(scope="module")
 def cluster(module_rig):
     return RunningCluster(module_rig)
-
-
-@pytest.fixture
-def namespace(cluster):
-    return cluster.namespace(f"team-{next(_numbers)}")
 
 
 @pytest.fixture
