@@ -9,11 +9,11 @@ import random
 import shutil
 import signal
 import sqlite3
-import subprocess
 import time
 
 import pytest
 
+from rig.disk import Disk
 from rig.mocks import HttpMock
 from rig.process import REPOSITORY, free_port, wait_for
 from rig.sloprobe import Sloprobe, run_sloprobe
@@ -86,23 +86,9 @@ def used_store(rig):
     return server, server.folder / "data"
 
 
-def remount(disk, options):
-    # The old options name an owner that a user namespace does not know.
-    subprocess.run(["mount", "--options-mode=ignore", "-o", f"remount,{options}", disk], check=True)
-
-
 @pytest.fixture
 def disk(rig):
-    """A file system of 2 MiB."""
-    folder = rig.subfolder("disk")
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", folder], check=True)
-    rig.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
-    return folder
-
-
-def fill(disk):
-    with pytest.raises(OSError, match="No space"):
-        (disk / "filler").write_bytes(bytes(4 << 20))
+    return Disk(rig, "2m")
 
 
 def test_sigterm_loses_nothing(rig):
@@ -178,51 +164,51 @@ def test_fifty_kills_never_corrupt_and_lose_at_most_five_seconds(rig):
 
 
 def test_a_full_disk_stops_nothing_and_is_caught_up(rig, disk):
-    server = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk}/data"])
-    wait_until_stored(disk / "data", server.wait_for_probes("dead", "failure"))
-    fill(disk)
+    server = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk.path}/data"])
+    wait_until_stored(disk.path / "data", server.wait_for_probes("dead", "failure"))
+    disk.fill()
     assert wait_for_health(server, 0).value("sloprobe_store_errors_total") >= 1
     while_full = server.wait_for_probes("dead", "failure", 5)
     assert "cannot write the store" in server.log()
 
-    (disk / "filler").unlink()
+    disk.free()
     wait_for_health(server, 1)
-    assert holds(stored_probes(disk / "data"), counted_probes(while_full))
+    assert holds(stored_probes(disk.path / "data"), counted_probes(while_full))
     server.process.wait_for(lambda: "has caught up" in server.log(), "the log")
 
 
 def test_a_server_starts_on_a_full_disk_with_its_history(rig, disk):
-    shutil.copytree(used_store(rig)[1], disk / "data")
-    before = stored_probes(disk / "data")
-    fill(disk)
-    server = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk}/data"])
+    shutil.copytree(used_store(rig)[1], disk.path / "data")
+    before = stored_probes(disk.path / "data")
+    disk.fill()
+    server = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk.path}/data"])
     while_full = wait_for_health(server, 0)
-    (disk / "filler").unlink()
+    disk.free()
     wait_for_health(server, 1)
-    assert holds(stored_probes(disk / "data"), before, counted_probes(while_full))
+    assert holds(stored_probes(disk.path / "data"), before, counted_probes(while_full))
 
 
 def test_a_disk_that_turns_read_only_is_caught_up(rig, disk):
     # The kernel remounts only while no file is open for writing, so the target comes later.
-    server = Sloprobe(rig, config_of(), [f"--storage.path={disk}"])
-    remount(disk, "ro")
+    server = Sloprobe(rig, config_of(), [f"--storage.path={disk.path}"])
+    disk.remount("ro")
     assert server.reload(config_of(dead())).status == 200
     wait_for_health(server, 0)
     while_read_only = server.wait_for_probes("dead", "failure", 3)
-    remount(disk, "rw")
+    disk.remount("rw")
     wait_for_health(server, 1)
-    assert holds(stored_probes(disk), counted_probes(while_read_only))
+    assert holds(stored_probes(disk.path), counted_probes(while_read_only))
 
 
 def test_a_read_only_folder_is_fatal_only_if_it_was_given(rig, disk):
-    shutil.copytree(used_store(rig)[1], disk / "data")
-    remount(disk, "ro")
-    given = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk}/data"], ready=False)
+    shutil.copytree(used_store(rig)[1], disk.path / "data")
+    disk.remount("ro")
+    given = Sloprobe(rig, config_of(dead()), [f"--storage.path={disk.path}/data"], ready=False)
     assert given.process.wait() == 1
-    assert f"{disk}/data" in given.log() and "Read-only file system" in given.log()
+    assert f"{disk.path}/data" in given.log() and "Read-only file system" in given.log()
 
     config = rig.write("daily.yml", json.dumps(config_of(dead(interval="1d"))))
-    default = Sloprobe(rig, args=[f"--config.file={config}"], cwd=disk)
+    default = Sloprobe(rig, args=[f"--config.file={config}"], cwd=disk.path)
     metrics = default.metrics()
     assert metrics.value("sloprobe_target_up") == 0
     assert metrics.value("sloprobe_store_healthy") is None
