@@ -14,6 +14,7 @@ from rig.metrics import Metrics
 from rig.mocks import HttpMock
 from rig.namespace import divert
 from rig.process import free_port, wait_for
+from rig.request_figures import listed
 from rig.sloprobe import Sloprobe, run_sloprobe
 from rig.store import DAY, Store, csv_rows, rfc3339, seconds_of
 from rig.web import fetch
@@ -40,11 +41,6 @@ def good_and_bad(rows, names):
     return {name: seconds_of(rows[name])[:2] for name in names}
 
 
-def tracked(pod, **params):
-    page = pod.get("/api/v1/targets", {"limit": 1000, "days": 0, **params}).json()
-    return {target["name"]: target for target in page["targets"]}
-
-
 def budgets(pods):
     """Of the targets that pass, so that only a change of their history moves them."""
     return sorted((sample.labels["target"], sample.value) for pod in pods
@@ -60,7 +56,7 @@ def wait_until_probed_past_now(pods):
         last = target["last_verdict"]
         return last and datetime.datetime.fromisoformat(last).timestamp() >= mark
     wait_for(lambda: all(is_past(target) for pod in pods
-                         for target in tracked(pod, name=LIVE).values()), "probes")
+                         for target in listed(pod, name=LIVE).values()), "probes")
     return mark
 
 
@@ -122,7 +118,7 @@ class Journey:
         start, end = int(time.time()), wait_until_probed_past_now(pods)
         seen = {}
         for pod in pods:
-            own = good_and_bad(report(pod, start, end), tracked(pod, name=LIVE))
+            own = good_and_bad(report(pod, start, end), listed(pod, name=LIVE))
             disk = Store(self.rig, folder=pod.folder)
             wait_for(lambda: own.items() <= disk.good_and_bad_seconds(start, end).items(),
                      "a write")
@@ -134,7 +130,7 @@ class Journey:
         count = len(self.fleet.pods)
         for index, pod in enumerate(self.fleet.pods):
             own = {name for name in self.imported if shard_of(name, count) == index}
-            assert tracked(pod).keys() == own
+            assert listed(pod).keys() == own
             for scope, names in (("local", own), ("fleet", set(self.imported))):
                 rows = report(pod, scope=scope)
                 assert good_and_bad(rows, names) == {name: self.imported[name] for name in names}
@@ -149,7 +145,7 @@ class Journey:
         end = wait_until_probed_past_now(self.fleet.pods)
         by_owner = {}
         for pod in self.fleet.pods:
-            by_owner |= good_and_bad(report(pod, self.began, end), tracked(pod, name=LIVE))
+            by_owner |= good_and_bad(report(pod, self.began, end), listed(pod, name=LIVE))
         by_fleet = report(self.fleet.pods[0], self.began, end, scope="fleet", target=LIVE)
         union = Store(self.rig)
         for pod in self.fleet.pods:
@@ -195,9 +191,9 @@ def test_from_two_shards_to_three_and_back_through_kills_and_a_partition(rig, ur
     # The third shard comes up while one of those that have its past is out of reach.
     with cut_off():
         wait_for(lambda: len(second.get("/api/v1/fleet").json()["pods"]) == 1, "the partition")
-        assert declare(first, "here", reason="one side", targets=[*tracked(first)][:1],
+        assert declare(first, "here", reason="one side", targets=[*listed(first)][:1],
                        **later).status == 201
-        assert declare(second, "there", reason="the other", targets=[*tracked(second)][:1],
+        assert declare(second, "there", reason="the other", targets=[*listed(second)][:1],
                        **later).status == 201
         third = fleet.start(2, 3)
         kill_while_taking_over(third)
@@ -224,7 +220,7 @@ def test_from_two_shards_to_three_and_back_through_kills_and_a_partition(rig, ur
     wait_for(lambda: any(each["retiring"] for each in first.get("/api/v1/fleet").json()["pods"]),
              "the retiring pod to be back")
     unready = third.get("/readyz")
-    assert unready.status == 503 and "--shard.count=2" in unready.text and tracked(third) == {}
+    assert unready.status == 503 and "--shard.count=2" in unready.text and listed(third) == {}
     assert third.metrics().value("sloprobe_shard_removable") == 0
     fleet.reshard(second, 1, 2)
     wait_until_removable(third)

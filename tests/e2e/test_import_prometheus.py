@@ -2,13 +2,12 @@
 
 import base64
 import random
-import subprocess
 import time
 
 import pytest
 
 from rig.mocks import HttpMock
-from rig.servers import Prometheus
+from rig.request_past import make_blocks, serve_blocks
 from rig.store import DAY, Store, seconds_of
 from rig.web import fetch
 
@@ -39,35 +38,25 @@ def openmetrics():
 
     shop = f'job="web",instance="{SHOP}"'
     replica = 'job="web",instance="replicated.test",replica='
-    return "".join([
+    return [
         series("probe_success", shop, zip(times, results)),
         series("probe_success", replica + '"a"', last_day(0, skip=range(100, 200))),
         series("probe_success", replica + '"b"', last_day(20, skip=range(900, 1100))),
         series("probe_success", r'job="web",instance="odd \"name\" \\ café"', last_day(0)),
         series("probe_success", 'job="dns",instance="two.test"', last_day(0)),
         series("probe_success", 'job="ping",instance="two.test"', last_day(0, down=())),
-        series("probe_duration_seconds", shop, zip(times, durations)), "# EOF\n"])
+        series("probe_duration_seconds", shop, zip(times, durations))]
 
 
 @pytest.fixture(scope="module")
 def blocks(module_rig):
-    folder = module_rig.subfolder("blocks")
-    samples = module_rig.write("samples.txt", openmetrics())
-    subprocess.run(["promtool", "tsdb", "create-blocks-from", "--max-block-duration=2000h", "-q",
-                    "openmetrics", samples, folder], check=True)
-    return folder
-
-
-def start_prometheus(rig, blocks, *args):
-    copy = rig.subfolder("tsdb")
-    subprocess.run(["cp", "-a", f"{blocks}/.", copy], check=True)
-    return Prometheus(rig, storage=copy, args=["--storage.tsdb.retention.time=1y", *args])
+    return make_blocks(module_rig, openmetrics())
 
 
 @pytest.fixture(scope="module")
 def prometheus(module_rig, blocks):
     """It refuses any query for more than about three days of one series."""
-    return start_prometheus(module_rig, blocks, "--query.max-samples=2500")
+    return serve_blocks(module_rig, blocks, "--query.max-samples=2500")
 
 
 def test_gives_the_availability_of_avg_over_time(rig, blocks, prometheus):
@@ -76,7 +65,7 @@ def test_gives_the_availability_of_avg_over_time(rig, blocks, prometheus):
     assert "Reading 2 of 2" in done.stderr
     assert ODD in done.stdout.split("NOT IMPORTED")[1]
 
-    unlimited = start_prometheus(rig, blocks)
+    unlimited = serve_blocks(rig, blocks)
 
     def ask(expression):
         return unlimited.query(expression % {"it": f'{{instance="{SHOP}"}}'}, time=END)[0][1]

@@ -10,6 +10,7 @@ import pytest
 from rig.disk import Disk
 from rig.format2 import multiply_target
 from rig.mocks import HttpMock
+from rig.relations import details
 from rig.sloprobe import Sloprobe
 from rig.store import DAY, Store, config_without_alerts
 
@@ -37,10 +38,6 @@ def durations_of(probes):
     return [duration for _, _, success, duration in probes if success]
 
 
-def detail(server, name):
-    return server.get("/api/v1/target", {"name": name}).json()
-
-
 def test_the_successes_of_a_target_without_a_latency_slo_are_kept(rig):
     delays = [0.16, 0.01, 0.08, 0.02, 0.04]
 
@@ -55,14 +52,14 @@ def test_the_successes_of_a_target_without_a_latency_slo_are_kept(rig):
         {"name": "dead", "url": "127.0.0.1:1"}]})
     server.process.wait_for(lambda: not delays, "the successes")
     server.wait_for_probes("shop", "failure", 2)
-    shop = detail(server, "shop")
+    shop = details(server, "shop")
     latency = shop["slos"][0]["latency_seconds"]
     assert latency == true_percentiles(
         probe["duration_seconds"] for probe in shop["probes"] if probe["result"] == "success")
-    assert detail(server, "dead")["slos"][0]["latency_seconds"] is None
+    assert details(server, "dead")["slos"][0]["latency_seconds"] is None
 
     server.restart()
-    assert detail(server, "shop")["slos"][0]["latency_seconds"] == latency
+    assert details(server, "shop")["slos"][0]["latency_seconds"] == latency
     served = server.get("/api/v1/report", {"from": TODAY}).json()["slos"]
     stored = Store(rig, folder=server.folder).report(TODAY, TODAY + 2 * DAY).values()
     for slos in (served, stored):
@@ -103,7 +100,7 @@ def test_importing_twice_counts_no_duration_twice(rig, days_ago):
     assert restored.availability("shop", start, start + DAY)["latency_seconds"] == expected
     yearly = {**IDLE, "defaults": {"slo": {"window": "365d"}}}
     server = Sloprobe(rig, yearly, [f"--storage.path={restored.path}"])
-    assert detail(server, "shop")["slos"][0]["latency_seconds"] == expected
+    assert details(server, "shop")["slos"][0]["latency_seconds"] == expected
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver.support.select import Select
 
 from rig.fleet import Fleet, name_in_shard
-from rig.page import (HOSTILE, cards, download, hurry, leave, minutes, proxy_for, row,
+from rig.page import (HOSTILE, cards, download, hurry, leave, minutes, open_unread, proxy_for, row,
                       start_with_history, table, target_page)
 from rig.process import wait_for
 from rig.sloprobe import Sloprobe
@@ -32,11 +32,6 @@ def wait_for_states(server, blocked=0, **states):
         return page["blocked_total"] == blocked and page["states"] == {
             "down": 0, "unknown": 0, "excluded": 0, "up": 0, **states}
     wait_for(settled, f"{states}, with {blocked} blocked")
-
-
-def open_unread(browser, url):
-    browser.open(url)
-    browser.point_at(".brand")
 
 
 def rewriting_proxy(rig, server, rewrite):

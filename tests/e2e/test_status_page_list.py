@@ -5,7 +5,7 @@ import types
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from rig.page import hurry, pass_time, row
+from rig.page import hurry, open_unread, pass_time, row
 from rig.process import free_port, wait_for
 from rig.servers import Nginx
 from rig.sloprobe import Sloprobe
@@ -31,12 +31,6 @@ def start_fleet(rig, size):
 
     recover([])
     return types.SimpleNamespace(server=server, config=config, names=names, recover=recover)
-
-
-def open_unread(browser, url):
-    """With the pointer away from the list, wherever the last test left it."""
-    browser.open(url)
-    browser.point_at(".brand")
 
 
 def go_to_next_page(browser):

@@ -41,6 +41,12 @@ def target_page(server, name):
     return f"{server.url}/?{urlencode({'target': name})}"
 
 
+def open_unread(browser, url):
+    """With the pointer away from the list, wherever the last test left it."""
+    browser.open(url)
+    browser.point_at(".brand")
+
+
 def row(name):
     """The selector of a target's row in the list."""
     return f'li.row[data-key="{name}"]'
