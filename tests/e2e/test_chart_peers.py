@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from rig.certificates import Authority
-from rig.chart import (CHART, deploy, helm, mount_volumes, of_kind, put_secret, render_chart,
-                       render_notes)
+from rig.chart import (CHART, deploy, helm, of_kind, put_secret, render_chart, render_notes,
+                       run_check_job)
 from rig.mocks import HttpMock
 from rig.process import wait_for
 from rig.sloprobe import as_yaml, run_sloprobe
@@ -164,9 +164,7 @@ def test_a_locked_fleet_scales_down_by_helm_and_loses_nothing(rig, chart_kubelet
     added = ask("1-1", "maintenance", "add", *names, "--for=1h", "--reason=moving", "--id=move")
     assert added.returncode == 0, added.stderr
 
-    check = of_kind(render_chart(rig, values), "Job")["sloprobe-check"]["spec"]["template"]["spec"]
-    check["volumes"][0]["configMap"]["name"] = "sloprobe"
-    done = run_sloprobe("--config.check", env=mount_volumes(rig, namespace, check, {}))
+    done = run_check_job(rig, namespace, values)
     assert done.returncode == 0, done.stderr
 
     notes = deploy(rig, namespace, "upgrade", None, "--reuse-values", "--set=shards=1",

@@ -5,11 +5,11 @@ import json
 import pytest
 import yaml
 
-from rig.chart import (deploy, mount_volumes, of_kind, put_secret, render_chart, render_notes,
+from rig.chart import (deploy, of_kind, put_secret, render_chart, render_notes, run_check_job,
                        values_of_the_manual)
 from rig.mocks import HttpMock
 from rig.process import wait_for
-from rig.sloprobe import as_yaml, run_sloprobe
+from rig.sloprobe import as_yaml
 
 COMPOSITE = {"composites": [{"name": "shop", "all_of": ["cart"]}]}
 NO_PEERS = {"shards": 2, "peers": {"enabled": False}}
@@ -64,7 +64,5 @@ def test_the_manuals_values_log_in_with_a_secret_and_relate_targets_across_shard
     site.answer = lambda request: 503
     wait_for(lambda: total("sloprobe_target_blocked") == 7, "the children of both shards")
 
-    check = of_kind(render_chart(rig, values), "Job")["sloprobe-check"]["spec"]["template"]["spec"]
-    check["volumes"][0]["configMap"]["name"] = "sloprobe"
-    done = run_sloprobe("--config.check", env=mount_volumes(rig, namespace, check, {}))
+    done = run_check_job(rig, namespace, values)
     assert done.returncode == 0, done.stderr

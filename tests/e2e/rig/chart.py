@@ -11,7 +11,7 @@ from rig.kubelet import NODES, Kubelet
 from rig.kubernetes import need_programs
 from rig.pod import Pod, State
 from rig.process import REPOSITORY, free_port, write_atomically
-from rig.sloprobe import Sloprobe, as_yaml
+from rig.sloprobe import Sloprobe, as_yaml, run_sloprobe
 from rig.web import fetch
 
 CHART = REPOSITORY / "deploy" / "helm" / "sloprobe"
@@ -155,6 +155,13 @@ def mount_volumes(rig, namespace, spec, claims):
                 for item in secret.get("items") or [{"key": key, "path": key} for key in files]:
                     (folder / item["path"]).write_bytes(base64.b64decode(files[item["key"]]))
     return {variable["name"]: moved(variable["value"]) for variable in container["env"]}
+
+
+def run_check_job(rig, namespace, values):
+    """Runs the chart's check as its Job would, but on the ConfigMap that is deployed."""
+    spec = of_kind(render_chart(rig, values), "Job")["sloprobe-check"]["spec"]["template"]["spec"]
+    spec["volumes"][0]["configMap"]["name"] = "sloprobe"
+    return run_sloprobe("--config.check", env=mount_volumes(rig, namespace, spec, {}))
 
 
 class _ServerPod(Pod):
