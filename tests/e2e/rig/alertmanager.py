@@ -34,9 +34,6 @@ class Alertmanager:
         return {"rule_files": [str(REPOSITORY / "deploy/rules/sloprobe.yml")],
                 "alerting": {"alertmanagers": [{"static_configs": [{"targets": [self.address]}]}]}}
 
-    def alerts(self, **filters):
-        return fetch(self.url + "/api/v2/alerts", filters).json()
-
     def wait_out_group_wait(self):
         """Posts an alert of its own, and returns when that has been sent, after all before it."""
         labels = {"alertname": "Marker", "severity": "page", "at": str(time.time())}
