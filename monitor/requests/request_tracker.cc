@@ -45,9 +45,12 @@ uint32_t DigestOfQueries(const config::RequestSlo& slo, std::span<const std::str
   std::string text = fmt::format("{}\n{}\n{}\n{}\n{}", what.total, what.bad, what.good,
                                  fmt::join(slo.by, ","), fmt::join(replica_labels, ","));
   // With other shards it gets other values, of which it has read nothing.
-  if (!slo.by.empty() && shard.count > 1) text += fmt::format("\n{}", shard.count);
+  if (!slo.by.empty()) text += fmt::format("\n{}", shard.count);
   return static_cast<uint32_t>(StableHash(text)) | 1;
 }
+
+// Marks a stored value that the queries `digest` did not give. No digest is even.
+uint32_t PassedOverBy(uint32_t digest) { return digest - 1; }
 
 }  // namespace
 
@@ -73,23 +76,21 @@ std::vector<slo::TimeRange> RequestTracker::TrackStored(WallTime now) {
   std::vector<std::string> names = {slo_->name};
   if (!slo_->by.empty()) names = registry_.Names(slo_->name + '/');
   std::vector<slo::TimeRange> known;
-  WallTime counted_otherwise_until = slo::kAllTime.from;
+  bool others_have_run = false;
   for (const std::string& name : names) {
     const absl::StatusOr<slo::History> head = registry_.Read(name, {});
     if (!head.ok() || head->rules().request_slo != slo_->name) continue;
     Labels by;
     for (const std::string& label : slo_->by) by[label] = ValueOf(head->rules().labels, label);
-    const bool is_ours = head->state().counted_as == digest_;
-    if (const Tracked* tracked = is_ours ? Track(name, by, now) : nullptr) {
+    const uint32_t counted_as = head->state().counted_as;
+    if (counted_as != digest_) {
+      others_have_run |= shard_.Owns(name) && counted_as != PassedOverBy(digest_);
+    } else if (const Tracked* tracked = Track(name, by, now)) {
       known = Unite(known, tracked->listed.history->Lock()->events().Known());
-    } else if (!slo_->by.empty() && !head->empty()) {
-      if (!head->presence().gone_since) registry_.Open(name)->Lock()->NoteRemoval();
-      if (shard_.Owns(name))
-        counted_otherwise_until = std::max(counted_otherwise_until, head->extent().last.to);
     }
   }
-  if (known.empty() || known.back().to > counted_otherwise_until) return known;
-  // Other queries have run since. The values that they passed over cannot vouch for the rest.
+  if (!others_have_run) return known;
+  // The values that those queries left alone cannot vouch for the rest.
   for (const auto& [name, tracked] : tracked_) tracked.listed.history->Lock()->NoteCountedAs(0);
   return {};
 }
@@ -106,6 +107,7 @@ void RequestTracker::Resume(WallTime now) {
                 std::chrono::hours(is_exact ? 24 : 6), std::move(known));
   problem_.reset();
   is_filled_ = false;
+  absent_.clear();
 }
 
 bool RequestTracker::IsTaken(const std::string& name) const {
@@ -204,6 +206,7 @@ void RequestTracker::Record(const PlannedRead& read, const RequestCounts& counts
   if (!slo_->by.empty() && !known.empty()) NoteEndedValues(known.back().to);
   if (read.is_past) return;
   DropStaleValues(now);
+  if (!slo_->by.empty() && !counts.values.empty()) NoteAbsentValues(counts);
   if (tracked_.empty() && counts.values.empty()) Track(slo_->name, {}, now);
   const slo::ReadProblem lack = {slo::ReadProblem::Reason::kNoSeries,
                                  counts.lacking + " matches no series"};
@@ -217,6 +220,30 @@ void RequestTracker::NoteEndedValues(WallTime answered_until) {
     const auto history = tracked.listed.history->Lock();
     if (history->extent().last.to + slo::kEndOfGap <= answered_until_) history->NoteRemoval();
   }
+}
+
+// The store also has values of other shards, of other queries and of long ago.
+void RequestTracker::NoteAbsentValues(const RequestCounts& newest) {
+  for (const std::string& name : registry_.Names(slo_->name + '/')) {
+    if (tracked_.contains(name) || newest.values.contains(name)) {
+      absent_.erase(name);
+    } else if (absent_.insert(name).second) {
+      NoteAbsence(name);
+    }
+  }
+}
+
+void RequestTracker::NoteAbsence(const std::string& name) {
+  const absl::StatusOr<slo::History> head = registry_.Read(name, {});
+  if (!head.ok() || head->rules().request_slo != slo_->name) return;
+  const uint32_t counted_as = head->state().counted_as;
+  const bool is_passed_over =
+      is_filled_ && counted_as != digest_ && counted_as != PassedOverBy(digest_);
+  if (head->presence().gone_since && !is_passed_over) return;
+  const slo::SharedHistory stored = registry_.Open(name);
+  const auto history = stored->Lock();
+  history->NoteRemoval();
+  if (is_passed_over) history->NoteCountedAs(PassedOverBy(digest_));
 }
 
 // Those with nothing left in their window go, and past the limit those that are silent longest.
@@ -263,8 +290,12 @@ void RequestTracker::Publish(WallTime now) {
   reading->filled = plan_->Filled(NominalLength(policy.window));
   reading->problem = problem_;
   const bool has_filled = !std::exchange(is_filled_, reading->filled == 1) && is_filled_;
-  if (has_filled)
+  if (has_filled) {
     Log(LogLevel::kInfo, "the window has been read from Prometheus", {{"target", slo_->name}});
+    for (const std::string& name : absent_) {
+      if (!tracked_.contains(name)) NoteAbsence(name);
+    }
+  }
   const bool can_judge = MayJudge(now);
   for (const auto& [name, tracked] : tracked_) {
     slo::Transitions transitions;

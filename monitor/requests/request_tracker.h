@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,6 +60,8 @@ class RequestTracker {
   bool IsTaken(const std::string& name) const;
   void Record(const PlannedRead& read, const RequestCounts& counts, WallTime now);
   void NoteEndedValues(WallTime answered_until);
+  void NoteAbsentValues(const RequestCounts& newest);
+  void NoteAbsence(const std::string& name);
   void DropStaleValues(WallTime now);
   void NoteProblem(std::optional<slo::ReadProblem> problem);
   bool MayJudge(WallTime now);
@@ -72,7 +75,8 @@ class RequestTracker {
   uint32_t digest_ = 0;
   std::optional<ReadPlan> plan_;
   std::map<std::string, Tracked> tracked_;
-  WallTime answered_until_;  // For any value, on any shard.
+  std::set<std::string> absent_;  // Stored, but neither tracked nor in the newest answer.
+  WallTime answered_until_;       // For any value, on any shard.
   std::optional<slo::ReadProblem> problem_;
   bool is_filled_ = false;
   std::optional<WallTime> alerts_wait_since_;

@@ -40,7 +40,7 @@ struct CatalogEntry {
   Rules rules;
   std::string former_name;
   WallTime renamed_at;
-  bool removed = false;  // Only its own store tells.
+  bool removed = false;  // By the word of every store.
 };
 
 // Which histories there are, and the maintenance that bears on them. Adding is independent of

@@ -98,6 +98,7 @@ std::string EncodeEntry(const std::string& name, const CatalogEntry& entry) {
       .rules = entry.rules,
       .state = {.former_name = entry.former_name, .renamed_at = entry.renamed_at}};
   head.extents[MainIndicator(*entry.rules.policy)] = entry.extent;
+  if (entry.removed) head.state.presence.gone_since = entry.extent.last.to;
   return BeginCopy(name, entry.tracked, head).bytes();
 }
 

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -68,15 +67,10 @@ void JudgePresent(const std::vector<HistoryCopy>& copies, WallTime now, GatedTar
   if (!known && !down_since) target.Note(GateResult::kCannotTell, "has no recent verdict");
 }
 
-// It is no fault of `history` to lack verdicts in `unborn`.
-void JudgeWindow(const History& history, TimeRange unborn, const GateRequest& request,
-                 GatedTarget& target) {
+void JudgeWindow(const History& history, const GateRequest& request, GatedTarget& target) {
   const Policy& policy = *history.rules().policy;
   const Period period = Period::Of(policy.window, request.now);
   const std::vector<TimeRange> excluded = history.Excluded(period.so_far);
-  unborn = unborn.Within(period.so_far);
-  const double forgiven =
-      unborn.empty() ? 0 : ToSeconds(unborn.length()) / ToSeconds(period.so_far.length());
   for (const Indicator indicator : kIndicators) {
     const std::optional<Objective> objective = ObjectiveOf(policy, indicator);
     if (!objective) continue;
@@ -88,7 +82,7 @@ void JudgeWindow(const History& history, TimeRange unborn, const GateRequest& re
                                                  FormatBudgetLeft(slo.budget_remaining),
                                                  Name(indicator), 100 * request.min_budget));
     }
-    if (slo.coverage < request.min_coverage * (1 - forgiven) - kRounding) {
+    if (slo.coverage < request.min_coverage - kRounding) {
       target.Note(GateResult::kCannotTell,
                   fmt::format("has {} verdicts for {} of its window, under {:g}%", Name(indicator),
                               FormatCoverage(slo.coverage), 100 * request.min_coverage));
@@ -124,53 +118,41 @@ class Gatekeeper {
     return rulebook_.For(name, catalog_.entries[name].rules);
   }
 
-  struct Values {
-    std::set<std::string> in_use;
-    WallTime counted_since = kAllTime.to;
-  };
-
-  // A value whose series have gone, while others go on, says nothing of a release. One that merely
+  // A value whose series have ended, while others go on, says nothing of a release. One that merely
   // cannot be read does.
-  const Values& ValuesOf(const std::string& request_slo) {
-    const auto [place, is_new] = values_.try_emplace(request_slo);
-    Values& values = place->second;
-    if (!is_new) return values;
-    for (const std::string& name : catalog_.ValuesOf(request_slo)) {
-      values.in_use.insert(name);
-      if (const Extent& extent = catalog_.entries[name].extent; !extent.empty())
-        values.counted_since = std::min(values.counted_since, extent.range().from);
-    }
-    const auto drop_unless_all = [&](const auto& has_gone) {
-      if (!std::ranges::all_of(values.in_use, has_gone)) std::erase_if(values.in_use, has_gone);
-    };
-    drop_unless_all([&](const std::string& name) { return !catalog_.entries[name].tracked; });
-    drop_unless_all([&](const std::string& name) {
+  std::vector<std::string> ValuesInUse(const std::string& request_slo) {
+    std::vector<std::string> values = catalog_.ValuesOf(request_slo);
+    const auto has_ended = [&](const std::string& name) {
       const CatalogEntry& entry = catalog_.entries[name];
       return entry.removed && entry.extent.last.to + EventLedger::kUsualLag <= request_.now;
-    });
+    };
+    if (!std::ranges::all_of(values, has_ended)) std::erase_if(values, has_ended);
     return values;
   }
 
-  bool IsEndedValue(const std::string& name) {
-    const std::string request_slo = RulesOf(name).request_slo;
-    return !request_slo.empty() && name != request_slo &&
-           !ValuesOf(request_slo).in_use.contains(name);
-  }
-
-  // When its request SLO was counted, but did not have this value yet.
-  TimeRange Unborn(const std::string& name, const Rules& rules) {
-    const Extent& extent = catalog_.entries[name].extent;
-    if (!rules.counts_requests() || extent.empty()) return {};
-    const WallTime born = extent.range().from;
-    return {std::min(ValuesOf(rules.request_slo).counted_since, born), born};
+  // A request SLO has the same values here as when it is named.
+  std::set<std::string> TargetsWithLabels() {
+    std::set<std::string> names;
+    std::set<std::string> request_slos;
+    for (const std::string& name : TargetsInUse(catalog_, rulebook_, request_.now)) {
+      const std::string request_slo = RulesOf(name).request_slo;
+      if (request_slo.empty() || request_slo == name) names.insert(name);
+      if (!request_slo.empty()) request_slos.insert(request_slo);
+    }
+    for (const std::string& request_slo : request_slos) {
+      const std::vector<std::string> values = ValuesInUse(request_slo);
+      if (!values.empty()) names.erase(request_slo);
+      names.insert(values.begin(), values.end());
+    }
+    std::erase_if(names, [&](const std::string& name) {
+      return !request_.labels.Matches(RulesOf(name).labels);
+    });
+    return names;
   }
 
   std::vector<CopyRequest> ChooseTargets(bool by_label) {
     std::set<std::string> chosen;
-    if (by_label) chosen = TargetsInUse(catalog_, rulebook_, request_.now);
-    std::erase_if(chosen, [&](const std::string& name) {
-      return !request_.labels.Matches(RulesOf(name).labels) || IsEndedValue(name);
-    });
+    if (by_label) chosen = TargetsWithLabels();
     if (by_label && chosen.empty())
       report_.Note(GateResult::kCannotTell, "no target has those labels");
     if (by_label && catalog_.lacks_targets) {
@@ -178,7 +160,7 @@ class Gatekeeper {
                    "Kubernetes may have more targets with those labels, but has not been read");
     }
     for (const std::string& name : std::set(request_.names.begin(), request_.names.end())) {
-      if (const std::set<std::string>& values = ValuesOf(name).in_use; !values.empty()) {
+      if (const std::vector<std::string> values = ValuesInUse(name); !values.empty()) {
         chosen.insert(values.begin(), values.end());
       } else if (catalog_.entries.contains(name) || rulebook_.targets.contains(name)) {
         chosen.insert(name);
@@ -208,7 +190,7 @@ class Gatekeeper {
     JudgePresent(copies, request_.now, target);
     History merged = MergeCopies(asked, std::move(copies), rules, Quorum::kAny).history;
     merged.SetDeclarations(catalog_.declarations);
-    JudgeWindow(merged, Unborn(asked.name, rules), request_, target);
+    JudgeWindow(merged, request_, target);
   }
 
   CopySource& source_;
@@ -216,7 +198,6 @@ class Gatekeeper {
   const GateRequest& request_;
   GateReport& report_;
   Catalog catalog_;
-  std::map<std::string, Values> values_;
 };
 
 }  // namespace

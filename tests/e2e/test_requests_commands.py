@@ -148,6 +148,25 @@ def test_a_name_stands_for_all_its_values(run):
     run("gate", "routes", "--min-budget=95%", code=1)
 
 
+def test_a_value_whose_series_have_ended_holds_up_no_release(rig):
+    past = Past()
+    past.service("routes", 2000, 1000, 0, handler="cart")
+    for series in past.service("routes", 2000, 1, 1, handler="retired"):
+        series.samples[:] = [sample for sample in series.samples if sample[0] < past.ago(60)]
+    server = Sloprobe(rig, reading(
+        past.in_prometheus(rig), request_slo("routes", by=["handler"], labels={"team": "shop"}),
+        defaults={"slo": {"objective": 99, "window": "2d"}}))
+    wait_until_filled(server, "routes/cart", "routes/retired")
+    server.restart()  # So that all of it is in the store.
+    wait_until_filled(server, "routes/cart", "routes/retired")
+    for place in ([], [f"--server={server.url}"]):
+        run = Store(rig, folder=server.folder).run
+        for choice in ("routes", "--label=team=shop"):
+            said = run("gate", choice, *place).stdout
+            assert "routes/cart" in said and "retired" not in said
+        run("gate", "routes/retired", *place, code=1)
+
+
 def test_suggest_gives_the_strictest_objective_that_held(run):
     answer = json.loads(run("suggest", "fine", "--format=json").stdout)
     for each in answer["objectives"]:

@@ -285,6 +285,24 @@ TEST_F(RequestTrackerTest, GoingBackToFormerQueriesCountsEveryValueAnew) {
   EXPECT_LE(reads.size(), 2) << "a restart reads only what it lacks";
 }
 
+TEST_F(RequestTrackerTest, AValueOfFormerQueriesHasEndedOnceAnAnswerLacksItAndCostsOneRecount) {
+  names = {"cart/a", "cart/b"};
+  Start("requests", {"handler"});
+  RunFor(0s);
+  const auto has_ended = [&](const std::string& name) {
+    return registry.Read(name, {})->presence().gone_since.has_value();
+  };
+  names = {"cart/a"};
+  Start("narrower", {"handler"});
+  EXPECT_FALSE(has_ended("cart/b"));
+  RunFor(0s);
+  EXPECT_TRUE(has_ended("cart/b"));
+  EXPECT_FALSE(has_ended("cart/a"));
+  Start("narrower", {"handler"});
+  RunFor(0s);
+  EXPECT_LE(reads.size(), 2);
+}
+
 TEST_F(RequestTrackerTest, AShardThatGainsValuesReadsTheirPast) {
   names = {"cart/a", "cart/b"};
   while (ShardOf(names[0], 2) == ShardOf(names[1], 2)) names[1] += 'b';
