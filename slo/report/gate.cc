@@ -127,6 +127,10 @@ class Gatekeeper {
       return entry.removed && entry.extent.last.to + EventLedger::kUsualLag <= request_.now;
     };
     if (!std::ranges::all_of(values, has_ended)) std::erase_if(values, has_ended);
+    // A server lists the bare name while it has no value by the present queries.
+    const auto bare = catalog_.entries.find(request_slo);
+    if (!values.empty() && bare != catalog_.entries.end() && bare->second.tracked)
+      values.push_back(request_slo);
     return values;
   }
 

@@ -59,6 +59,13 @@ TEST_F(GateOnValues, PassesOverThoseThatHaveEndedWhileOthersGoOn) {
   EXPECT_EQ(Gate().result, GateResult::kGo);
 }
 
+TEST_F(GateOnValues, CannotTellByTheCountsOfFormerQueries) {
+  AddValue("cart/former", {kNow - kDay, kNow});
+  registry_.directory().Unlist("cart/former");
+  AddValue("cart", {});
+  EXPECT_EQ(Gate().result, GateResult::kCannotTell);
+}
+
 TEST_F(GateOnValues, CannotTellOfOneThatIsOnlyUnread) {
   AddValue("cart/ended", {kNow - kDay, kNow - 2h})->Lock()->NoteRemoval();
   AddValue("cart/unread", {kNow - kDay, kNow - 1h});
