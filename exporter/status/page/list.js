@@ -85,10 +85,7 @@ async function getShownPage(get) {
 
 export async function load(get) {
   const narrowed = String(pick(["search", "label"])) !== "";
-  const [page, everything] = await Promise.all([
-    getShownPage(get),
-    narrowed && getCounts(get),
-  ]);
+  const [page, everything] = await Promise.all([getShownPage(get), narrowed && getCounts(get)]);
   return { ...page, everything, parents: await getParents(get, page) };
 }
 
