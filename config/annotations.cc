@@ -41,9 +41,9 @@ class AnnotationMap {
  public:
   AnnotationMap(const Annotations& annotations, yaml::Problems& problems) {
     if (const std::string slo = AnnotationValue(annotations, "slo"); !slo.empty()) {
-      const yaml::Node& block = yaml::Parse(slo, PlaceOf("slo").file, arena_, problems);
-      if (block.is_map()) {
-        Put({"slo"}, block);
+      const yaml::Node* block = &yaml::Parse(slo, PlaceOf("slo").file, arena_, problems);
+      if (block->is_map()) {
+        Put({"slo"}, *block);
       } else if (problems.error_count() == 0) {
         problems.Error(PlaceOf("slo"), "", "expected keys, such as {objective: 99.9}");
       }
