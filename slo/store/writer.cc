@@ -287,7 +287,9 @@ absl::Status StoreWriter::WriteDraft(const Batch& batch, const Horizons& horizon
   Rebuild rebuild(registry_.shelf(), batch, clock_, {horizons, log_as, cancelled});
   absl::StatusOr<SharedDatabase> draft = file_.BeginDraft();
   if (!draft.ok()) return draft.status();
-  absl::Status status = (*draft)->Lock()->Transact([&](Database& database) {
+  // Nobody else has it yet. Its lock, if held, would come before the shelf's, unlike a reader's.
+  Database& unshared = *(*draft)->Lock();
+  absl::Status status = unshared.Transact([&](Database& database) {
     absl::Status copied = rebuild.CopyTo(database);
     // The last verdict is the best word on when a store without a clock was last written.
     if (copied.ok() && !trusted_)

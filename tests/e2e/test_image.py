@@ -126,7 +126,8 @@ def test_the_charts_pod_does_the_main_job(rig, image, root):
     assert "CapBnd:\t0000000000000000" in status and "CapEff:\t0000000000000000" in status
     with pytest.raises(OSError, match="Read-only"):
         Path(f"/proc/{sloprobe.process.pid}/root/trace").touch()
-    assert fetch(f"http://127.0.0.1:{health_port}/readyz").status == 200
+    sloprobe.process.wait_for(lambda: fetch(f"http://127.0.0.1:{health_port}/readyz").status == 200,
+                              "the health port to be ready")
     sloprobe.wait_for_metrics(lambda m: m.value("sloprobe_discovery_healthy") == 1)
     assert_an_outage_burns_the_budget(sloprobe, karpenter)
 
