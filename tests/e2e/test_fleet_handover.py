@@ -235,8 +235,9 @@ def test_from_two_shards_to_three_and_back_through_kills_and_a_partition(rig, ur
 
     now = wait_until_probed_past_now(fleet.pods)
     assert report(first, scope="fleet") == past_before
-    assert (report(first, end=now, scope="fleet", target=LIVE)
-            == report(second, end=now, scope="fleet", target=LIVE))
+    # Durations go by the hour, so a probe between the two reports can move a percentile.
+    wait_for(lambda: report(first, end=now, scope="fleet", target=LIVE)
+             == report(second, end=now, scope="fleet", target=LIVE), "both to give one report")
     windows = [pod.get("/api/v1/maintenance").json()["windows"] for pod in fleet.pods]
     assert windows[0] == windows[1]
     assert {window["id"]: window["ended_at"] is None for window in windows[0]} == {

@@ -19,9 +19,13 @@ def free_port():
     return next(_ports)
 
 
+# How many times as long as usual to wait, for a build that a sanitizer slows down.
+PATIENCE = int(os.environ.get("SLOPROBE_PATIENCE", "1"))
+
+
 def wait_for(condition, what="the condition", timeout=60):
     """Returns the first true value of condition(). An OSError counts as "not yet"."""
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + timeout * PATIENCE
     while True:
         try:
             last = condition()
@@ -71,7 +75,7 @@ class Process:
         self._child.send_signal(number)
 
     def wait(self, timeout=60):
-        return self._child.wait(timeout)
+        return self._child.wait(timeout * PATIENCE)
 
     def stop(self, number=SIGTERM):
         """Returns the exit code."""

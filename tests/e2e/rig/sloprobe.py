@@ -6,7 +6,7 @@ import subprocess
 import yaml
 
 from rig.metrics import Metrics
-from rig.process import REPOSITORY, free_port, write_atomically
+from rig.process import PATIENCE, REPOSITORY, free_port, write_atomically
 from rig.web import fetch
 
 BINARY = os.environ.get("SLOPROBE_BINARY", REPOSITORY / "build" / "sloprobe")
@@ -19,7 +19,7 @@ def as_yaml(config):
 def run_sloprobe(*args, cwd=None, env=None, timeout=120):
     """Runs a command to its end, and returns the subprocess.CompletedProcess."""
     return subprocess.run([BINARY, *map(str, args)], cwd=cwd, env={**os.environ, **(env or {})},
-                          capture_output=True, text=True, timeout=timeout)
+                          capture_output=True, text=True, timeout=timeout * PATIENCE)
 
 
 class Sloprobe:
