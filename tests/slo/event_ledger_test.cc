@@ -134,6 +134,7 @@ TEST(EventLedger, TheEventsOfAGapInScrapingAreNotTakenTwice) {
   own = EventLedgerOf({steady.begin(), steady.begin() + 3});
   own.Overwrite(own.GainFrom(EventLedgerOf(lumped)));
   EXPECT_EQ(own.Weigh(kAllTime).total().events(), 30);
+  EXPECT_THAT(own.GainFrom(EventLedgerOf(lumped)), testing::IsEmpty());
 }
 
 TEST(EventLedger, NorAreThoseOfATargetThatIsScrapedAMinuteLater) {
