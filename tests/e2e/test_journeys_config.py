@@ -70,6 +70,7 @@ def test_a_bad_step_is_refused_with_its_line(rig, bad):
     ("journey: {steps: [{name: a, always: true}]}", "steps: needs a step that is not clean-up"),
     ("journey: {steps: [%s]}" % ", ".join(f"{{name: s{n}}}" for n in range(51)),
      "steps: holds more than 50"),
+    ("journey: {variables: {a: {file: ' '}}, steps: [{name: a}]}", "file: is required"),
     ("journey: {variables: {a: }, steps: [{name: a}]}", "a: needs a value"),
     ("journey: {steps: [{name: a}]}, labels: {step: a}", "labels: the series of a journey"),
     ("journey: {steps: [{name: a}]}, module: icmp", "journey: has no effect"),

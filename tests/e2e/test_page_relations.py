@@ -208,6 +208,25 @@ def test_a_composites_members_name_what_blocks_them_and_spend_no_more_than_they_
     assert table(browser, "Members")[0][:2] == ["cart", "Down blocked by dns"]
 
 
+def test_a_blocked_member_says_so_though_ten_in_maintenance_have_cost_more(rig, urls, browser):
+    good, bad = urls
+    now, resting = int(time.time()), SOUND[:10]
+    past = [probe for name in resting
+            for probe in minutes(name, now - 3 * 3600, now - 3600, down=[(now - 2 * 3600, 1800)])]
+    server = start_with_history(rig, {
+        "defaults": DEFAULTS,
+        "targets": [{"name": "dns", "url": bad},
+                    {"name": "cart", "url": bad, "depends_on": ["dns"]},
+                    *({"name": name, "url": good} for name in resting)],
+        "composites": [{"name": "shop", "all_of": ["cart", *resting]}],
+        "maintenance": [{"reason": "upgrade", "targets": resting, "from": rfc3339(now - 600),
+                         "to": rfc3339(now + 3600)}]}, past)
+    wait_for_states(server, blocked=1, down=3, excluded=10)
+    assert server.get("/api/v1/target", {"name": "shop"}).json()["members"][-1]["name"] == "cart"
+    browser.open(target_page(server, "shop"))
+    assert table(browser, "Members")[0][:2] == ["cart", "Down blocked by dns"]
+
+
 def test_a_parents_outage_is_one_item_that_leads_to_what_it_blocks(blocked, browser):
     open_unread(browser, blocked.url)
     assert browser.texts("h1") == ["2 of 132 targets are down, 60 more are blocked"]

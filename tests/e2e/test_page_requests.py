@@ -87,6 +87,14 @@ def test_a_raw_ratio_is_estimated_and_has_no_counts(server, browser):
     assert "bad of" not in str(shown)
 
 
+def test_an_estimate_that_is_shown_as_one_request_is_singular(server, browser):
+    browser.open(server.url)
+    assert browser.evaluate("""import("./static/slo.js").then(({ costInWindow }) =>
+        [1.02, 1.2].map((bad) =>
+            costInWindow(bad, { slo: "requests", window: "1d", estimated: true })))
+        """) == ["about 1 bad request", "about 1.2 bad requests"]
+
+
 def test_no_traffic_is_told_from_no_series(server, browser):
     browser.open(server.url)
     assert browser.texts(f"{row('idle')} :is(.state, .achieved, .trouble)") == ["Up", "No requests"]

@@ -85,6 +85,16 @@ def test_check_fails_when_prometheus_does_not_answer(rig):
     assert answer["result"] == "failure" and "connect" in answer["error"].lower()
 
 
+def test_check_of_a_target_reads_no_slo_file(rig):
+    store = Store(rig, {"prometheus": {"url": f"http://127.0.0.1:{free_port()}"},
+                        "request_slos": [request_slo("cart")], "slo_files": ["slos/*.yaml"],
+                        "targets": [{"name": "probed", "url": Nginx(rig).url}]})
+    (store.folder / "slos").mkdir()
+    (store.folder / "slos/broken.yaml").write_text("slos: [")
+    assert "broken.yaml" in store.run("check", "cart", code=1).stderr
+    assert "broken.yaml" not in store.run("check", "probed").stderr
+
+
 def test_a_report_of_the_window_equals_the_metrics_and_the_api(run, server):
     rows = {row["target"]: row
             for row in json.loads(run("report", "--window", "--format=json").stdout)["slos"]}
@@ -103,6 +113,15 @@ def test_a_report_of_the_window_equals_the_metrics_and_the_api(run, server):
         assert slo["budget_events"] == pytest.approx(0.01 * (good + bad))
     assert events_of(rows["probed"]) == (None, None)
     assert (rows["misspelt"]["met"], rows["misspelt"]["coverage"]) == (None, 0)
+
+
+def test_another_store_imports_the_events_and_shows_no_count_of_probes(rig, server, past):
+    store = Store(rig)
+    account = store.run("import", "--store", server.folder / "data").stdout
+    assert ["spent", "-"] in [line.split()[:2] for line in account.splitlines()], account
+    [row] = json.loads(store.run("report", f"--from={past.ago(2000)}", f"--to={past.end}",
+                                 "--target=spent", "--format=json").stdout)["slos"]
+    assert events_of(row) == EVENTS["spent"]
 
 
 def test_every_format_of_a_report_has_the_events(run, past):
