@@ -103,6 +103,7 @@ TEST_F(KubeconfigTest, SaysWhereItIsUnusable) {
     EXPECT_THAT(ErrorOf(LoadWith(key + ": x")), HasSubstr(":7: " + key + ": not supported"));
   }
   EXPECT_THAT(ErrorOf(LoadWith("exec: {command: aws}")), HasSubstr(":7: apiVersion: it must be"));
+  EXPECT_THAT(ErrorOf(LoadWith("exec: {command: ' '}")), HasSubstr("command: is required"));
   EXPECT_THAT(ErrorOf(LoadWith("exec: {args: [a]}")), HasSubstr("command: is required"));
   EXPECT_THAT(ErrorOf(LoadWith("tokenFile: absent")), HasSubstr("absent"));
   EXPECT_THAT(ErrorOf(LoadWith(R"(token: "a\r\nHost: b")")), HasSubstr("not one word"));

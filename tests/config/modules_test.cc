@@ -286,6 +286,7 @@ TEST(Modules, RefusesBadHttpChecks) {
        {"fail_if_body_matches_regexp: ['(']", "not a regular expression"},
        {R"(fail_if_body_matches_regexp: ["(\n"])", "not a regular expression"},
        {"fail_if_header_matches: [{header: A}]", "regexp: is required"},
+       {"fail_if_header_matches: [{header: ' ', regexp: a}]", "header: is required"},
        {"fail_if_header_matches: [{regexp: a}]", "header: is required"},
        {"fail_if_body_json_matches_cel: 'body.a =='", "fail_if_body_json_matches_cel: "},
        {"body_size_limit: 1XB", "is not a size"},
@@ -303,6 +304,7 @@ TEST(Modules, RefusesBadKeysOfOtherProbers) {
                        {"query_response: [{expect: a, expect_bytes: b}]", "cannot be used"}});
   ExpectBlockRefusals("unix", {{"preferred_ip_protocol: ip4", "unknown key"}});
   ExpectBlockRefusals("dns", {{"query_name: ''", "is required"},
+                              {"query_name: ' '", "is required"},
                               {"query_name: a, query_type: AAA", "not a record type"},
                               {"query_name: a, query_class: X", "query_class:"}});
   ExpectBlockRefusals("icmp", {{"ttl: -1", "from 0 to 255"}});

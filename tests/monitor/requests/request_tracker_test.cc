@@ -201,6 +201,22 @@ TEST_F(RequestTrackerTest, RaisesNoAlertFromAPartOfThePast) {
   EXPECT_EQ(Figures().tally.bad.events(), 100);
 }
 
+TEST_F(RequestTrackerTest, LogsNoAlertForCountsThatEndedLongAgo) {
+  const auto log_of_filling = [&](const std::string& name, WallTime last_sample) {
+    names = {name};
+    retained.to = last_sample;
+    testing::internal::CaptureStderr();
+    Start(name, {"handler"});
+    RunFor(0s);
+    EXPECT_EQ(Status(name).slos.front().availability, 0);
+    return testing::internal::GetCapturedStderr();
+  };
+  const auto fires = testing::HasSubstr("alert is firing");
+  failing = slo::kAllTime;
+  EXPECT_THAT(log_of_filling("cart/ended", start - 3h), testing::Not(fires));
+  EXPECT_THAT(log_of_filling("cart/running", start), fires);
+}
+
 TEST_F(RequestTrackerTest, APastThatNeverComesHoldsAPageBackForAQuarterOfAnHour) {
   failing = slo::kAllTime;
   Start();
