@@ -100,8 +100,8 @@ import:
   enabled: false
   args: []
 
-# On a busy node the pod gets only its request, which is enough for about 1,000 HTTPS targets at
-# 10 s; the limit is for 4,000. Short of CPU it judges fewer probes, and raises a ticket. Each pod of
+# On a busy node the pod gets only its request, which is enough for about 850 HTTPS targets at
+# 10 s; the limit is for 3,400. Short of CPU it judges fewer probes, and raises a ticket. Each pod of
 # a workload is a probe, and every shard keeps all watched pods in memory.
 resources:
   requests: {cpu: 250m, memory: 128Mi}
