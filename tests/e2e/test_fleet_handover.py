@@ -77,7 +77,8 @@ def start_detachable(fleet, *args):
 
     @contextlib.contextmanager
     def cut_off():
-        inside = ["nsenter", f"--target={pod.process.pid}", "--mount"]
+        # Without --root it would leave the chroot that scripts/test-package runs this in.
+        inside = ["nsenter", f"--target={pod.process.pid}", "--mount", "--root"]
         with contextlib.ExitStack() as undo:
             subprocess.run([*inside, "mount", "--bind", hosts, "/etc/hosts"], check=True)
             undo.callback(subprocess.run, [*inside, "umount", "--lazy", "/etc/hosts"], check=True)
